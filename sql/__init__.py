@@ -1,0 +1,1 @@
+"""The schema, and every set-wise step, as SQL files with bound values."""

@@ -1,0 +1,12 @@
+-- An accepted position.
+CREATE TABLE fixes (
+    subject VARCHAR NOT NULL,   -- The person, vehicle or ship.
+    time TIMESTAMPTZ NOT NULL,  -- When the position was taken.
+    lat DOUBLE NOT NULL,        -- Degrees north, WGS 84.
+    lon DOUBLE NOT NULL,        -- Degrees east, WGS 84.
+    day DATE NOT NULL,          -- The local date at that position.
+    trip VARCHAR,               -- The file's own trip label, where it has one.
+    occupied BOOLEAN,           -- Whether the taxi had a fare, where known.
+    accuracy_m FLOAT,           -- The receiver's own estimate of its error.
+    speed_mps FLOAT             -- The speed that the receiver reported.
+);

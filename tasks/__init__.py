@@ -1,0 +1,1 @@
+"""One Prefect task per stage: read tables, call the library, write tables."""

@@ -1,0 +1,19 @@
+"""Ids that come from content, so that an unchanged row keeps its id from run to run."""
+
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+
+from tripmill.kernels import Floats
+
+
+def content_ids(letter: str, subjects: pd.Series | pd.Index, time_s: Floats) -> pd.Index:
+    """An id for what each subject began at each time. The leading letter keeps it text in a spreadsheet."""
+    subject, names = pd.factorize(subjects)
+    keys = np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<u8")
+    mixed = keys[subject] + np.rint(time_s * 1e6).astype(np.int64).view(np.uint64)
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # one to one, so a subject's ids never collide
+        mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(multiplier)
+    digits = np.frombuffer(mixed.astype(">u8").tobytes().hex().encode(), "S16")
+    return letter + pd.Index(digits.astype(str), dtype="str")

@@ -1,0 +1,7 @@
+"""Settings: How legs are cut and named."""
+
+from tripmill.settings.group import Group
+
+
+class ModeSettings(Group):
+    """How legs are cut and named."""

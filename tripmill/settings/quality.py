@@ -1,0 +1,7 @@
+"""Settings: The gate and the warnings."""
+
+from tripmill.settings.group import Group
+
+
+class QualitySettings(Group):
+    """The gate and the warnings."""

@@ -1,0 +1,7 @@
+"""Settings: What the report shows."""
+
+from tripmill.settings.group import Group
+
+
+class ReportSettings(Group):
+    """What the report shows."""

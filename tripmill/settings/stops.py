@@ -1,0 +1,7 @@
+"""Settings: What counts as a stop."""
+
+from tripmill.settings.group import Group
+
+
+class StopSettings(Group):
+    """What counts as a stop."""

@@ -1,0 +1,110 @@
+"""Frames of fixes as the flat arrays that kernels read."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tripmill.clock import seconds
+from tripmill.errors import InputError
+from tripmill.kernels import Floats, Ints, kernel
+
+
+class Tracks(NamedTuple):
+    """Track `k` is the fixes `bounds[k]` up to `bounds[k + 1]`, in order of time."""
+
+    bounds: Ints
+    time_s: Floats
+    lat: Floats
+    lon: Floats
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """Fixes in order of subject and time, with one track for each of `subjects`."""
+
+    frame: pd.DataFrame
+    subjects: pd.Index
+    tracks: Tracks
+
+    def spans(self, intervals: pd.DataFrame) -> tuple[Ints, Ints]:
+        """The fixes `first` up to `past` that lie in each row's `subject, started_at, finished_at`, ends included."""
+        track = self.subjects.get_indexer(intervals.subject.astype("str"))
+        return _spans(self.tracks, track, seconds(intervals.started_at), seconds(intervals.finished_at))
+
+    def within(self, intervals: pd.DataFrame) -> tuple[Tracks, Ints]:
+        """One track for each interval, such as a trip, and the row of `frame` that each of its fixes came from."""
+        first, past = self.spans(intervals)
+        bounds = np.concatenate([[0], np.cumsum(past - first)])
+        rows = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], past - first)
+        return _tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
+
+
+def ordered(fixes: pd.DataFrame) -> Ordered:
+    """Check a frame of `subject, time, lat, lon`, and sort it unless it is sorted. Ties go by position."""
+    if missing := [name for name in ("subject", "time", "lat", "lon") if name not in fixes]:
+        raise InputError(f"the fixes have no column {', '.join(missing)}; they need subject, time, lat and lon")
+    if not isinstance(fixes.time.dtype, pd.DatetimeTZDtype):
+        fixes = fixes.assign(time=_zoned(fixes.time))
+    if fixes.subject.hasnans:
+        raise InputError("some fixes have no subject; tripmill.clean_fixes sets such rows aside")
+    found = _as_it_stands(fixes)
+    possible, rising = _inspect(found.tracks)
+    if not possible:
+        raise InputError("some fixes have no time or an impossible position; tripmill.clean_fixes sets them aside")
+    if rising and found.subjects.is_monotonic_increasing and found.subjects.is_unique:
+        return found
+    fixes = fixes.assign(subject=fixes.subject.astype("str"))
+    return _as_it_stands(fixes.sort_values(["subject", "time", "lat", "lon"], ignore_index=True))
+
+
+def _zoned(times: pd.Series) -> pd.Series:
+    """Instants from text or Arrow columns. Times that carry no zone are refused rather than guessed."""
+    if len(times) and pd.Timestamp(times.iloc[0]).tz is None:
+        raise InputError("the times carry no zone; give them one, as in fixes.time.dt.tz_localize('UTC')")
+    return pd.to_datetime(times, utc=True, format="ISO8601").astype("datetime64[us, UTC]")
+
+
+def _as_it_stands(fixes: pd.DataFrame) -> Ordered:
+    categorical = isinstance(fixes.subject.dtype, pd.CategoricalDtype)
+    subject = pa.array(fixes.subject.cat.codes if categorical else fixes.subject.astype("str"))
+    changes = np.flatnonzero(pc.not_equal(subject[1:], subject[:-1]).to_numpy(zero_copy_only=False)) + 1
+    bounds = np.concatenate([[0], changes, [len(fixes)]]) if len(fixes) else np.zeros(1, np.int64)
+    subjects = pd.Index(fixes.subject.iloc[bounds[:-1]], dtype="str")
+    lat, lon = (fixes[axis].to_numpy(np.float64, na_value=np.nan) for axis in ("lat", "lon"))
+    return Ordered(fixes, subjects, _tracks(bounds, seconds(fixes.time), lat, lon))
+
+
+def _tracks(*arrays: np.ndarray) -> Tracks:
+    """Contiguous and read-only, always: Numba compiles a kernel again for each other kind of array."""
+    views = [np.ascontiguousarray(array).view() for array in arrays]
+    for view in views:
+        view.flags.writeable = False
+    return Tracks(*views)
+
+
+@kernel
+def _inspect(tracks: Tracks) -> tuple[bool, bool]:
+    """Whether every fix is possible, and whether each track's times rise."""
+    bounds, time_s, lat, lon = tracks
+    possible = rising = True
+    for i in range(len(time_s)):
+        possible &= (abs(lat[i]) <= 90) & (abs(lon[i]) <= 180) & (time_s[i] > -9e9)  # NaT is the least number
+    for k in range(len(bounds) - 1):
+        for i in range(bounds[k] + 1, bounds[k + 1]):
+            rising &= time_s[i] > time_s[i - 1]
+    return possible, rising
+
+
+@kernel
+def _spans(tracks: Tracks, track: Ints, start_s: Floats, end_s: Floats) -> tuple[Ints, Ints]:
+    first, past = np.zeros(len(track), np.int64), np.zeros(len(track), np.int64)
+    for i, k in enumerate(track):
+        if k >= 0:
+            times = tracks.time_s[tracks.bounds[k] : tracks.bounds[k + 1]]
+            first[i] = tracks.bounds[k] + np.searchsorted(times, start_s[i] - 5e-7)
+            past[i] = tracks.bounds[k] + np.searchsorted(times, end_s[i] + 5e-7)
+    return first, past

@@ -1,0 +1,19 @@
+-- A journey between stops that are not transfers; or a run of one `trip` value or of `occupied`, which may contain stops.
+CREATE TABLE trips (
+    subject VARCHAR NOT NULL,           -- The person, vehicle or ship.
+    trip_id VARCHAR NOT NULL,           -- Made from the subject and the start, so it is the same in every run.
+    started_at TIMESTAMPTZ NOT NULL,    -- The departure.
+    finished_at TIMESTAMPTZ NOT NULL,   -- The arrival.
+    distance_m DOUBLE NOT NULL,         -- Along the track, less its jitter, and straight across silences.
+    observed_s DOUBLE NOT NULL,         -- The time covered by fixes.
+    status VARCHAR NOT NULL,            -- A journey is `complete`, `start_unseen`, `unfinished` or `partial` (neither end seen). A `trip` value is `given`. An occupied run is `paid`, `too_short`, `meter_stuck` or `cut` by the edge of the data.
+    origin_lat DOUBLE NOT NULL,         -- Degrees north of the stop that a journey left, or else of the first fix.
+    origin_lon DOUBLE NOT NULL,         -- Degrees east of the same.
+    destination_lat DOUBLE NOT NULL,    -- Degrees north of the stop that a journey reached, or else of the last fix.
+    destination_lon DOUBLE NOT NULL,    -- Degrees east of the same.
+    origin_stop_id VARCHAR,             -- The stop at which it began, if any.
+    destination_stop_id VARCHAR,        -- The stop at which it ended, if any.
+    trip VARCHAR,                       -- The file's own trip label, where it has one.
+    occupied BOOLEAN,                   -- Whether the taxi had a fare at most of its fixes, where known.
+    is_long_distance BOOLEAN NOT NULL   -- Whether it is at least `trips.long_distance_m` long.
+);

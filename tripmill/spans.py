@@ -1,0 +1,77 @@
+"""Spans of many subjects' time, laid on one axis so that NumPy can compare them all at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tripmill.clock import instants, seconds
+from tripmill.kernels import Flags, Floats, Ints
+
+Moments = NDArray[np.complex128]
+"""A subject's number as the real part and seconds as the imaginary: NumPy orders these by subject, then by time."""
+
+
+class Spans(NamedTuple):
+    """Stretches of time, each of one subject."""
+
+    start: Moments
+    end: Moments
+
+    @classmethod
+    def of(cls, track: Ints, start_s: Floats, end_s: Floats) -> "Spans":
+        """From each subject's number and the two times."""
+        return cls(track + 1j * start_s, track + 1j * end_s)
+
+    @classmethod
+    def read(cls, rows: pd.DataFrame, subjects: pd.Index) -> "Spans":
+        """From a frame's `subject, started_at, finished_at`, with subjects numbered as in `subjects`."""
+        if rows.empty:
+            return cls(np.empty(0, complex), np.empty(0, complex))
+        track = subjects.get_indexer(rows.subject.astype("str"))
+        return cls.of(track, seconds(rows.started_at), seconds(rows.finished_at))
+
+    @property
+    def track(self) -> Ints:
+        """The number of each span's subject."""
+        return self.start.real.astype(np.int64)
+
+    @property
+    def duration_s(self) -> Floats:
+        """How long each lasts."""
+        return self.end.imag - self.start.imag
+
+    def frame(self, subjects: pd.Index) -> pd.DataFrame:
+        """As `subject, started_at, finished_at`."""
+        times = {"started_at": instants(self.start.imag), "finished_at": instants(self.end.imag)}
+        return pd.DataFrame({"subject": subjects[self.track], **times})
+
+    def take(self, which: Ints | Flags) -> "Spans":
+        """Some of the spans."""
+        return Spans(self.start[which], self.end[which])
+
+    def plus(self, others: "Spans") -> "Spans":
+        """These, followed by the others."""
+        return Spans(np.concatenate([self.start, others.start]), np.concatenate([self.end, others.end]))
+
+    def cover(self, moments: Moments) -> Flags:
+        """Whether the instant just after each moment lies in some span."""
+        begun, ended = (np.searchsorted(np.sort(edge, kind="stable"), moments, "right") for edge in self)
+        return begun > ended
+
+    def without(self, holes: "Spans") -> "Spans":
+        """What is left, in order, when the holes are cut out."""
+        edges = np.sort(np.concatenate([*self, *holes]), kind="stable")
+        pieces = Spans(edges[:-1], edges[1:])
+        return pieces.take(self.cover(pieces.start) & ~holes.cover(pieces.start) & (pieces.duration_s > 1e-6))
+
+    def holding(self, moments: Moments) -> Ints:
+        """The span that each moment lies in, ends included, or -1. The spans must be in order and not overlap."""
+        row = np.searchsorted(self.start, moments, "right") - 1
+        return np.where(moments <= np.append(self.end, -np.inf)[row], row, -1)
+
+
+def status(start_seen: Flags, end_seen: Flags) -> pd.Index:
+    """The word for a stop or journey whose ends may be missing from the data."""
+    return pd.Index(["partial", "unfinished", "start_unseen", "complete"])[start_seen + 2 * end_seen]

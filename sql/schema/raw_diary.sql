@@ -1,0 +1,16 @@
+-- A diary record as parsed, before any check. A value that did not parse is null.
+CREATE TABLE raw_diary (
+    delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
+    file VARCHAR NOT NULL,        -- The file that holds it.
+    line BIGINT NOT NULL,         -- Its line or sheet row.
+    subject VARCHAR,              -- The person who kept the diary.
+    started_at TIMESTAMPTZ,       -- When the leg or stay began.
+    finished_at TIMESTAMPTZ,      -- When it ended.
+    mode VARCHAR,                 -- walk, bike, bus, car, rail, air or other; null for a stay, or a word that is not known.
+    reported_mode VARCHAR,        -- The diary's own word for the mode.
+    purpose VARCHAR,              -- The diary's own word for the purpose or activity.
+    kind VARCHAR NOT NULL,        -- leg or stay.
+    lat DOUBLE,                   -- Degrees north of the place, WGS 84, where given.
+    lon DOUBLE,                   -- Degrees east of the place, WGS 84, where given.
+    problem VARCHAR               -- Why the record is unusable, such as bad_time. Without one, subject and both times are there.
+);

@@ -1,0 +1,17 @@
+-- A GPS record as parsed, before any check. A value that did not parse is null.
+CREATE TABLE raw_fixes (
+    delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
+    file VARCHAR NOT NULL,        -- The file that holds it.
+    line BIGINT NOT NULL,         -- Its line or sheet row; in GPX, JSON, Parquet and layers, its number among the records.
+    subject VARCHAR,              -- The person, vehicle or ship.
+    time TIMESTAMPTZ,             -- When the position was taken.
+    lat DOUBLE,                   -- Degrees north, WGS 84.
+    lon DOUBLE,                   -- Degrees east, WGS 84.
+    trip VARCHAR,                 -- The file's own trip label, where it has one.
+    occupied BOOLEAN,             -- Whether the taxi had a fare, where known.
+    accuracy_m FLOAT,             -- The receiver's own estimate of its error.
+    speed_mps FLOAT,              -- The speed that the receiver reported, where its unit is known.
+    hdop FLOAT,                   -- Horizontal dilution of precision, as written.
+    satellites INTEGER,           -- Satellites used, as written.
+    problem VARCHAR               -- Why the record is no fix, such as bad_time or no_fix. Without one, subject, time, lat and lon are all there.
+);

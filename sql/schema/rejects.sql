@@ -1,6 +1,6 @@
 -- A record that was not accepted. Every row of `raw_fixes` and `raw_diary` is here, or in `fixes` or `diary`.
 CREATE TABLE rejects (
-    delivery_id VARCHAR NOT NULL,  -- The delivery, as in `files`.
+    delivery_id BIGINT NOT NULL,   -- The delivery, as in `files`.
     file VARCHAR NOT NULL,         -- The file, or the archive and its member.
     line BIGINT NOT NULL,          -- The record's place in that file.
     role VARCHAR NOT NULL,         -- `gps` or `diary`.

@@ -30,8 +30,13 @@ def inline(function: Function) -> Function:
     return _compiled(function, inline="always")
 
 
-def _compiled(function: Function, *, inline: str) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", inline=inline)(function)
+def lean(function: Function) -> Function:
+    """A kernel that makes no arrays, and so counts no references: for hot loops over many arrays in many calls."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
         compiled.enable_caching()
     return cast(Function, compiled)

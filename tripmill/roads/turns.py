@@ -1,0 +1,75 @@
+"""The turns from each edge onto the next, which are the arcs that a route search follows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tripmill.kernels import Flags, Floats, Ints
+from tripmill.roads.shapes import Shapes
+from tripmill.roads.ways import Restriction
+
+
+class Turns(NamedTuple):
+    """The turns at the end of edge `e` are `bounds[e]` up to `bounds[e + 1]`. Turn `t` leads onto the edge `onto[t]`.
+
+    Every turn is listed: U-turns, those that a restriction has `banned`, and those onto a wrong-way edge.
+    `degrees` runs from 0, straight on, to 180.
+    """
+
+    bounds: NDArray[np.int32]
+    onto: NDArray[np.int32]
+    degrees: NDArray[np.uint8]
+    banned: Flags
+
+    def origins(self) -> Ints:
+        """The edge that each turn leaves."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def u_turns(self) -> Flags:
+        """Whether each turn leads back along the same street."""
+        back: Flags = self.onto == self.origins() ^ 1
+        return back
+
+
+def turns_of(shapes: Shapes, start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> Turns:
+    """Join edges, given the node at which each starts and the way that it is part of."""
+    opposite = np.arange(len(start_node)) ^ 1
+    start, _ = pd.factorize(start_node)
+    leaving, degree = np.argsort(start, kind="stable").astype(np.int32), np.bincount(start)
+    end = start[opposite]
+    bounds = np.r_[0, np.cumsum(degree[end])]
+    origin = np.repeat(np.arange(len(end)), degree[end])
+    onto = leaving[np.arange(bounds[-1]) + ((np.cumsum(degree) - degree)[end] - bounds[:-1])[origin]]
+    heading = _headings(shapes)
+    degrees = np.abs((heading[onto] - heading[opposite][origin]) % 360 - 180)
+    turns = Turns(bounds.astype(np.int32), onto, np.rint(degrees).astype(np.uint8), np.zeros(len(onto), bool))
+    _ban(turns, start_node, way_id, restrictions)
+    return turns
+
+
+def _headings(shapes: Shapes) -> Floats:
+    """The direction in which each edge sets out, in degrees."""
+    first, last = shapes.bounds[:-1], shapes.bounds[1:] - 1
+    start, toward = (shapes.points[np.column_stack(pair).ravel()] for pair in ((first, last), (first + 1, last - 1)))
+    east = ((toward["lon"] - start["lon"] + 180) % 360 - 180) * np.cos(np.radians(start["lat"]))
+    heading: Floats = np.degrees(np.arctan2(east, toward["lat"] - start["lat"]))
+    return heading
+
+
+def _ban(turns: Turns, start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> None:
+    """Mark the turns that restrictions forbid. One that names a road which is not on the map is ignored."""
+    leaving = np.flatnonzero(np.isin(start_node, [restriction.via_node for restriction in restrictions]))
+    arriving: dict[tuple[int, int], list[int]] = {}
+    for edge in leaving:
+        arriving.setdefault((way_id[edge], start_node[edge]), []).append(edge ^ 1)
+    for from_way, via_node, to_way, rule in restrictions:
+        for edge in arriving.get((from_way, via_node), []):
+            own = slice(turns.bounds[edge], turns.bounds[edge + 1])
+            named = way_id[turns.onto[own]] == to_way
+            if from_way == to_way:  # a way that runs through the node: back along it, or on
+                named &= (turns.onto[own] == edge ^ 1) == rule.endswith("u_turn")
+            if named.any():
+                turns.banned[own] |= ~named if rule.startswith("only_") else named

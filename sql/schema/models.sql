@@ -1,0 +1,8 @@
+-- A trained model, frozen until it is refitted.
+CREATE TABLE models (
+    name VARCHAR NOT NULL,          -- What it models.
+    version VARCHAR NOT NULL,       -- A digest of its content.
+    training_size DOUBLE NOT NULL,  -- How much data it was fitted to. A quarter more brings a refit.
+    lineage VARCHAR NOT NULL,       -- A digest of the settings and code behind its training data.
+    content VARCHAR NOT NULL        -- The model, as JSON.
+);

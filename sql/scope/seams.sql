@@ -1,0 +1,20 @@
+-- On each side of a touched window, the nearest stored row that keeps clear of it: the seam.
+-- The window to read goes on past the seam to the far end of one more row, and a margin beyond.
+-- Where a side has no seam, or nothing past it, the window runs to the end of the subject's history.
+WITH margin AS (SELECT INTERVAL 1 HOUR AS margin),
+near AS (
+    SELECT
+        subject,
+        max(started_at) FILTER (finished_at < since - margin) AS left_start,
+        max(finished_at) FILTER (finished_at < since - margin) AS left_end,
+        min(started_at) FILTER (started_at > until + margin) AS right_start,
+        min(finished_at) FILTER (started_at > until + margin) AS right_end
+    FROM touched LEFT JOIN timeline USING (subject) CROSS JOIN margin
+    GROUP BY subject
+)
+SELECT
+    subject, left_start, left_end, right_start, right_end,
+    coalesce(max(started_at - margin) FILTER (started_at < left_start), $earliest) AS since,
+    coalesce(min(finished_at + margin) FILTER (finished_at > right_end), $latest) AS until
+FROM near LEFT JOIN timeline USING (subject) CROSS JOIN margin
+GROUP BY subject, left_start, left_end, right_start, right_end

@@ -1,0 +1,7 @@
+-- Tables and views that are not ours.
+SELECT table_name
+FROM information_schema.tables
+WHERE table_catalog = current_database()
+  AND NOT (table_schema = 'history' AND (table_name = 'format' OR list_contains($tables, table_name)))
+  AND NOT (table_schema = 'main' AND table_type = 'VIEW' AND list_contains($tables, table_name))
+ORDER BY ALL

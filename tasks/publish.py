@@ -1,0 +1,122 @@
+"""The two ends of a run: taking a private copy of the warehouse, and publishing it with a report."""
+
+import logging
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from tripmill.errors import TripmillError
+from tripmill.kernels import cores
+from tripmill.project import Project
+from tripmill.settings import Settings
+from tripmill.tasks.artifacts import post_artifacts
+from tripmill.tasks.run import Done, Run, StageName, code_version
+from tripmill.tasks.stage import StageFailed, record, shielded
+from tripmill.tasks.work import Work
+from tripmill.warehouse import TABLES, Writer
+from tripmill.warehouse.publishing import Draft, locked
+
+log = logging.getLogger("tripmill")
+_drafts: dict[Project, Draft] = {}  # each run in progress keeps its copy open here, so that handles stay small
+
+
+@dataclass(frozen=True)
+class Ended:
+    """A run that reached its end, and the number of files that stand in quarantine."""
+
+    run_id: int
+    report: Path
+    quarantined: int
+
+
+class RunFailed(TripmillError):
+    """A run that published only its own record. `explain` is for the user's eyes, not for logs."""
+
+    def __init__(self, stage: str, explain: str = "", report: Path | None = None) -> None:
+        super().__init__(f"the run failed at the {stage} stage; `tripmill runs` and the run's report say why")
+        self.explain, self.report = explain, report
+
+
+@contextmanager
+def opened(
+    project: Project, settings: Settings, start: StageName | None = None, retrain: bool = False
+) -> Iterator[Run]:
+    """Begin a run. Should a stage fail, the warehouse gains the run's record and nothing else."""
+    with locked(project, settings.run.wait_s):
+        draft = _drafts[project] = Draft(project)
+        try:
+            limits = {"memory": f"{settings.run.memory_gb}GB", "threads": cores(settings.run.threads)}
+            run_id = draft.record("warehouse/begin_run", **limits)["run_id"]
+            run = Run(project, run_id, datetime.now(UTC), settings, start, retrain)
+            try:
+                yield run
+            except StageFailed as failure:
+                raise _failed(run, failure) from None
+        finally:
+            _drafts.pop(project).connection.close()
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def publish(run: Run, *after: Done, data: bool = True) -> Ended:
+    """Write the report, and put the run's copy in the warehouse's place. Without `data`, only its record goes there."""
+    with shielded("publish"):
+        started, draft = time.perf_counter(), _drafts[run.project]
+        report = _report(run, "published" if data else "checked")
+        ended = Ended(run.run_id, report, draft.count("quarantine") if "quarantine" in TABLES else 0)
+        work = Work(draft.connection, run.run_id, run, "publish", reads=(), writes=(), lineage="")
+        record(work, Done("publish", "computed", 0, time.perf_counter() - started), key="")
+        if data:
+            draft.publish()
+        else:
+            _publish_record(run)
+        return ended
+
+
+def _report(run: Run, status: str, error: str | None = None) -> Path:
+    """Enter the run in `runs`, and tell of it in a page and in Prefect."""
+    writer = Writer(_drafts[run.project].connection, run.run_id)
+    row = {"started_at": run.started_at, "finished_at": datetime.now(UTC), "status": status, "error": error}
+    writer.execute("warehouse/unrecord_run", run=run.run_id)
+    writer.append("runs", pd.DataFrame([row | {"settings": run.settings.model_dump_json(), "code": code_version()}]))
+    post_artifacts(writer, run)
+    run.project.reports.mkdir(exist_ok=True)
+    return run.project.reports / f"run-{run.run_id}.html"
+
+
+def _publish_record(run: Run) -> None:
+    """Publish the run's rows of the logs on a fresh copy, leaving out all else that it did."""
+    with closing(_drafts[run.project].connection) as connection:
+        mine = "FROM {} WHERE run_id = ?"
+        logs = [table.name for table in TABLES.values() if table.is_log]
+        rows = {name: connection.execute(mine.format(name), [run.run_id]).to_arrow_table() for name in logs}
+    draft = _drafts[run.project] = Draft(run.project)
+    for name in logs:
+        Writer(draft.connection, run.run_id).append(name, rows[name])
+    draft.publish()
+
+
+def _failed(run: Run, failure: StageFailed) -> RunFailed:
+    """Record a failure as far as the disk allows."""
+    cause = failure.cause
+    plain = isinstance(cause, TripmillError | OSError | duckdb.IOException | duckdb.FatalException)
+    trace = run.project.reports / f"run-{run.run_id}-traceback.txt"
+    explain = str(cause) if plain else f"a fault in tripmill ({cause!r}); {trace.name} in reports/ has the details"
+    try:
+        if not plain:
+            trace.parent.mkdir(exist_ok=True)
+            trace.write_text("".join(traceback.format_exception(cause)), "utf-8")
+        report = _report(run, "failed", f"{failure.stage}: {explain}")
+        _publish_record(run)
+    except (TripmillError, OSError, duckdb.Error) as error:
+        log.warning("the failure could not be recorded (%s)", type(error).__name__)
+        return RunFailed(failure.stage, explain)
+    return RunFailed(failure.stage, explain, report)

@@ -1,0 +1,55 @@
+"""Sending batches to Dask, through Prefect's task runner."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from tripmill.errors import UsageError
+from tripmill.kernels import cores
+from tripmill.settings.run import RunSettings
+
+Result = TypeVar("Result")
+
+
+@contextmanager
+def cluster(settings: RunSettings) -> Iterator[None]:
+    """Keep the cluster that `run.dask` asks for, if any, as Dask's default. A local one listens on loopback."""
+    if not settings.dask:
+        yield
+        return
+    try:
+        from prefect_dask import DaskTaskRunner
+    except ImportError:
+        raise UsageError("run.dask needs tripmill's `dask` extra: pip install '.[dask]' in its checkout") from None
+    local = {
+        "n_workers": cores(settings.threads),
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    options: dict[str, Any] = {"cluster_kwargs": local} if settings.dask == "local" else {"address": settings.dask}
+    with DaskTaskRunner(**options) as runner, runner.client.as_current():
+        yield
+
+
+def on_workers(compute: Callable[..., Result], inputs: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
+    """The results in order, with one batch in hand for each worker. Dask repeats what a lost worker held."""
+    from distributed import Client
+
+    client = Client.current()
+    shared = client.submit(pickle.loads, pickle.dumps(compute), pure=False)  # it may hold a road map: send it once
+    pending: deque[Any] = deque()
+    for frames in inputs:
+        pending.append(client.submit(_apply, shared, pickle.dumps(frames, protocol=5), pure=False))
+        if len(pending) > len(client.nthreads()):
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _apply(compute: Callable[..., Result], frames: bytes) -> Result:
+    return compute(**pickle.loads(frames))

@@ -1,0 +1,113 @@
+"""Opening DuckDB, and running the named steps in `sql/`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from tripmill.errors import TripmillError, UsageError
+from tripmill.project import Project
+from tripmill.warehouse.formats import require_current
+from tripmill.warehouse.schema import SQL, TABLES
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(path: Path | str = ":memory:") -> Connection:
+    """A connection that counts in UTC, downloads nothing, and writes files that DuckDB 1.0 can read."""
+    connection = duckdb.connect(
+        path,
+        config={
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "storage_compatibility_version": "v1.0.0",
+            "disabled_optimizers": "type_pushdown",  # it makes TRY_CAST over read_csv raise
+        },
+    )
+    return connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+
+
+@dataclass
+class Database:
+    """Runs `sql/<step>.sql`, binding each `$name` in it. A frame among the values becomes a table of its name."""
+
+    connection: Connection
+
+    def execute(self, step: str, **values: Any) -> Connection:
+        """Run a step of one or more statements. The result of the last is ready to fetch."""
+        for name, value in values.items():
+            if isinstance(value, pd.DataFrame):
+                self.lend(name, value)
+        text = (SQL / f"{step}.sql").read_text("utf-8")
+        try:
+            for statement in self.connection.extract_statements(text):
+                bound = {name: values[name] for name in statement.named_parameters}
+                self.connection.execute(statement, bound)
+        except duckdb.Error as error:
+            error.add_note(f"in sql/{step}.sql:\n{text}")
+            raise
+        return self.connection
+
+    def query(self, step: str, **values: Any) -> pd.DataFrame:
+        """The rows of a step."""
+        return fetched(self.execute(step, **values))
+
+    def record(self, step: str, **values: Any) -> dict[str, Any]:
+        """The first row of a step by column name, or nothing."""
+        rows = self.execute(step, **values).to_arrow_table().to_pylist()
+        return dict(rows[0]) if rows else {}
+
+    def read(self, table: str) -> pd.DataFrame:
+        """A whole table, in an order that does not depend on how it was loaded."""
+        return fetched(self.connection.execute(f"FROM {TABLES[table].name} ORDER BY ALL"))
+
+    def count(self, table: str) -> int:
+        """The rows in a table."""
+        return int(self.connection.execute(f"SELECT count(*) FROM {TABLES[table].name}").fetchall()[0][0])
+
+    def lend(self, name: str, rows: Any) -> None:
+        """Let SQL read a frame or an Arrow table under a name."""
+        arrow = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1) if isinstance(rows, pd.DataFrame) else rows
+        self.connection.register(name, arrow)
+
+
+def fetched(result: Connection) -> pd.DataFrame:
+    """A result as a frame: text as `str`, flags as nullable booleans, dates as `datetime64`."""
+    table = result.to_arrow_table()
+    return table.to_pandas(date_as_object=False, split_blocks=True, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+
+
+@contextmanager
+def reading(project: Project | Path | str, run: int | None = None) -> Iterator[Database]:
+    """The published warehouse, read-only, with its tables as they stood after a run or as they stand now."""
+    path = Project.at(project).warehouse
+    if not path.exists():
+        raise TripmillError(f"{path.parent} has no warehouse yet; `tripmill run` makes it")
+    with connect() as connection:
+        attach(connection, path, "warehouse")
+        connection.execute("USE warehouse")
+        require_current(connection)
+        if run is not None:
+            _turn_back(connection, run)
+        yield Database(connection)
+
+
+def attach(connection: Connection, path: Path, name: str) -> None:
+    """Add a file to a connection, read-only."""
+    try:
+        connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS {name} (READ_ONLY)")
+    except duckdb.IOException as error:
+        advice = "If a program has it open for writing, close it or open it read-only"
+        raise TripmillError(f"{path} cannot be opened. {advice}. ({error})") from None
+
+
+def _turn_back(connection: Connection, run: int) -> None:
+    if not connection.execute("FROM runs WHERE run_id = ?", [run]).fetchall():
+        raise UsageError(f"there is no run {run}; `tripmill runs` lists those that are kept")
+    for table in TABLES.values():
+        connection.execute(f"CREATE TEMP VIEW {table.name} AS {table.select(run)}")

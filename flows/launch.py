@@ -58,7 +58,7 @@ def _await_records(flow_run: UUID) -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogHandler
 
-    APILogHandler.flush()
+    APILogHandler().flush()
     EventsWorker.instance().wait_until_empty()
     deadline, this_run = time.monotonic() + _PATIENCE_S, FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))
     with get_client(sync_client=True) as client:

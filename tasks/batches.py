@@ -62,7 +62,7 @@ def _divided(work: Work, scope: Batch, weighed_by: str) -> list[Batch]:
     work.lend("windows", scope.windows)
     sizes = f"SELECT subject, count(*) AS size FROM ({_overlapping(TABLES[weighed_by], scope)}) GROUP BY ALL"
     query = f"SELECT subject, since, until, coalesce(size, 0) AS size FROM windows LEFT JOIN ({sizes}) USING (subject)"
-    windows = fetched(work.connection.execute(f"{query} ORDER BY subject"))
+    windows = fetched(work.connection.sql(f"{query} ORDER BY subject"))
     size = windows.pop("size")
     number = (size.cumsum() - size) // work.settings.run.batch_fixes
     parts = [part.reset_index(drop=True) for _, part in windows.groupby(number)]
@@ -95,6 +95,6 @@ def _read(work: Work, table: Table, batch: Batch) -> pd.DataFrame:
     others = [name for name in table.names if name != "subject"]
     order = "place, time" if table.name == "fixes" else listed(["place", *(table.span or ()), *others])
     query = f"SELECT place, {listed(others)} FROM {rows} WHERE own.subject BETWEEN $first AND $last ORDER BY {order}"
-    frame = fetched(work.connection.execute(query, {"first": subjects.iloc[0], "last": subjects.iloc[-1]}))
+    frame = fetched(work.connection.sql(query, params={"first": subjects.iloc[0], "last": subjects.iloc[-1]}))
     frame.insert(0, "subject", subjects.array.take(frame.pop("place").to_numpy()))
     return frame

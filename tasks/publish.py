@@ -97,7 +97,7 @@ def _publish_record(run: Run) -> None:
     with closing(_drafts[run.project].connection) as connection:
         mine = "FROM {} WHERE run_id = ?"
         logs = [table.name for table in TABLES.values() if table.is_log]
-        rows = {name: connection.execute(mine.format(name), [run.run_id]).to_arrow_table() for name in logs}
+        rows = {name: connection.sql(mine.format(name), params=[run.run_id]).to_arrow_table() for name in logs}
     draft = _drafts[run.project] = Draft(run.project)
     for name in logs:
         Writer(draft.connection, run.run_id).append(name, rows[name])

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 def everything(work: Work, tables: Iterable[str]) -> Batch:
     """The whole history of every subject in the tables."""
     subjects = " UNION ".join(f"SELECT DISTINCT subject FROM {name}" for name in tables if "subject" in TABLES[name])
-    return Batch(all_time(fetched(work.connection.execute(subjects)).subject.dropna()))
+    return Batch(all_time(fetched(work.connection.sql(subjects)).subject.dropna()))
 
 
 def touched(work: Work, tables: Iterable[str]) -> pd.DataFrame:

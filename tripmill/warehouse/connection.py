@@ -16,6 +16,7 @@ from tripmill.warehouse.formats import require_current
 from tripmill.warehouse.schema import SQL, TABLES
 
 Connection = duckdb.DuckDBPyConnection
+Relation = duckdb.DuckDBPyRelation
 
 
 def connect(path: Path | str = ":memory:") -> Connection:
@@ -38,7 +39,7 @@ class Database:
 
     connection: Connection
 
-    def execute(self, step: str, **values: Any) -> Connection:
+    def execute(self, step: str, **values: Any) -> Relation:
         """Run a step of one or more statements. The result of the last is ready to fetch."""
         for name, value in values.items():
             if isinstance(value, pd.DataFrame):
@@ -47,11 +48,11 @@ class Database:
         try:
             for statement in self.connection.extract_statements(text):
                 bound = {name: values[name] for name in statement.named_parameters}
-                self.connection.execute(statement, bound)
+                result = self.connection.sql(statement, params=bound or None)
         except duckdb.Error as error:
             error.add_note(f"in sql/{step}.sql:\n{text}")
             raise
-        return self.connection
+        return result
 
     def query(self, step: str, **values: Any) -> pd.DataFrame:
         """The rows of a step."""
@@ -64,7 +65,7 @@ class Database:
 
     def read(self, table: str) -> pd.DataFrame:
         """A whole table, in an order that does not depend on how it was loaded."""
-        return fetched(self.connection.execute(f"FROM {TABLES[table].name} ORDER BY ALL"))
+        return fetched(self.connection.sql(f"FROM {TABLES[table].name} ORDER BY ALL"))
 
     def count(self, table: str) -> int:
         """The rows in a table."""
@@ -76,7 +77,7 @@ class Database:
         self.connection.register(name, arrow)
 
 
-def fetched(result: Connection) -> pd.DataFrame:
+def fetched(result: Relation) -> pd.DataFrame:
     """A result as a frame: text as `str`, flags as nullable booleans, dates as `datetime64`."""
     table = result.to_arrow_table()
     return table.to_pandas(date_as_object=False, split_blocks=True, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)

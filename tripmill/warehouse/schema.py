@@ -57,10 +57,7 @@ class Table:
 
     def select(self, run: int | None = None, *, public: bool = True) -> str:
         """A query for the rows as they stood after a run, or as they stand now."""
-        standing = "retired_run IS NULL"
-        if run is not None:
-            standing = f"added_run <= {run:d} AND (retired_run IS NULL OR retired_run > {run:d})"
-        own = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing}"
+        own = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
         if not (public and self.extensions):
             return own
         added = [f'{table.name}."{column.name}"' for table, columns in self.extensions for column in columns]
@@ -70,6 +67,13 @@ class Table:
             if table.extends
         ]
         return f"SELECT own.*, {', '.join(added)} FROM ({own}) AS own {' '.join(joins)}"
+
+
+def standing(run: int | None = None) -> str:
+    """The condition on a stored row that it stood after a run, or stands now."""
+    if run is None:
+        return "retired_run IS NULL"
+    return f"added_run <= {run:d} AND (retired_run IS NULL OR retired_run > {run:d})"
 
 
 def listed(columns: list[str]) -> str:

@@ -23,7 +23,7 @@ class PoiSettings(Group):
     """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as the paper does."""
     min_cell_weight: float | None = Field(None, ge=0)
     """A cell counts when its evidence is over this, the paper's theta. Left out, it is chosen from the data."""
-    strictness: float = Field(0.25, ge=0, le=100)
+    strictness: float = Field(0.35, ge=0, le=100)
     """A poi needs evidence of this times ln(1 + subject-days), since more data holds more chance meetings."""
     names: str | None = None
     """A file of known places: CSV with `lat` and `lon`, or a layer of points or polygons. It names the pois,
@@ -51,7 +51,7 @@ class PoiSettings(Group):
             "evidence": "still_fixes",
             "cell_m": 1000,
             "template_cells": 7,
-            "strictness": 0.55,
+            "strictness": 0.75,
             "name_radius_m": 5000,
             "period_starts_h": (0,),
             "anchors": False,

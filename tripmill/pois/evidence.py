@@ -1,0 +1,69 @@
+"""What DMDO is given, and how much of it makes a place."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from tripmill.clock import seconds
+from tripmill.pois.dmdo import BRIEF_STAY_S, Bars, Points, count
+from tripmill.settings.pois import PoiSettings
+from tripmill.spans import Spans
+
+FARES = ["paid", "given"]
+CELL_SHARE = 0.25  # of a poi's evidence; cells with less would only chain places together
+HOT_SPOT_CONTRAST = 4  # fares begin and end at every kerb, so a hot spot must hold this many times the usual
+QUIET_CELLS = 20  # counted into the usual, so that a fleet that serves only two stands still has both
+
+
+def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) -> pd.DataFrame:
+    """Every stop, pick-up and drop-off in order, with its position and its `amount` of evidence.
+
+    A wait to change vehicles, or with a fare on board, may be a visit, but it is no evidence of a place:
+    that is how junctions and jams look.
+    """
+    subjects = pd.Index(stops.subject.unique())
+    stays = Spans.read(stops, subjects)
+    is_wait = Spans.read(trips[trips.status == "paid"], subjects).cover((stays.start + stays.end) / 2)
+    is_wait |= stops.is_transfer.to_numpy(bool) if "is_transfer" in stops else False
+    fares = trips[trips.status.isin(FARES if settings.evidence == "fares" else [])]
+    kinds = [
+        stops[["subject", "stop_id", "started_at", "finished_at", "lat", "lon"]].assign(
+            kind="stop", amount=np.where(is_wait, 0, stays.duration_s)
+        ),
+        _ends(fares, "pick_up", fares.started_at, "origin"),
+        _ends(fares, "drop_off", fares.finished_at, "destination"),
+    ]
+    return pd.concat(kinds).sort_values(["subject", "started_at", "kind"], ignore_index=True)
+
+
+def _ends(fares: pd.DataFrame, kind: str, time: pd.Series, end: str) -> pd.DataFrame:
+    where = {"lat": fares[f"{end}_lat"], "lon": fares[f"{end}_lon"]}
+    return fares[["subject", "trip_id"]].assign(
+        started_at=time, finished_at=time, **where, kind=kind, amount=BRIEF_STAY_S
+    )
+
+
+def evidence_of(halts: pd.DataFrame, stop_points: pd.DataFrame | None) -> pd.DataFrame:
+    """Rows of `subject, started_at, lat, lon, kind, amount` in order: the stop points if given, or else the halts."""
+    if stop_points is not None:
+        halts = stop_points.rename(columns={"time": "started_at"}).assign(kind="stop_point")
+        halts = halts.sort_values(["subject", "started_at"], ignore_index=True)
+    return halts[halts.amount > 0]
+
+
+def points_of(evidence: pd.DataFrame) -> Points:
+    """The same as arrays."""
+    values = (np.array(evidence[name], np.float64) for name in ("lat", "lon", "amount"))
+    return Points(pd.factorize(evidence.subject)[0], *values)
+
+
+def choose_bars(evidence: pd.DataFrame, settings: PoiSettings) -> Bars:
+    """Thresholds that rise with the amount of data, as the strongest of the chance meetings in it does."""
+    subject_days = evidence[["subject"]].assign(day=seconds(evidence.started_at) // 86_400).drop_duplicates()
+    region = settings.strictness * math.log1p(len(subject_days))
+    if settings.min_cell_weight is not None:
+        return Bars(settings.min_cell_weight, region)
+    kerbs = count(points_of(evidence[evidence.kind.isin(["pick_up", "drop_off"])]), settings)[0].weight
+    usual = float(kerbs.sum()) / (len(kerbs) + QUIET_CELLS)
+    return Bars(max(CELL_SHARE * region, HOT_SPOT_CONTRAST * usual), region)

@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from tripmill.flows.server import prefect_server
 
 if TYPE_CHECKING:
+    from prefect import Flow
+
     from tripmill.project import Project
     from tripmill.tasks.publish import Ended
     from tripmill.tasks.run import StageName
@@ -44,14 +46,22 @@ def launch(
     """Run the pipeline inside a `session`, and return once Prefect has recorded all of it."""
     from tripmill.flows.pipeline import pipeline
 
-    state = pipeline(str(project.folder), tuple(changes), start, retrain, return_state=True)
+    return recorded(pipeline, str(project.folder), tuple(changes), start, retrain)
+
+
+def recorded(flow: "Flow[..., Any]", *arguments: object) -> "Ended":
+    """Run one of the flows, and wait for Prefect's records of it."""
+    from tripmill.tasks.publish import RunFailed
+
+    state = flow(*arguments, return_state=True)
+    began = state.is_completed() or isinstance(state.result(raise_on_failure=False), RunFailed)
     if state.state_details.flow_run_id:
-        _await_records(state.state_details.flow_run_id)
+        _await_records(state.state_details.flow_run_id, began=began)
     ended: Ended = state.result()
     return ended
 
 
-def _await_records(flow_run: UUID) -> None:
+def _await_records(flow_run: UUID, *, began: bool) -> None:
     """Task runs reach the server as events, in order, and a server that stops too soon loses the last of them."""
     from prefect.client.orchestration import get_client
     from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
@@ -65,9 +75,8 @@ def _await_records(flow_run: UUID) -> None:
         while time.monotonic() < deadline:
             tasks = client.read_task_runs(flow_run_filter=this_run)
             states = {task.name.split("-")[0]: task.state for task in tasks if task.state}
-            if all(state.is_final() for state in states.values()) and (
-                "publish" in states or any(not state.is_completed() for state in states.values())
-            ):
+            ends = [state.is_failed() or (name == "publish" and state.is_final()) for name, state in states.items()]
+            if any(ends) or not began:
                 return
             time.sleep(0.05)
     logging.getLogger("tripmill").warning("Prefect has not recorded every task of this run")

@@ -3,7 +3,7 @@
 import logging
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,13 +17,14 @@ from prefect.cache_policies import NO_CACHE
 from tripmill.errors import TripmillError
 from tripmill.kernels import cores
 from tripmill.project import Project
-from tripmill.settings import Settings
 from tripmill.tasks.artifacts import post_artifacts
 from tripmill.tasks.run import Done, Run, StageName, code_version
 from tripmill.tasks.stage import StageFailed, record, shielded
 from tripmill.tasks.work import Work
+from tripmill.tasks.workers import cluster
 from tripmill.warehouse import TABLES, Writer
 from tripmill.warehouse.publishing import Draft, locked
+from tripmill.warehouse.rewriting import without_subject
 
 log = logging.getLogger("tripmill")
 _drafts: dict[Project, Draft] = {}  # each run in progress keeps its copy open here, so that handles stay small
@@ -48,19 +49,28 @@ class RunFailed(TripmillError):
 
 @contextmanager
 def opened(
-    project: Project, settings: Settings, start: StageName | None = None, retrain: bool = False
+    project: Project,
+    changes: Iterable[str] = (),
+    start: StageName | None = None,
+    *,
+    retrain: bool = False,
+    forgetting: str | None = None,
 ) -> Iterator[Run]:
-    """Begin a run. Should a stage fail, the warehouse gains the run's record and nothing else."""
+    """Begin a run, on a warehouse without the subject that it is `forgetting`, if any.
+
+    Should a stage fail, the warehouse gains the run's record and nothing else.
+    """
+    settings = project.settings(changes)
     with locked(project, settings.run.wait_s):
-        draft = _drafts[project] = Draft(project)
+        draft = _drafts[project] = Draft(project) if forgetting is None else without_subject(project, forgetting)
         try:
             limits = {"memory": f"{settings.run.memory_gb}GB", "threads": cores(settings.run.threads)}
             run_id = draft.record("warehouse/begin_run", **limits)["run_id"]
             run = Run(project, run_id, datetime.now(UTC), settings, start, retrain)
-            try:
+            with cluster(settings.run):
                 yield run
-            except StageFailed as failure:
-                raise _failed(run, failure) from None
+        except StageFailed as failure:
+            raise _failed(run, failure) from None
         finally:
             _drafts.pop(project).connection.close()
 

@@ -40,7 +40,7 @@ class Ordered:
         first, past = self.spans(intervals)
         bounds = np.concatenate([[0], np.cumsum(past - first)])
         rows = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], past - first)
-        return _tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
+        return frozen_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
 
 
 def ordered(fixes: pd.DataFrame) -> Ordered:
@@ -48,7 +48,7 @@ def ordered(fixes: pd.DataFrame) -> Ordered:
     if missing := [name for name in ("subject", "time", "lat", "lon") if name not in fixes]:
         raise InputError(f"the fixes have no column {', '.join(missing)}; they need subject, time, lat and lon")
     if not isinstance(fixes.time.dtype, pd.DatetimeTZDtype):
-        fixes = fixes.assign(time=_zoned(fixes.time))
+        fixes = fixes.assign(time=zoned(fixes.time))
     if fixes.subject.hasnans:
         raise InputError("some fixes have no subject; tripmill.clean_fixes sets such rows aside")
     found = _as_it_stands(fixes)
@@ -61,7 +61,7 @@ def ordered(fixes: pd.DataFrame) -> Ordered:
     return _as_it_stands(fixes.sort_values(["subject", "time", "lat", "lon"], ignore_index=True))
 
 
-def _zoned(times: pd.Series) -> pd.Series:
+def zoned(times: pd.Series) -> pd.Series:
     """Instants from text or Arrow columns. Times that carry no zone are refused rather than guessed."""
     if len(times) and pd.Timestamp(times.iloc[0]).tz is None:
         raise InputError("the times carry no zone; give them one, as in fixes.time.dt.tz_localize('UTC')")
@@ -75,10 +75,10 @@ def _as_it_stands(fixes: pd.DataFrame) -> Ordered:
     bounds = np.concatenate([[0], changes, [len(fixes)]]) if len(fixes) else np.zeros(1, np.int64)
     subjects = pd.Index(fixes.subject.iloc[bounds[:-1]], dtype="str")
     lat, lon = (fixes[axis].to_numpy(np.float64, na_value=np.nan) for axis in ("lat", "lon"))
-    return Ordered(fixes, subjects, _tracks(bounds, seconds(fixes.time), lat, lon))
+    return Ordered(fixes, subjects, frozen_tracks(bounds, seconds(fixes.time), lat, lon))
 
 
-def _tracks(*arrays: np.ndarray) -> Tracks:
+def frozen_tracks(*arrays: np.ndarray) -> Tracks:
     """Contiguous and read-only, always: Numba compiles a kernel again for each other kind of array."""
     views = [np.ascontiguousarray(array).view() for array in arrays]
     for view in views:

@@ -17,7 +17,7 @@ from tripmill.errors import InputError
 from tripmill.kernels import Ints
 from tripmill.settings import Settings
 from tripmill.settings.clean import CleanSettings
-from tripmill.tracks import Tracks, _tracks, _zoned
+from tripmill.tracks import Tracks, frozen_tracks, zoned
 
 REACH_S = 3.75 * 3600
 """No verdict depends on a record further off in time than this. It exceeds the sum of every step's own reach."""
@@ -49,7 +49,7 @@ class _Sieve:
             bounds, *values = self.tracks
             kept = ~which
             self.rows = self.rows[kept]
-            self.tracks = _tracks(bounds - np.searchsorted(gone, bounds), *(array[kept] for array in values))
+            self.tracks = frozen_tracks(bounds - np.searchsorted(gone, bounds), *(array[kept] for array in values))
 
 
 def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
@@ -83,7 +83,7 @@ def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
 def _checked(raw: pd.DataFrame) -> pd.DataFrame:
     if missing := [name for name in ("subject", "time", "lat", "lon") if name not in raw]:
         raise InputError(f"the records have no column {', '.join(missing)}; they need subject, time, lat and lon")
-    return raw if isinstance(raw.time.dtype, pd.DatetimeTZDtype) else raw.assign(time=_zoned(raw.time))
+    return raw if isinstance(raw.time.dtype, pd.DatetimeTZDtype) else raw.assign(time=zoned(raw.time))
 
 
 def _possible(raw: pd.DataFrame) -> tuple[pd.Index, _Sieve]:
@@ -95,7 +95,7 @@ def _possible(raw: pd.DataFrame) -> tuple[pd.Index, _Sieve]:
     subject = subject.astype(np.min_scalar_type(-len(subjects) - 1))  # NumPy sorts narrow numbers by counting
     rows = in_order(raw, np.flatnonzero(reason == Reason.ACCEPTED), subject, time_s)
     bounds = np.searchsorted(subject[rows], np.arange(len(subjects) + 1, dtype=subject.dtype))
-    tracks = _tracks(bounds, time_s[rows], numbers(raw, "lat")[rows], numbers(raw, "lon")[rows])
+    tracks = frozen_tracks(bounds, time_s[rows], numbers(raw, "lat")[rows], numbers(raw, "lon")[rows])
     return subjects.astype("str"), _Sieve(reason, rows, tracks)
 
 

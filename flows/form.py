@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 from tripmill.project import as_toml, flattened
 from tripmill.settings import Settings
 
-_NOT_OFFERED = ("profile", "input", "roads", "run")  # where the files are, and the machine, stay with the project
+_NOT_OFFERED = ("input", "roads", "run")  # where the files are, and the machine, stay with the project
 
 
 def _blank(field: FieldInfo) -> Any:
@@ -18,19 +18,20 @@ def _blank(field: FieldInfo) -> Any:
     ]
 
 
-def _form(model: type[BaseModel]) -> type[BaseModel]:
-    groups = Settings.groups() if model is Settings else {}
-    fields: dict[str, Any] = {
-        name: Annotated[_form(groups[name]), Field(default_factory=dict, title=name.capitalize())]
-        if name in groups
-        else _blank(field)
-        for name, field in model.model_fields.items()
-        if not (model is Settings and name in _NOT_OFFERED)
-    }
+def _form(model: type[BaseModel], **fields: Any) -> type[BaseModel]:
     return create_model(model.__name__, __doc__=str(model.__doc__).splitlines()[0], **fields)
 
 
-Form = _form(Settings)
+def _section(name: str, group: type[BaseModel]) -> Any:
+    form = _form(group, **{key: _blank(field) for key, field in group.model_fields.items()})
+    return Annotated[form, Field(default_factory=form, title=name.capitalize())]
+
+
+Form = _form(
+    Settings,
+    preset=_blank(Settings.model_fields["preset"]),
+    **{name: _section(name, group) for name, group in Settings.groups().items() if name not in _NOT_OFFERED},
+)
 
 
 def changes_in(form: BaseModel | None) -> tuple[str, ...]:

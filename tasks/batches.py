@@ -72,14 +72,14 @@ def _divided(work: Work, scope: Batch, weighed_by: str) -> list[Batch]:
 
 def _overlapping(table: Table, batch: Batch) -> str:
     """A query for the rows that overlap `windows`. Its constant bounds let DuckDB skip old nights unread."""
-    joined = (
-        f"SELECT own.*, windows.* EXCLUDE (subject, since, until) FROM {table.name} AS own JOIN windows USING (subject)"
-    )
+    own_and_place = "own.*, windows.* EXCLUDE (subject, since, until)"
+    rows = f"SELECT {own_and_place} FROM {table.name} AS own JOIN windows USING (subject)"
     if not table.span:
-        return joined
+        return rows
     start, end = table.span
     since, until = (f"TIMESTAMPTZ '{bound}'" for bound in (batch.windows.since.min(), batch.windows.until.max()))
-    return f"{joined} WHERE own.{end} >= windows.since AND own.{start} <= windows.until AND own.{end} >= {since} AND own.{start} <= {until}"
+    inside = f"own.{end} >= windows.since AND own.{start} <= windows.until"
+    return f"{rows} WHERE {inside} AND own.{end} >= {since} AND own.{start} <= {until}"
 
 
 def _read(work: Work, table: Table, batch: Batch) -> pd.DataFrame:

@@ -58,7 +58,7 @@ def per_day(work: Work, compute: Compute, *tables: str) -> None:
 
 
 def per_trip(work: Work, compute: Compute, *tables: str) -> None:
-    """For rows with `trip_id` that depend only on that trip. `trips` says which are wanted; other tables may hold more."""
+    """For rows with `trip_id` that depend only on that trip. `trips` holds just the trips that are wanted."""
     if work.rebuild:
         store(work, compute, tables, everything(work, ["trips", *work.writes]))
         return

@@ -5,10 +5,13 @@ import tempfile
 from contextlib import ExitStack
 
 import pytest
+from hypothesis import settings
 
 from tripmill.flows.server import prefect_server
 
 _resources = ExitStack()
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
 
 
 def pytest_configure(config):

@@ -10,7 +10,11 @@ from tripmill.warehouse import TABLES
 _READS = ("diary", "stops", "trips", "legs", "pois", "traversals", "road_costs", "anomalies", "verdicts")
 
 
-@Stage(reads=tuple(name for name in _READS if name in TABLES), settings=("stops", "modes", "pois", "detours"))
+@Stage(
+    reads=tuple(name for name in _READS if name in TABLES),
+    settings=("stops", "modes", "pois", "detours"),
+    files=("pois.names",),
+)
 def evaluate(work: Work) -> None:
     """Score the results against whatever truth the project has."""
     for module in iter_modules(__path__):

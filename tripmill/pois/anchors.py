@@ -48,7 +48,7 @@ def find_anchors(stops: pd.DataFrame, least_days: int) -> pd.DataFrame:
     start_s = local_seconds(start_s, lat, lon)
     stays = pd.DataFrame({"subject": subject, "place": place, "start_s": start_s, "end_s": start_s + duration_s})
 
-    # Of the places slept at, home is where most time goes: someone on night shifts gets no home rather than a wrong one.
+    # Of the places slept at, home is where most time goes: a night worker gets no home rather than a wrong one.
     home = _best(_attendance(stays, HOME).join(places, on="place"), "total_s", HOME, least_days)
     weekdays = _attendance(stays, WORK).join(places, on="place")
     work = _best(weekdays[~weekdays.place.isin(home.place)], "days", WORK, least_days)
@@ -61,7 +61,7 @@ def find_anchors(stops: pd.DataFrame, least_days: int) -> pd.DataFrame:
 
 
 def _own_places(subject: Ints, lat: np.ndarray, lon: np.ndarray, duration_s: np.ndarray) -> Ints:
-    """Cluster each person's stops on a sheet of the grid of their own, so that neighbours' homes do not pull on theirs."""
+    """Cluster each person's stops on a sheet of their own, so that neighbours' homes do not pull on theirs."""
     grid = grid_of(CELL_M)
     cell, keys = pd.factorize(keys_of(grid, lat, lon) + subject * grid.size, sort=True)
     top = peaks(Cells(grid, keys, np.bincount(cell, duration_s).astype(float)), REACH_CELLS)

@@ -54,7 +54,7 @@ def zones_at(zones: pd.DataFrame, lat: Floats, lon: Floats) -> pd.Index:
 
 
 def names_of(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> pd.Index:
-    """Each poi's name: the polygon that holds its centre, or else the nearest place in its region or within the radius."""
+    """Name each poi by the polygon that holds its centre, or else by the nearest place in its region or the radius."""
     poi, place = np.hstack([_near(pois, known, radius_m), _covering(pois, known["shape"].to_numpy())])
     lat, lon = pois.lat.to_numpy()[poi], pois.lon.to_numpy()[poi]
     metres = distances_m(lat, lon, known.lat.to_numpy()[place], known.lon.to_numpy()[place])

@@ -20,7 +20,7 @@ class PoiSettings(Group):
     template_cells: int = Field(3, ge=1, le=25)
     """The width of the dilating square, the paper's w. Cells up to this far apart can join."""
     regions: Literal["peaks", "connected"] = "peaks"
-    """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as the paper does."""
+    """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as printed."""
     min_cell_weight: float | None = Field(None, ge=0)
     """A cell counts when its evidence is over this, the paper's theta. Left out, it is chosen from the data."""
     strictness: float = Field(0.35, ge=0, le=100)

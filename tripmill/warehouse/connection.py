@@ -78,8 +78,12 @@ class Database:
 
 
 def fetched(result: Relation) -> pd.DataFrame:
-    """A result as a frame: text as `str`, flags as nullable booleans, dates as `datetime64`."""
-    table = result.to_arrow_table()
+    """A result as a frame."""
+    return as_frame(result.to_arrow_table())
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """Text as `str`, flags as nullable booleans, dates as `datetime64`."""
     return table.to_pandas(date_as_object=False, split_blocks=True, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
 
 

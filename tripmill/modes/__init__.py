@@ -1,0 +1,72 @@
+"""Legs: the parts of each trip, and the mode of each."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tripmill.modes.labels import sift_labels, touching
+from tripmill.modes.legs import joined_legs, main_modes
+from tripmill.modes.model import ModeModel
+from tripmill.modes.pieces import Travel
+from tripmill.modes.training import train
+from tripmill.settings import Settings
+from tripmill.settings.modes import MODES
+
+__all__ = ["ModeModel", "infer_modes", "labelled_travel", "main_modes", "train_modes"]
+
+
+def infer_modes(
+    fixes: pd.DataFrame,
+    stops: pd.DataFrame | None = None,
+    trips: pd.DataFrame | None = None,
+    settings: Settings | None = None,
+    *,
+    model: ModeModel | None = None,
+    threads: int | None = None,
+) -> pd.DataFrame:
+    """The legs among fixes of `subject, time, lat, lon`, as a frame like the table `legs`.
+
+    Stops and trips are detected unless they are given. With no `model` from `train_modes`, the built-in one
+    names the modes. A trip's legs depend only on its own fixes, the stops inside it, and the model.
+    """
+    settings = settings or Settings()
+    measured = Travel.of(fixes, stops, trips, settings, threads).measured(settings.modes, threads)
+    if settings.modes.fixed != "none":
+        count = len(measured.pieces)
+        return joined_legs(measured.pieces, np.full(count, MODES.index(settings.modes.fixed)), np.ones(count))
+    model = model or ModeModel.built_in(settings.modes)
+    mode, probability = model.name(measured)
+    return joined_legs(measured.pieces, mode, probability * model.trust[mode])
+
+
+def train_modes(
+    fixes: pd.DataFrame,
+    diary: pd.DataFrame,
+    stops: pd.DataFrame | None = None,
+    trips: pd.DataFrame | None = None,
+    settings: Settings | None = None,
+    *,
+    threads: int | None = None,
+) -> ModeModel:
+    """A model for `infer_modes`, from a diary of `subject, started_at, finished_at, mode`.
+
+    It is the built-in model unless the diary's update does better on held-out people, or days if there is one
+    person. Its `figures` say which, and give the held-out scores.
+    """
+    settings = settings or Settings()
+    travel = labelled_travel(fixes, diary, stops, trips, settings, threads)
+    return train(travel.measured(settings.modes, threads), diary, settings.modes)
+
+
+def labelled_travel(
+    fixes: pd.DataFrame,
+    diary: pd.DataFrame,
+    stops: pd.DataFrame | None,
+    trips: pd.DataFrame | None,
+    settings: Settings,
+    threads: int | None,
+) -> Travel:
+    """The trips on which the diary has a usable label."""
+    travel = Travel.of(fixes, stops, trips, settings, threads)
+    return replace(travel, trips=travel.trips[touching(travel.trips, sift_labels(diary, settings.modes)[0])])

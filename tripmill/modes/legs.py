@@ -1,0 +1,51 @@
+"""Named pieces as legs, and the main mode of each trip."""
+
+import numpy as np
+import pandas as pd
+
+from tripmill.clock import seconds
+from tripmill.ids import content_ids
+from tripmill.kernels import Floats, Ints
+from tripmill.settings import Settings
+from tripmill.settings.modes import MODES
+
+
+def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.DataFrame:
+    """A frame like `legs`, in which pieces that touch and share a trip and a mode are one row."""
+    start_s, end_s = seconds(pieces.started_at), seconds(pieces.finished_at)
+    same_trip = (pieces.trip_id == pieces.trip_id.shift()).to_numpy(bool)
+    begins = ~(same_trip & (mode == np.roll(mode, 1)) & (start_s == np.roll(end_s, 1)))
+    first, last, duration_s = np.flatnonzero(begins), np.flatnonzero(np.roll(begins, -1)), end_s - start_s
+    subjects, names = pieces.subject.array.take(first), pd.Index(MODES)[mode[first]]
+    return pd.DataFrame(
+        {
+            "subject": subjects,
+            "trip_id": pieces.trip_id.array.take(first),
+            "leg_id": content_ids("l", pd.Index(subjects), start_s[first]),
+            "started_at": pieces.started_at.array.take(first),
+            "finished_at": pieces.finished_at.array.take(last),
+            "distance_m": np.add.reduceat(pieces.distance_m.to_numpy(), first),
+            "mode": names,
+            "inferred_mode": names,
+            "confidence": np.add.reduceat(np.minimum(confidence, 1) * duration_s, first)
+            / np.add.reduceat(duration_s, first),
+        }
+    )
+
+
+def main_modes(legs: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:
+    """A frame like `trip_modes`: each trip's main mode, by the rule in `modes.main_mode`."""
+    rules = (settings or Settings()).modes
+    order = pd.Index(list(dict.fromkeys([*rules.priority, *MODES])))
+    trip, trip_ids = pd.factorize(legs.trip_id)
+    amounts = {
+        "distance": legs.distance_m,
+        "duration": seconds(legs.finished_at) - seconds(legs.started_at),
+        "priority": 0,
+    }
+    totals = np.full((len(trip_ids), len(order)), -1.0)
+    cells = trip, order.get_indexer(legs["mode"])
+    totals[cells] = 0
+    np.add.at(totals, cells, np.asarray(amounts[rules.main_mode]))
+    subjects = legs.subject.array.take(np.unique(trip, return_index=True)[1])
+    return pd.DataFrame({"subject": subjects, "trip_id": trip_ids, "main_mode": order[totals.argmax(axis=1)]})

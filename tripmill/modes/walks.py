@@ -1,0 +1,61 @@
+"""The default cuts. People change vehicles on foot, so a turning point is where a walk begins or ends."""
+
+import numpy as np
+
+from tripmill.kernels import Flags, Floats, Ints, kernel
+from tripmill.modes.steps import Pieces, Steps
+from tripmill.settings.modes import ModeSettings
+
+# How strongly a second at each speed speaks for riding. Standing says little: both walkers and vehicles wait.
+SPEEDS_MPS, RIDING = (0.2, 0.7, 1.7, 2.3, 3.2, 6.0), (-0.01, -0.1, -0.1, 0.0, 0.15, 0.3)
+LONGEST_WORD_S = 60.0  # a silence says no more than a minute of fixes
+CHANGE_COST = 4.0  # as much as 40 s of walking
+WALKING_MPS = (0.7, 1.9)
+SHORTEST_RIDE_M = 300.0  # the receiver's jumps beside tall buildings reach about this far
+QUEUE_STRAIGHTNESS = 0.92  # a queue creeps straight along its road; a walk between vehicles seldom does
+UNSEEN_JOURNEY_M = 100_000.0  # a silence this long is a journey of its own, such as a flight
+
+
+def cut_at_walks(steps: Steps, settings: ModeSettings) -> Pieces:
+    """Walks and rides in turn. A ride that goes nowhere is noise, and a walk that is too slight is congestion."""
+    evidence = np.interp(steps.speed_mps, SPEEDS_MPS, RIDING) * np.minimum(steps.duration_s, LONGEST_WORD_S)
+    riding = likeliest_states(steps.bounds, evidence, CHANGE_COST)
+    pieces = _runs(steps, riding)
+    riding &= pieces.spread(_goes_somewhere(pieces))
+    pieces = _runs(steps, riding)
+    riding |= pieces.spread(_is_congestion(pieces, settings.min_walk_s))
+    unseen = steps.length_m > UNSEEN_JOURNEY_M
+    return _runs(steps, riding * (1 + unseen))
+
+
+@kernel
+def likeliest_states(bounds: Ints, evidence: Floats, change_cost: float) -> Flags:
+    """Viterbi for two states: the flags that collect the most evidence, less a cost for each change."""
+    lead, states = np.empty(len(evidence)), np.empty(len(evidence), np.bool_)
+    for k in range(len(bounds) - 1):
+        ahead = 0.0  # by how much the best path that ends true beats the best that ends false
+        for i in range(bounds[k], bounds[k + 1]):
+            lead[i] = ahead = min(max(ahead, -change_cost), change_cost) + evidence[i]
+        state = ahead > 0
+        for i in range(bounds[k + 1] - 1, bounds[k] - 1, -1):
+            states[i] = state = lead[i] > 0 if abs(lead[i]) > change_cost else state
+    return states
+
+
+def _runs(steps: Steps, states: np.ndarray) -> Pieces:
+    return steps.cut(states != steps.before(states))
+
+
+def _goes_somewhere(pieces: Pieces) -> Flags:
+    is_round_trip = (pieces.length_m > 4 * SHORTEST_RIDE_M) & (pieces.duration_s > 240)
+    return (pieces.reach_m > SHORTEST_RIDE_M) | is_round_trip
+
+
+def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
+    steps, (follows, precedes) = pieces.steps, pieces.neighbours
+    walked_s = pieces.total(steps.duration_s * (steps.speed_mps > WALKING_MPS[0]) * (steps.speed_mps < WALKING_MPS[1]))
+    is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.length_m
+    needed_s = min_walk_s * np.select(
+        [follows & precedes & is_straight, follows & precedes, follows | precedes], [3, 1, 1 / 3]
+    )
+    return walked_s < needed_s

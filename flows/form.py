@@ -1,6 +1,6 @@
 """The form in the Prefect UI: every setting that shapes a result, each left blank until it is changed."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 from pydantic.fields import FieldInfo
@@ -12,10 +12,9 @@ _NOT_OFFERED = ("input", "roads", "run")  # where the files are, and the machine
 
 
 def _blank(field: FieldInfo) -> Any:
-    """A field with its type, limits and meaning, but no default for the form to fill in."""
-    return Annotated[
-        field.annotation, *field.metadata, Field(default_factory=type(None), description=field.description)
-    ]
+    """A field with its type, limits and meaning, but no default. A flag is a choice, since a switch is never blank."""
+    kind = Literal[True, False] if field.annotation is bool else field.annotation
+    return Annotated[kind, *field.metadata, Field(default_factory=type(None), description=field.description)]
 
 
 def _form(model: type[BaseModel], **fields: Any) -> type[BaseModel]:

@@ -4,7 +4,7 @@ import logging
 import shutil
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Literal
 
 from prefect import flow
 from prefect.logging.handlers import APILogHandler
@@ -42,7 +42,7 @@ def pipeline(
 @flow(name="tripmill-rerun", persist_result=False)
 def rerun(
     project: str,
-    start: StageName | None = None,
+    start: Literal["auto", StageName] = "auto",
     retrain: bool = False,
     settings: Form = Form(),  # type: ignore[valid-type]  # noqa: B008
 ) -> State[Ended]:
@@ -50,11 +50,11 @@ def rerun(
 
     Args:
         project: The project's folder.
-        start: Recompute this stage and all after it, even if nothing has changed.
+        start: Recompute this stage and all after it, even if nothing has changed. `auto` recomputes what has.
         retrain: Refit every model.
         settings: For this run only. A field left blank keeps the project's value.
     """
-    with opened(Project.at(project), changes_in(settings), start, retrain=retrain) as run:
+    with opened(Project.at(project), changes_in(settings), None if start == "auto" else start, retrain=retrain) as run:
         return _final_state(every_stage(run))
 
 

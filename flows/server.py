@@ -16,7 +16,7 @@ from contextlib import contextmanager
 
 from tripmill.errors import TripmillError
 
-_ONLY_OURSELVES = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'"
+_ONLY_OURSELVES = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 
 
 @contextmanager

@@ -66,5 +66,5 @@ def test_every_column_in_the_schema_files_is_understood_and_commented(connection
         with closing(connect()) as plain:
             plain.execute((SQL / f"schema/{table.name}.sql").read_text("utf-8"))
             assert plain.table(table.name).columns == table.names
-    bare = "FROM duckdb_columns() WHERE schema_name = 'main' AND NOT internal AND comment IS NULL"
+    bare = "FROM duckdb_columns() WHERE database_name = 'memory' AND schema_name = 'main' AND comment IS NULL"
     assert connection.sql(bare).fetchall() == []

@@ -87,7 +87,7 @@ def per_timeline(work: Work, compute: Compute, *tables: str) -> None:
         own = seams[seams.subject.isin(batch.windows.subject)]
         in_step = _reproduced(frames, own, "left") & _reproduced(frames, own, "right")
         out_of_step.append(own.subject[~in_step])
-        inner = own[in_step].assign(since=own.left_end.fillna(EARLIEST), until=own.right_start.fillna(LATEST))
+        inner = own[in_step].assign(since=own.left_start.fillna(EARLIEST), until=own.right_start.fillna(LATEST))
         inner = inner[["subject", "since", "until"]]
         for table, rows in frames.items():
             limits = inner.set_index("subject").reindex(rows.subject.astype("str")).set_axis(rows.index)

@@ -11,6 +11,7 @@ from tripmill.kernels import Flags, Floats, Ints
 
 Moments = NDArray[np.complex128]
 """A subject's number as the real part and seconds as the imaginary: NumPy orders these by subject, then by time."""
+_EVER = 1e12j
 
 
 class Spans(NamedTuple):
@@ -59,6 +60,18 @@ class Spans(NamedTuple):
         """Whether the instant just after each moment lies in some span."""
         begun, ended = (np.searchsorted(np.sort(edge, kind="stable"), moments, "right") for edge in self)
         return begun > ended
+
+    def meet(self, others: "Spans", *, ends: bool = False) -> Flags:
+        """Whether each of the others shares time with some span, or with `ends` at least an instant."""
+        begun = np.searchsorted(np.sort(self.start, kind="stable"), others.end, "right" if ends else "left")
+        return begun > np.searchsorted(np.sort(self.end, kind="stable"), others.start, "left" if ends else "right")
+
+    def around(self, others: "Spans") -> "Spans":
+        """The time around each of the others, from the end of the span before it to the start of the span after."""
+        ends, starts = np.sort(self.end, kind="stable"), np.sort(self.start, kind="stable")
+        before = np.append(-np.inf, ends)[np.searchsorted(ends, others.start, "right")]
+        after = np.append(starts, np.inf)[np.searchsorted(starts, others.end)]
+        return Spans(np.maximum(before, others.track - _EVER), np.minimum(after, others.track + _EVER))
 
     def without(self, holes: "Spans") -> "Spans":
         """What is left, in order, when the holes are cut out."""

@@ -33,7 +33,7 @@ class Ordered:
     def spans(self, intervals: pd.DataFrame) -> tuple[Ints, Ints]:
         """The fixes `first` up to `past` that lie in each row's `subject, started_at, finished_at`, ends included."""
         track = self.subjects.get_indexer(intervals.subject.astype("str"))
-        return _spans(self.tracks, track, seconds(intervals.started_at), seconds(intervals.finished_at))
+        return fixes_between(self.tracks, track, seconds(intervals.started_at), seconds(intervals.finished_at))
 
     def within(self, intervals: pd.DataFrame) -> tuple[Tracks, Ints]:
         """One track for each interval, such as a trip, and the row of `frame` that each of its fixes came from."""
@@ -100,7 +100,8 @@ def _inspect(tracks: Tracks) -> tuple[bool, bool]:
 
 
 @kernel
-def _spans(tracks: Tracks, track: Ints, start_s: Floats, end_s: Floats) -> tuple[Ints, Ints]:
+def fixes_between(tracks: Tracks, track: Ints, start_s: Floats, end_s: Floats) -> tuple[Ints, Ints]:
+    """The fixes `first` up to `past` of each track that lie between the two times, ends included."""
     first, past = np.zeros(len(track), np.int64), np.zeros(len(track), np.int64)
     for i, k in enumerate(track):
         if k >= 0:

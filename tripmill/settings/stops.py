@@ -11,36 +11,48 @@ class StopSettings(Group):
     """What counts as a stop."""
 
     method: Literal["mended", "published"] = "mended"
-    """`published` clusters the fixes as the paper does, and knows nothing of silences, tunnels or jams."""
-    radius_m: PositiveFloat = 60
-    """The largest circle, around their mean, that fixes of one stay may fill (the paper's R)."""
+    """`published` clusters the fixes as the paper does, and knows nothing of silences, accuracy or jams."""
+    radius_m: PositiveFloat = 45
+    """The largest circle, around their mean, that the fixes of one stay may fill (the paper's R)."""
     min_duration_s: PositiveFloat = 300
     """A stop lasts longer than this (the paper's T)."""
-    merge_distance_m: NonNegativeFloat = 150
+    merge_distance_m: NonNegativeFloat = 100
     """Successive stays whose centres are nearer than this are one stop, if the pause between them is short."""
     merge_pause_s: NonNegativeFloat = 800
     """The pause between two stays must be shorter than this for them to be one stop."""
     silence_s: PositiveFloat = 120
     """A longer time between two fixes is a silence: what happened in it is inferred, not observed."""
-    max_silence_s: NonNegativeFloat = 48 * 3600
+    max_silence_s: PositiveFloat = 86_400
     """No stop runs through a longer silence."""
-    reach_m: NonNegativeFloat = 1000
-    """A silence can be a stay only if the signal returns within this distance."""
+    reach_m: PositiveFloat = 1000
+    """A silence can be a stay if the signal returns within this distance, or on a ride that began unseen."""
     slow_speed_mps: PositiveFloat = 1.2
     """The pace of leaving a stop unseen. The time that this takes is not part of the stop."""
+    unseen_kilometre_s: NonNegativeFloat = 1200
+    """Any other silence over 1 km is travel if it is no longer than this, and else a gap. Four times as far may take
+    twice as long, since longer journeys are faster."""
+    max_jam_s: NonNegativeFloat = 1800
+    """A halt no longer than this is not a stop if it looks like traffic. 0 keeps every halt."""
     max_transfer_s: NonNegativeFloat = 1200
     """A stop no longer than this, which ends by boarding a vehicle, is a transfer and ends no trip."""
 
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {
-        "fleet": {"silence_s": 300, "reach_m": 500, "slow_speed_mps": 3, "max_transfer_s": 0},
+        "fleet": {
+            "silence_s": 300,
+            "reach_m": 500,
+            "slow_speed_mps": 3,
+            "unseen_kilometre_s": 600,
+            "max_transfer_s": 0,
+        },
         "ships": {
-            "radius_m": 400,
+            "radius_m": 250,
             "min_duration_s": 1800,
-            "merge_distance_m": 800,
-            "merge_pause_s": 1800,
+            "merge_distance_m": 600,
+            "merge_pause_s": 3600,
             "silence_s": 1800,
-            "reach_m": 1000,
             "slow_speed_mps": 1,
+            "unseen_kilometre_s": 3600,
+            "max_jam_s": 0,
             "max_transfer_s": 0,
         },
     }

@@ -10,9 +10,6 @@ from tripmill.settings.group import Group
 class TripSettings(Group):
     """What counts as a trip."""
 
-    unseen_kilometre_s: NonNegativeFloat = 1200
-    """A silence over 1 km is travel if it is no longer than this, and else a gap. Four times as far may take twice
-    as long, since longer journeys are faster."""
     long_distance_m: PositiveFloat = 100_000
     """A trip at least this long is marked `is_long_distance`, and the survey's totals count it apart."""
     min_fare_m: NonNegativeFloat = 300
@@ -22,7 +19,4 @@ class TripSettings(Group):
     max_fare_s: PositiveFloat = 7200
     """An occupied run of more time is `meter_stuck`."""
 
-    by_profile: ClassVar[dict[str, dict[str, Any]]] = {
-        "fleet": {"unseen_kilometre_s": 600},
-        "ships": {"unseen_kilometre_s": 3600, "long_distance_m": 1_000_000},
-    }
+    by_profile: ClassVar[dict[str, dict[str, Any]]] = {"ships": {"long_distance_m": 1_000_000}}

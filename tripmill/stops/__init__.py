@@ -1,43 +1,49 @@
 """Stops: where a subject stayed."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from tripmill.clock import instants
-from tripmill.ids import content_ids
-from tripmill.kernels import in_threads, shares
 from tripmill.settings import Settings
-from tripmill.stops.circles import Circles, Neighbours, circles, merged
-from tripmill.stops.silences import observed_s, silent_stays
-from tripmill.tracks import ordered
+from tripmill.settings.stops import StopSettings
+from tripmill.stops.circles import Stays, in_order, spans
+from tripmill.stops.corrected import added_stays, overruled
+from tripmill.stops.describe import described
+from tripmill.stops.mended import VAGUE_RADII, mended_stops
+from tripmill.stops.published import published_stops
+from tripmill.stops.silences import Silences, find_silences
+from tripmill.tracks import Ordered, ordered
+
+
+class CorrectedStops(NamedTuple):
+    """Frames like the tables of the same names."""
+
+    stops: pd.DataFrame
+    overruled_stops: pd.DataFrame
 
 
 def detect_stops(fixes: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None) -> pd.DataFrame:
-    """The stops among fixes of `subject, time, lat, lon`, as a frame like the table `stops`."""
+    """The stops among fixes of `subject, time, lat, lon` (and `accuracy_m`), as a frame like the table `stops`."""
     rules, found = (settings or Settings()).stops, ordered(fixes)
-    tracks = found.tracks
-    rule = Circles(*map(float, (rules.radius_m, rules.min_duration_s / 2, rules.silence_s, rules.min_duration_s / 20)))
-    parts = in_threads(lambda share: circles(tracks, *share, rule), shares(tracks.bounds, threads), threads)
-    stays = np.concatenate([*parts, silent_stays(tracks, rules)])
-    stays = merged(
-        tracks,
-        stays[np.argsort(stays["first"], kind="stable")],
-        Neighbours(float(rules.merge_distance_m), float(rules.merge_pause_s), 500.0),
-    )
-    stays = stays[stays["end_s"] - stays["start_s"] > rules.min_duration_s]
-    subjects = found.subjects[stays["track"]]
-    return pd.DataFrame(
-        {
-            "subject": subjects,
-            "stop_id": content_ids("s", subjects, stays["start_s"]),
-            "started_at": instants(stays["start_s"]),
-            "finished_at": instants(stays["end_s"]),
-            "lat": stays["lat"],
-            "lon": stays["lon"],
-            "radius_m": float(rules.radius_m),
-            "observed_s": observed_s(tracks, stays["first"].copy(), stays["last"] + 1, float(rules.silence_s)),
-            "is_transfer": False,
-            "status": "complete",
-            "is_added": False,
-        }
-    )
+    silences, stays = _inferred(found, rules, threads)
+    return described(found, silences, stays, spans(stays[:0]), rules)
+
+
+def detect_corrected_stops(
+    fixes: pd.DataFrame, corrections: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None
+) -> CorrectedStops:
+    """The stops after a frame like the table `corrections`, and the inferred stops that these set aside."""
+    rules, found = (settings or Settings()).stops, ordered(fixes)
+    silences, stays = _inferred(found, rules, threads)
+    added, gone = added_stays(found, corrections), overruled(stays, corrections, found.subjects)
+    stops = described(found, silences, in_order(stays[~gone], added), spans(added), rules)
+    return CorrectedStops(stops, described(found, silences, stays[gone], spans(added[:0]), rules))
+
+
+def _inferred(fixes: Ordered, rules: StopSettings, threads: int | None) -> tuple[Silences, Stays]:
+    silences = find_silences(fixes.tracks, rules.silence_s)
+    if rules.method == "published":
+        return silences, published_stops(fixes.tracks, rules, threads)
+    accuracy_m = fixes.frame.get("accuracy_m", pd.Series([np.nan])).to_numpy(np.float32, na_value=np.nan)
+    return silences, mended_stops(fixes.tracks, silences, accuracy_m > VAGUE_RADII * rules.radius_m, rules, threads)

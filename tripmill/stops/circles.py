@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.geodesy import METRES_PER_DEGREE, cos_lat, distance_m, wrapped
-from tripmill.kernels import inline, kernel
+from tripmill.kernels import in_threads, kernel, lean, shares
+from tripmill.spans import Spans
 from tripmill.tracks import Tracks
 
 STAY = np.dtype(
     [(name, np.int64) for name in ("track", "first", "last")]
-    + [(name, np.float64) for name in ("start_s", "end_s", "lat", "lon", "weight")]
+    + [(name, np.float64) for name in ("start_s", "end_s", "lat", "lon", "weight", "blur_m")]
 )
-"""The fixes `first` to `last` of a track, with the mean of `weight` of them as their centre."""
+"""The fixes `first` to `last` of a track, with the mean of `weight` of them as their centre, known to `blur_m`."""
 Stays = NDArray[np.void]
 
 
@@ -28,9 +29,9 @@ class Circles(NamedTuple):
 
     radius_m: float
     min_duration_s: float
-    silence_s: float
+    silence_s: float = math.inf
     """No run crosses a longer step."""
-    retry_s: float
+    retry_s: float = 0
     """After a run that is too short, the next begins on the next multiple of this by the clock; or if 0, at its end."""
 
 
@@ -39,13 +40,22 @@ class Neighbours(NamedTuple):
 
     distance_m: float
     pause_s: float
-    excursion_m: float
-    """No fix of the pause lies farther away."""
+    excursion_m: float = math.inf
+    """No fix of the pause lies farther away,"""
+    blink_s: float = 0
+    """unless the pause is shorter than this."""
+
+
+def circles(tracks: Tracks, rule: Circles, threads: int | None = None) -> Stays:
+    """The runs that stay within the radius for longer than the least duration."""
+    rule = Circles(*map(float, rule))
+    return np.concatenate(
+        in_threads(lambda share: _circles(tracks, *share, rule), shares(tracks.bounds, threads), threads)
+    )
 
 
 @kernel
-def circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) -> Stays:
-    """The runs of some tracks that stay within the radius for longer than the least duration."""
+def _circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) -> Stays:
     bounds, time_s, lat, lon = tracks
     stays, count = np.empty((bounds[past_track] - bounds[first_track]) // 2, STAY), 0
     for track in range(first_track, past_track):
@@ -63,7 +73,7 @@ def circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) ->
                 stay, count = stays[count], count + 1
                 stay["track"], stay["first"], stay["last"], stay["weight"] = track, first, last, last - first + 1
                 stay["start_s"], stay["end_s"] = time_s[first], time_s[last]
-                stay["lat"], stay["lon"] = centre_lat, centre_lon
+                stay["lat"], stay["lon"], stay["blur_m"] = centre_lat, centre_lon, 0.0
             elif rule.retry_s:
                 last, retry_at = first, (math.floor(time_s[first] / rule.retry_s) + 1) * rule.retry_s
                 while last + 1 < past and time_s[last + 1] < retry_at:
@@ -72,7 +82,7 @@ def circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) ->
     return stays[:count]
 
 
-@inline
+@lean
 def _longest_run(tracks: Tracks, first: int, past: int, rule: Circles) -> tuple[int, float, float]:
     """The last fix and the centre of the run that begins at `first`.
 
@@ -100,9 +110,13 @@ def _longest_run(tracks: Tracks, first: int, past: int, rule: Circles) -> tuple[
     return last, lat[first] + sum_y / fixes, wrapped(lon[first] + sum_x / fixes / narrowing)
 
 
-@kernel
 def merged(tracks: Tracks, stays: Stays, rule: Neighbours) -> Stays:
     """Successive stays joined, again and again, until none is the neighbour of the next."""
+    return _merged(tracks, stays, Neighbours(*map(float, rule)))
+
+
+@kernel
+def _merged(tracks: Tracks, stays: Stays, rule: Neighbours) -> Stays:
     kept, count = np.empty(len(stays), STAY), 0
     for i in range(len(stays)):
         kept[count], count = stays[i], count + 1
@@ -110,19 +124,37 @@ def merged(tracks: Tracks, stays: Stays, rule: Neighbours) -> Stays:
             before, after, count = kept[count - 2], kept[count - 1], count - 1
             before["last"], before["end_s"] = after["last"], after["end_s"]
             before["weight"] += after["weight"]
+            before["blur_m"] = min(before["blur_m"], after["blur_m"])
             share = after["weight"] / before["weight"]
             before["lat"] += share * (after["lat"] - before["lat"])
             before["lon"] = wrapped(before["lon"] + share * wrapped(after["lon"] - before["lon"]))
     return kept[:count]
 
 
-@inline
+@lean
 def _are_neighbours(tracks: Tracks, before: np.void, after: np.void, rule: Neighbours) -> bool:
-    if before["track"] != after["track"] or after["start_s"] - before["end_s"] >= rule.pause_s:
+    pause_s, within_m = after["start_s"] - before["end_s"], rule.distance_m + max(before["blur_m"], after["blur_m"])
+    if before["track"] != after["track"] or pause_s >= rule.pause_s:
         return False
-    if distance_m(before["lat"], before["lon"], after["lat"], after["lon"]) >= rule.distance_m:
+    if distance_m(before["lat"], before["lon"], after["lat"], after["lon"]) >= within_m:
         return False
     for i in range(before["last"] + 1, after["first"]):
         if distance_m(after["lat"], after["lon"], tracks.lat[i], tracks.lon[i]) > rule.excursion_m:
-            return False
+            return pause_s < rule.blink_s
     return True
+
+
+def longer(stays: Stays, duration_s: float) -> Stays:
+    """The stays that last longer than this."""
+    return stays[stays["end_s"] - stays["start_s"] > duration_s]
+
+
+def spans(stays: Stays) -> Spans:
+    """When each stay was."""
+    return Spans.of(stays["track"], stays["start_s"], stays["end_s"])
+
+
+def in_order(*stays: Stays) -> Stays:
+    """Several lists of stays as one, by track and time."""
+    joined = np.concatenate(stays)
+    return joined[np.argsort(spans(joined).start, kind="stable")]

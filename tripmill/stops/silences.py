@@ -1,4 +1,4 @@
-"""Silences: steps between two fixes that are too long to say what happened."""
+"""Silences: steps between two fixes that are too long to say what happened. Each is a stay, travel or a gap."""
 
 from typing import NamedTuple
 
@@ -7,17 +7,20 @@ import numpy as np
 from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
+from tripmill.spans import Spans
 from tripmill.stops.circles import STAY, Stays
-from tripmill.tracks import Tracks
+from tripmill.stops.motion import RIDING_MPS, STROLLING_MPS
+from tripmill.tracks import Tracks, fixes_between
+
+GLIMPSE_S = 120.0  # the speed on each side of a silence is taken over this long
+REGAIN_S = 180.0  # a receiver may take this long to find the sky again, and a vehicle gets far meanwhile
 
 
 class Silences(NamedTuple):
-    """Each follows the fix `before` of a track, and ends `distance_m` away."""
+    """Each follows the fix `before`, and ends `distance_m` away."""
 
-    track: Ints
+    spans: Spans
     before: Ints
-    start_s: Floats
-    end_s: Floats
     distance_m: Floats
 
 
@@ -25,23 +28,42 @@ def find_silences(tracks: Tracks, silence_s: float) -> Silences:
     """The steps that last longer than `silence_s`."""
     bounds, time_s, lat, lon = tracks
     before = _before_silences(tracks, float(silence_s))
-    metres = distances_m(lat[before], lon[before], lat[before + 1], lon[before + 1])
-    return Silences(np.searchsorted(bounds, before, "right") - 1, before, time_s[before], time_s[before + 1], metres)
+    spans = Spans.of(np.searchsorted(bounds, before, "right") - 1, time_s[before], time_s[before + 1])
+    return Silences(spans, before, distances_m(lat[before], lon[before], lat[before + 1], lon[before + 1]))
 
 
-def silent_stays(tracks: Tracks, settings: StopSettings) -> Stays:
-    """Silences that end nearby, less the time needed to get there, as stays where the signal was lost."""
-    silences = find_silences(tracks, settings.silence_s)
-    stays = np.ones(len(silences.before), STAY)
-    stays["track"], stays["first"], stays["last"] = silences.track, silences.before, silences.before
-    stays["lat"], stays["lon"] = tracks.lat[silences.before], tracks.lon[silences.before]
-    stays["start_s"] = silences.start_s
-    stays["end_s"] = silences.end_s - np.floor(silences.distance_m / settings.slow_speed_mps)
+def silent_stays(tracks: Tracks, silences: Silences, settings: StopSettings) -> Stays:
+    """Silences that end nearby, less the time needed to get there, as stays where the signal was lost.
+
+    Whoever walks into a silence and rides out of it has boarded there, and left at the speed of the ride. Whoever
+    rides in is given no such credit, so a tunnel or a subway is no stay.
+    """
+    spans, before, metres = silences
+    start_s, end_s = spans.start.imag, spans.end.imag
+    first, past = fixes_between(tracks, spans.track, start_s - GLIMPSE_S, end_s + GLIMPSE_S)
+    speed_in, speed_out = _speeds_mps(tracks, first, before), _speeds_mps(tracks, before + 1, past - 1)
+    pace = np.where((speed_in < STROLLING_MPS) & (speed_out > RIDING_MPS), speed_out, settings.slow_speed_mps)
+    stays = np.zeros(len(before), STAY)
+    stays["track"], stays["first"], stays["last"], stays["weight"] = spans.track, before, before, 1
+    stays["lat"], stays["lon"] = tracks.lat[before], tracks.lon[before]
+    stays["start_s"], stays["end_s"] = start_s, end_s - np.ceil(metres / pace)
     return stays[
-        (silences.distance_m <= settings.reach_m)
-        & (silences.end_s - silences.start_s <= settings.max_silence_s)
-        & (stays["end_s"] - stays["start_s"] > settings.min_duration_s / 2)
+        (metres <= np.maximum(settings.reach_m, REGAIN_S * pace)) & (spans.duration_s <= settings.max_silence_s)
     ]
+
+
+def find_gaps(silences: Silences, accounted: Spans, settings: StopSettings) -> tuple[Spans, Floats]:
+    """What is left of silences beside the time `accounted` for, if it is too long to be travel; and its metres."""
+    left = silences.spans.without(accounted)
+    metres = silences.distance_m[silences.spans.holding(left.start)]
+    travel_s = settings.unseen_kilometre_s * np.sqrt(metres / 1000)
+    untracked = left.duration_s > travel_s.clip(max(settings.silence_s, settings.min_duration_s))
+    return left.take(untracked), metres[untracked]
+
+
+def _speeds_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
+    metres = distances_m(tracks.lat[first], tracks.lon[first], tracks.lat[last], tracks.lon[last])
+    return metres / (tracks.time_s[last] - tracks.time_s[first]).clip(1)
 
 
 @kernel

@@ -8,9 +8,9 @@ import pandas as pd
 from tripmill.settings import Settings
 from tripmill.spans import Spans, status
 from tripmill.stops import detect_stops
+from tripmill.stops.silences import find_gaps, find_silences
 from tripmill.tracks import Ordered, ordered
 from tripmill.trips.describe import described
-from tripmill.trips.gaps import find_gaps
 from tripmill.trips.runs import Kind, Runs, find_runs
 
 
@@ -50,7 +50,8 @@ def detect_timeline(
     stops = stops[stops.subject.isin(found.subjects)].sort_values(["subject", "started_at"], ignore_index=True)
     stays, runs = Spans.read(stops, found.subjects), find_runs(found)
     labelled = runs.spans(found.tracks).take(runs.kind == Kind.LABELLED)
-    gaps, metres = find_gaps(found.tracks, stays.plus(labelled), settings)
+    silences = find_silences(found.tracks, settings.stops.silence_s)
+    gaps, metres = find_gaps(silences, stays.plus(labelled), settings.stops)
     activities = stays.take(~stops.is_transfer.to_numpy(bool)) if "is_transfer" in stops else stays
     kinds = [_journeys(found, runs, activities, gaps), _fares(found, runs, gaps)]
     trips = pd.concat([*kinds, labelled.frame(found.subjects).assign(status="given")])

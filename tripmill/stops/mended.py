@@ -1,0 +1,71 @@
+"""The paper's steps, mended for silences, vague fixes, indoor drift and traffic."""
+
+import numpy as np
+
+from tripmill.geodesy import distances_m
+from tripmill.kernels import Flags
+from tripmill.settings.stops import StopSettings
+from tripmill.spans import Spans
+from tripmill.stops.circles import Circles, Neighbours, Stays, circles, in_order, longer, merged, spans
+from tripmill.stops.motion import is_traffic
+from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_stays
+from tripmill.tracks import Tracks, frozen_tracks, fixes_between
+
+TRIES_PER_DURATION = 20  # a run may begin this often within T, so the cost does not follow T
+DRIFT_RADII = 8  # indoors a receiver strays this many radii; whatever went farther was a trip
+VAGUE_RADII = 4  # a fix whose stated error is more radii than this says nothing about a circle
+
+
+def mended_stops(
+    tracks: Tracks, silences: Silences, vague: Flags, settings: StopSettings, threads: int | None
+) -> Stays:
+    """The stops of all tracks, in order. Their `first` and `last` count only the fixes that are not vague."""
+    half_s, sharp, sharp_silences, blurred = settings.min_duration_s / 2, tracks, silences, []
+    if vague.any():
+        sharp = _only(tracks, ~vague)
+        sharp_silences = find_silences(sharp, settings.silence_s)
+        blurred = [_blurred_stays(tracks, vague, settings)]
+    retry_s = settings.min_duration_s / TRIES_PER_DURATION
+    stays = circles(sharp, Circles(settings.radius_m, half_s, settings.max_silence_s, retry_s), threads)
+    for more in (longer(silent_stays(sharp, sharp_silences, settings), half_s), *blurred):
+        stays = in_order(stays, more[~spans(stays).cover(spans(more).start)])
+
+    neighbours = Neighbours(settings.merge_distance_m, settings.merge_pause_s, DRIFT_RADII * settings.radius_m, half_s)
+    stays = longer(merged(sharp, stays, neighbours), settings.min_duration_s)
+    halt = (spans(stays).duration_s <= settings.max_jam_s) & (stays["blur_m"] == 0)
+    pauses = spans(stays[~halt]).plus(find_gaps(sharp_silences, spans(stays), settings)[0])
+    halt[halt] = is_traffic(sharp, stays[halt], pauses, settings)
+    stays = merged(sharp, stays[~halt], neighbours)  # a spell of drift may have stood between two parts of a stop
+    return _to_the_edges(tracks, stays, find_gaps(silences, spans(stays), settings)[0], settings)
+
+
+def _only(tracks: Tracks, kept: Flags) -> Tracks:
+    rows = np.flatnonzero(kept)
+    return frozen_tracks(np.searchsorted(rows, tracks.bounds), tracks.time_s[rows], tracks.lat[rows], tracks.lon[rows])
+
+
+def _blurred_stays(tracks: Tracks, vague: Flags, settings: StopSettings) -> Stays:
+    """Runs of vague fixes that keep within reach for longer than it takes to walk across."""
+    rows, coarse = np.flatnonzero(vague), _only(tracks, vague)
+    runs = frozen_tracks(np.union1d(coarse.bounds, np.flatnonzero(np.diff(rows) > 1) + 1), *coarse[1:])
+    crossing_s = max(2 * settings.reach_m / settings.slow_speed_mps, settings.min_duration_s)
+    stays = circles(runs, Circles(settings.reach_m, crossing_s, settings.max_silence_s, crossing_s / 10), threads=1)
+    stays["track"] = np.searchsorted(coarse.bounds, stays["first"], "right") - 1
+    stays["first"] = rows[stays["first"]] - stays["first"]
+    stays["last"], stays["blur_m"] = stays["first"] - 1, settings.reach_m
+    stays["weight"] *= (settings.radius_m / settings.reach_m) ** 2  # as an inverse variance
+    return stays
+
+
+def _to_the_edges(tracks: Tracks, stays: Stays, gaps: Spans, settings: StopSettings) -> Stays:
+    """A stop takes in the last minutes before a track is lost, if they end nearby; and likewise the first."""
+    own, track = spans(stays), stays["track"].copy()
+    seen = gaps.around(own)
+    first, past = fixes_between(tracks, track, seen.start.imag.copy(), seen.end.imag.copy())
+    stays, alone = stays.copy(), np.diff(seen.start, prepend=np.nan, append=np.nan) != 0
+    for edge, fix, outermost, sign in (("start_s", first, alone[:-1], -1), ("end_s", past - 1, alone[1:], 1)):
+        away_m = distances_m(stays["lat"].copy(), stays["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
+        beyond_s = sign * (tracks.time_s[fix] - stays[edge])
+        close = (beyond_s > 0) & (beyond_s < settings.min_duration_s) & (away_m < 2 * settings.merge_distance_m)
+        stays[edge] = np.where(outermost & close, tracks.time_s[fix], stays[edge])
+    return stays

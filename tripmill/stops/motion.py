@@ -1,0 +1,80 @@
+"""How a subject came to a short stay and left it, which tells a stop from a jam and a transfer from an activity."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tripmill.geodesy import distances_m
+from tripmill.kernels import Flags, Floats, Ints
+from tripmill.settings.stops import StopSettings
+from tripmill.spans import Spans
+from tripmill.stops.circles import Stays, spans
+from tripmill.tracks import Tracks, fixes_between
+
+CRAWLING_MPS = 0.8  # slower than anyone walks to get somewhere
+STROLLING_MPS = 2.0  # the most that a walk shows, with its noise
+RIDING_MPS = 3.0  # nobody walks this fast
+FLOWING_MPS = 10.0  # traffic that averages this has no queue in it
+ONWARD, STRAIGHT = 0.7, 0.9  # the straightness of a right angle, and of a bend in a road
+NEAR_S, FAR_S = 120.0, 600.0  # the motion just beside a stay, and that of the journey around it
+
+
+class Passage(NamedTuple):
+    """The way to each stay and the way on from it, in straight lines. Row 0 is before, and row 1 after."""
+
+    distance_m: Floats
+    duration_s: Floats
+    straightness: Floats
+    """1 if the subject went on in the same direction, and 0 if it went back."""
+
+    @property
+    def speed_mps(self) -> Floats:
+        return self.distance_m / self.duration_s.clip(1)
+
+
+def passage(tracks: Tracks, stays: Stays, window_s: float, pauses: Spans) -> Passage:
+    """The motion within a window on each side of the stays, or as far as the nearest of the `pauses` in travel."""
+    track, free = stays["track"].copy(), pauses.around(spans(stays))
+    earliest, past = fixes_between(tracks, track, free.start.imag.copy(), free.end.imag.copy())
+    inner_first, inner_past = fixes_between(tracks, track, stays["start_s"] - window_s, stays["end_s"] + window_s)
+    ends = np.maximum(inner_first - 1, earliest), np.minimum(inner_past, past - 1)
+    lat, lon = stays["lat"].copy(), stays["lon"].copy()
+    metres = np.array([distances_m(lat, lon, tracks.lat[end], tracks.lon[end]) for end in ends])
+    seconds = np.array([stays["start_s"] - tracks.time_s[ends[0]], tracks.time_s[ends[1]] - stays["end_s"]])
+    return Passage(metres, seconds, _apart_m(tracks, *ends) / metres.sum(axis=0).clip(1))
+
+
+def is_traffic(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettings) -> Flags:
+    """Whether each halt is better explained by the journey than by a wish to stop there."""
+    near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
+    radius_m, brief = settings.radius_m, spans(stays).duration_s < 2 * settings.min_duration_s
+    crept_m, middle_fixes = _in_the_middle(tracks, stays)
+
+    crawling = (far.speed_mps < CRAWLING_MPS) & (np.abs(far.duration_s - FAR_S) < FAR_S / 2)
+    in_a_crawl = crawling.any(axis=0) & (far.straightness > ONWARD)
+    creeping = (crept_m > radius_m) & (_apart_m(tracks, stays["first"], stays["last"]) > 2 * radius_m)
+    in_a_jam = (in_a_crawl | creeping) & (near.speed_mps[1] < FLOWING_MPS)
+
+    slower_mps, seen_standing = near.speed_mps.min(axis=0), (middle_fixes > 2) & (crept_m < radius_m / 4)
+    in_a_queue = (slower_mps > STROLLING_MPS) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
+    setting_out = far.distance_m[0] < 3 * radius_m
+    return in_a_jam | (brief & (setting_out | (in_a_queue & ~seen_standing)))
+
+
+def is_transfer(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettings) -> Flags:
+    """Whether each stay ends by boarding: after a walk, or briefly between two rides that do not turn back."""
+    near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
+    walked_in, rode_out = near.speed_mps[0] < STROLLING_MPS, near.speed_mps[1] > RIDING_MPS
+    rode_on = (spans(stays).duration_s < settings.max_transfer_s / 2) & (far.straightness > ONWARD)
+    return rode_out & (walked_in | rode_on)
+
+
+def _in_the_middle(tracks: Tracks, stays: Stays) -> tuple[Floats, Ints]:
+    """How far the subject got in the middle half of each stay's time, and in how many fixes."""
+    quarter_s = spans(stays).duration_s / 4
+    first, past = fixes_between(tracks, stays["track"].copy(), stays["start_s"] + quarter_s, stays["end_s"] - quarter_s)
+    return _apart_m(tracks, first - 1, past - 1), past - first
+
+
+def _apart_m(tracks: Tracks, one: Ints, other: Ints) -> Floats:
+    return distances_m(tracks.lat[one], tracks.lon[one], tracks.lat[other], tracks.lon[other])

@@ -53,6 +53,7 @@ def digest(*values: object) -> str:
 @cache
 def code_version() -> str:
     """A digest of the installed source, so that an upgrade recomputes what it may have changed."""
-    folders = [Path(tripmill.__file__).parent, *(Path(__file__).parent.with_name(n) for n in ("tasks", "sql"))]
-    files = {file.resolve() for folder in folders for kind in ("*.py", "*.sql") for file in folder.rglob(kind)}
+    beside = (Path(__file__).parent.with_name(name) for name in ("tasks", "sql", "expectations"))
+    folders, kinds = [Path(tripmill.__file__).parent, *beside], ("*.py", "*.sql", "*.json")
+    files = {file.resolve() for folder in folders for kind in kinds for file in folder.rglob(kind)}
     return digest(sorted(blake2b(file.read_bytes()).hexdigest() for file in files))

@@ -50,6 +50,7 @@ class Stage:
     writes: tables, its main one first.
     settings: groups of settings, or single ones such as `survey.corrections`.
     files: settings that name a file whose content matters.
+    folders: folders of the project whose JSON files matter.
     rebuild_on: tables, such as the road map, and `models` of earlier stages, under which every row is stale.
     trains: whether it keeps a model, and so runs on `--retrain`.
     always: whether it must look for itself at what is new.
@@ -59,6 +60,7 @@ class Stage:
     writes: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
     rebuild_on: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     trains: bool = False
@@ -95,6 +97,8 @@ class Stage:
     def _key(self, work: Work) -> str:
         values = flattened(work.settings.model_dump(mode="json"))
         files = [_file_digest(work, setting, values[setting]) for setting in self.files if values[setting]]
+        kept = (file for folder in self.folders for file in sorted((work.project.folder / folder).glob("*.json")))
+        files += [digest(file.name, file.read_bytes()) for file in kept]
         models = [work.record("warehouse/model", name=name).get("version") for name in self.models]
         return digest(code_version(), _values(work.run, set(self.settings)), files, models)
 

@@ -1,0 +1,99 @@
+"""Suites of expectations: ours from `expectations/`, with a project's own laid over them."""
+
+import json
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from tripmill.errors import UsageError
+from tripmill.quality.checks import OUR_FAULT, Check, Severity
+from tripmill.warehouse import TABLES, Table
+
+BY_QUERY = "unexpected_rows_expectation"
+
+
+class Meta(BaseModel):
+    """What tripmill reads from an expectation's `meta`."""
+
+    name: str = ""
+    advice: str = ""
+    disabled: bool = False
+
+
+class Rule(BaseModel):
+    """An expectation as Great Expectations writes it to JSON."""
+
+    type: str = ""
+    kwargs: dict[str, Any] = {}
+    description: str | None = None
+    severity: Literal["critical", "warning", "info"] = "critical"
+    meta: Meta = Meta()
+
+    @property
+    def is_critical(self) -> bool:
+        return self.severity == "critical"
+
+    @property
+    def on_every_row(self) -> "Rule | None":
+        """For a rule about each row's own values: the strict form which, if it holds for some rows, does for any part."""
+        if not self.type.startswith(("expect_column_values_", "expect_column_pair_values_")):
+            return None
+        return self.model_copy(update={"kwargs": self.kwargs | {"mostly": 1.0}})
+
+    def outcome(self, table: str, severity: Severity, passed: bool, checked: int | None, failed: int | None) -> Check:
+        """The rule's result as a check. One without a description is described by its type and columns."""
+        columns = [str(value) for key, value in self.kwargs.items() if key.startswith("column")]
+        description = self.description or " ".join([self.type.replace("_", " ").capitalize(), *columns])
+        advice = None if passed else self.meta.advice or OUR_FAULT
+        return Check(self.meta.name, description, table, severity, passed, checked, failed, advice)
+
+
+class _Suite(BaseModel):
+    expectations: list[Rule]
+
+
+def suites(project_folder: Path) -> dict[str, list[Rule]]:
+    """Each table's rules. A project's rule takes the place of ours of the same name, and otherwise joins them."""
+    rules = {name: {"required_values": _required_values(table)} for name, table in TABLES.items()}
+    for file in _suite_files(files("tripmill.expectations")):
+        rules[file.name.removesuffix(".json")] |= {rule.meta.name: rule for rule in _read(file)}
+    for file in _suite_files(project_folder) if project_folder.is_dir() else ():
+        table = file.name.removesuffix(".json")
+        if table not in TABLES or TABLES[table].is_log:
+            raise UsageError(f"expectations/{file.name} must be named for a table of data, as in stops.json")
+        for number, rule in enumerate(_read(file), 1):
+            name = rule.meta.name or f"project_rule_{number}"
+            advice = rule.meta.advice or f"This is the project's own rule, number {number} in expectations/{file.name}."
+            rule.meta = Meta(name=name, advice=advice, disabled=rule.meta.disabled)
+            rules[table][name] = rule
+    return {table: [rule for rule in named.values() if not rule.meta.disabled] for table, named in rules.items()}
+
+
+def _required_values(table: Table) -> Rule:
+    """One rule for all of a table's required columns, since each rule has a fixed cost."""
+    lacking = " OR ".join(f'"{column.name}" IS NULL' for column in table.columns if column.required)
+    return Rule(
+        type=BY_QUERY,
+        kwargs={"unexpected_rows_query": f"SELECT 1 FROM {{batch}} WHERE {lacking}"},
+        description="Every required column has a value.",
+        meta=Meta(name="required_values", disabled=table.name.startswith("raw_") or not lacking),
+    )
+
+
+def _suite_files(folder: Traversable) -> list[Traversable]:
+    found = (file for file in folder.iterdir() if file.name.endswith(".json") and not file.name.startswith("."))
+    return sorted(found, key=lambda file: file.name)
+
+
+def _read(file: Traversable) -> list[Rule]:
+    try:
+        return _Suite.model_validate(json.loads(file.read_bytes())).expectations
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except ValueError as error:
+        problem = str(error)
+    raise UsageError(f"expectations/{file.name} is not a suite of expectations ({problem})")

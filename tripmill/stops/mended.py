@@ -9,7 +9,7 @@ from tripmill.spans import Spans
 from tripmill.stops.circles import Circles, Neighbours, Stays, circles, in_order, longer, merged, spans
 from tripmill.stops.motion import is_traffic
 from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_stays
-from tripmill.tracks import Tracks, frozen_tracks, fixes_between
+from tripmill.tracks import Tracks, fixes_between, frozen_tracks
 
 TRIES_PER_DURATION = 20  # a run may begin this often within T, so the cost does not follow T
 DRIFT_RADII = 8  # indoors a receiver strays this many radii; whatever went farther was a trip

@@ -33,14 +33,16 @@ class Passage(NamedTuple):
 
 
 def passage(tracks: Tracks, stays: Stays, window_s: float, pauses: Spans) -> Passage:
-    """The motion within a window on each side of the stays, or as far as the nearest of the `pauses` in travel."""
-    track, free = stays["track"].copy(), pauses.around(spans(stays))
-    earliest, past = fixes_between(tracks, track, free.start.imag.copy(), free.end.imag.copy())
-    inner_first, inner_past = fixes_between(tracks, track, stays["start_s"] - window_s, stays["end_s"] + window_s)
-    ends = np.maximum(inner_first - 1, earliest), np.minimum(inner_past, past - 1)
+    """The motion on each side of the stays, to the first fix beyond a window but not into the `pauses` in travel."""
+    track, time_s = stays["track"].copy(), tracks.time_s
+    since_s, until_s = (edge.imag for edge in pauses.around(spans(stays)))
+    window = np.maximum(stays["start_s"] - window_s, since_s), np.minimum(stays["end_s"] + window_s, until_s)
+    first, past = fixes_between(tracks, track, *window)
+    earlier, later = np.maximum(first - 1, tracks.bounds[track]), np.minimum(past, tracks.bounds[track + 1] - 1)
+    ends = np.where(time_s[earlier] >= since_s, earlier, first), np.where(time_s[later] <= until_s, later, past - 1)
     lat, lon = stays["lat"].copy(), stays["lon"].copy()
     metres = np.array([distances_m(lat, lon, tracks.lat[end], tracks.lon[end]) for end in ends])
-    seconds = np.array([stays["start_s"] - tracks.time_s[ends[0]], tracks.time_s[ends[1]] - stays["end_s"]])
+    seconds = np.array([stays["start_s"] - time_s[ends[0]], time_s[ends[1]] - stays["end_s"]])
     return Passage(metres, seconds, _apart_m(tracks, *ends) / metres.sum(axis=0).clip(1))
 
 

@@ -54,11 +54,12 @@ def silent_stays(tracks: Tracks, silences: Silences, settings: StopSettings) -> 
 
 def find_gaps(silences: Silences, accounted: Spans, settings: StopSettings) -> tuple[Spans, Floats]:
     """What is left of silences beside the time `accounted` for, if it is too long to be travel; and its metres."""
-    left = silences.spans.without(accounted)
-    metres = silences.distance_m[silences.spans.holding(left.start)]
-    travel_s = settings.unseen_kilometre_s * np.sqrt(metres / 1000)
-    untracked = left.duration_s > travel_s.clip(max(settings.silence_s, settings.min_duration_s))
-    return left.take(untracked), metres[untracked]
+    travel_s = settings.unseen_kilometre_s * np.sqrt(silences.distance_m / 1000)
+    allowed_s = travel_s.clip(max(settings.silence_s, settings.min_duration_s))
+    left = silences.spans.take(silences.spans.duration_s > allowed_s).without(accounted)
+    silence = silences.spans.holding(left.start)
+    untracked = left.duration_s > allowed_s[silence]
+    return left.take(untracked), silences.distance_m[silence[untracked]]
 
 
 def _speeds_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:

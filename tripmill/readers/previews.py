@@ -1,0 +1,70 @@
+"""Showing how a project's first rows will be read."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from tripmill.readers.formats import Formats
+from tripmill.readers.frames import as_frame
+from tripmill.readers.layouts import Layout
+from tripmill.readers.reading import Reading
+from tripmill.readers.sources import Inbox, Source, own_files
+from tripmill.settings import Settings
+
+_KINDS_SHOWN = 8
+_ROWS_SHOWN = 3
+
+
+def preview(settings: Settings, project_dir: Path) -> str:
+    """The first rows of one file of each kind, or what has to be set before it can be read.
+
+    A path that leads to nothing raises `InputError`.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        inbox = Inbox(project_dir, Path(scratch), own_files(settings))
+        sources = inbox.find(settings.input.gps, settings.input.diary)
+        inbox.require_all()
+        kinds = {(source.role, _kind(source)): source for source in reversed(sources)}
+        formats = Formats(settings.input, Path(scratch), sources)
+        shown = sorted(kinds.values(), key=lambda source: (source.role != "gps", source.name))[:_KINDS_SHOWN]
+        parts = [_described(Reading([source], formats, settings.input, threads=1, glance=True)) for source in shown]
+    count = {0: "no files yet", 1: "1 file"}.get(len(sources), f"{len(sources):,} files")
+    return "\n\n".join([f"Found {count}.", *parts])
+
+
+def _kind(source: Source) -> str:
+    return re.sub(r"\d", "", Path(source.file_name).suffix.lower())
+
+
+def _described(reading: Reading) -> str:
+    tables = [table for _, table in reading.records()]
+    (source,), (outcome,) = reading.sources, reading.outcomes
+    if outcome.problem:
+        return f"{source.name} cannot be read yet: {outcome.problem}."
+    records = as_frame(tables, outcome.role)
+    if outcome.layout is None or records.empty:
+        return f"{source.name} has no records."
+    rows = records.drop(columns="file").head(_ROWS_SHOWN).dropna(axis="columns", how="all")
+    lines = [f"{source.name} ({outcome.layout.format}, {'fixes' if outcome.role == 'gps' else 'a diary'})"]
+    lines += [rows.to_string(index=False, na_rep=""), *_remarks(outcome.layout, records)]
+    return "\n".join(lines)
+
+
+def _remarks(layout: Layout, records: pd.DataFrame) -> list[str]:
+    remarks = []
+    if unread := [
+        header for header, column in zip(layout.headers, layout.columns, strict=False) if header and not column
+    ]:
+        remarks.append(f"Not read: {', '.join(unread)} (input.names maps other headers).")
+    if layout.headers and "subject" not in layout.columns:
+        remarks.append("There is no subject column, so the subject is named after the file.")
+    if len(counts := records.problem.value_counts()):
+        found = ", ".join(f"{count:,} {problem}" for problem, count in counts.items())
+        remarks.append(f"Of the first {len(records):,} records these will be rejected: {found}.")
+    if "mode" in records and len(
+        unknown := records.reported_mode[(records.kind == "leg") & records["mode"].isna()].dropna()
+    ):
+        remarks.append(f"Unknown mode words: {', '.join(sorted(unknown.unique())[:20])} (input.modes maps them).")
+    return remarks

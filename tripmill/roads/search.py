@@ -2,8 +2,10 @@
 
     restart(search)
     set_out(search, turns, turn_cost, edge, 0.0)
-    while (edge := settle(search, limit)) != NONE:
+    edge = settle(search, limit)
+    while edge != NONE:
         relax(search, turns, turn_cost, edge, search.labels[edge].cost + edge_cost[edge])
+        edge = settle(search, limit)
 
 A label's cost is that of reaching the *start* of its edge. Costs are never negative; an infinite one closes the
 edge or turn. Equal costs are settled in the order of their edges, so what is found never depends on the limit.

@@ -43,14 +43,14 @@ def turns_of(shapes: Shapes, start_node: Ints, way_id: Ints, restrictions: Seque
     bounds = np.r_[0, np.cumsum(degree[end])]
     origin = np.repeat(np.arange(len(end)), degree[end])
     onto = leaving[np.arange(bounds[-1]) + ((np.cumsum(degree) - degree)[end] - bounds[:-1])[origin]]
-    heading = _headings(shapes)
+    heading = headings(shapes)
     degrees = np.abs((heading[onto] - heading[opposite][origin]) % 360 - 180)
     turns = Turns(bounds.astype(np.int32), onto, np.rint(degrees).astype(np.uint8), np.zeros(len(onto), bool))
     _ban(turns, start_node, way_id, restrictions)
     return turns
 
 
-def _headings(shapes: Shapes) -> Floats:
+def headings(shapes: Shapes) -> Floats:
     """The direction in which each edge sets out, in degrees."""
     first, last = shapes.bounds[:-1], shapes.bounds[1:] - 1
     start, toward = (shapes.points[np.column_stack(pair).ravel()] for pair in ((first, last), (first + 1, last - 1)))

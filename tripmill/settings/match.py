@@ -1,7 +1,27 @@
 """Settings: How trips are matched to roads."""
 
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
 from tripmill.settings.group import Group
 
 
 class MatchSettings(Group):
     """How trips are matched to roads."""
+
+    method: Literal["likelihood", "pc_atd"] = "likelihood"
+    """`likelihood` weighs noise, time, road class and turns, and may skip a fix. `pc_atd` is the paper's rule."""
+    modes: tuple[Literal["walk", "bike", "bus", "car", "rail", "air", "other"], ...] = ("car",)
+    """The pipeline matches the legs of these modes. If the list is empty, it matches whole trips."""
+    radius_m: float = Field(150.0, ge=10, le=1000)
+    """A fix with no road this near is off the map."""
+    noise_m: float = Field(10.0, ge=1, le=200)
+    """The error of a fix, as a standard deviation. `likelihood` starts here, and adapts along each trip."""
+    max_gap_s: float = Field(600.0, gt=0)
+    """A route breaks at a longer silence, rather than guess the roads in between."""
+    tables_mb: float = Field(512.0, ge=0, le=32_000)
+    """The most memory that tables of road distances may take. It changes the speed, never the result."""
+
+    by_profile: ClassVar[dict[str, dict[str, Any]]] = {"fleet": {"modes": ()}, "ships": {"modes": ()}}
+    published: ClassVar[dict[str, Any]] = {"method": "pc_atd", "radius_m": 100.0, "noise_m": 20.0}

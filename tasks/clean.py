@@ -37,3 +37,4 @@ def _clean_batch(work: Work, batch: dict[str, Any], given: list[str]) -> None:
     work.execute("clean/verdicts", **{f"cleaned_{table}": rows for table, rows in cleaned._asdict().items()})
     for table in cleaned._fields:
         work.replace(table, f"fresh_{table}", within=f"stale_{table}")
+    work.append("fixes", "later_fixes")

@@ -2,10 +2,15 @@
 -- Results outside the windows were judged without all their neighbours, and are left out.
 CREATE OR REPLACE TEMP VIEW fresh_fixes AS
 FROM cleaned_fixes AS fix
-SEMI JOIN batch ON fix.subject = batch.subject AND fix.time BETWEEN since AND until;
+SEMI JOIN batch ON fix.subject = batch.subject AND fix.time BETWEEN since AND least(until, stored_until);
+
+-- Most of a night lies after all that is stored, and need be compared with nothing.
+CREATE OR REPLACE TEMP VIEW later_fixes AS
+FROM cleaned_fixes AS fix
+SEMI JOIN batch ON fix.subject = batch.subject AND fix.time > stored_until AND fix.time BETWEEN since AND until;
 
 CREATE OR REPLACE TEMP VIEW stale_fixes AS
-SELECT subject, since, until FROM batch;
+SELECT subject, since, until FROM batch WHERE since <= stored_until;
 
 CREATE OR REPLACE TEMP VIEW fresh_rejects AS
 SELECT reject.*, files.file, 'gps' AS role

@@ -97,8 +97,9 @@ def _astray_m(tracks: Tracks, pieces: Pieces, before: int, after: int, i: int) -
     else:
         edge, inner = pieces.first[after], min(pieces.first[after] + 1, pieces.last[after])
     time_s = tracks.time_s
-    pace_mps = _apart_m(tracks, inner, edge) / max(abs(time_s[edge] - time_s[inner]), 1.0)
-    return float(_apart_m(tracks, edge, i) - pace_mps * abs(time_s[i] - time_s[edge]))
+    steps = abs(time_s[i] - time_s[edge]) / max(abs(time_s[edge] - time_s[inner]), 1.0)
+    # At least one step is allowed, since the piece's own outermost fix may be the stray one.
+    return float(_apart_m(tracks, edge, i) - _apart_m(tracks, inner, edge) * max(steps, 1.0))
 
 
 @kernel

@@ -5,9 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from tripmill.errors import UsageError
+from tripmill.exports.anonymise import anonymised
 from tripmill.exports.destination import draft_of, refuse_inputs
 from tripmill.exports.formats import WRITERS
-from tripmill.exports.selection import CRS, select, table_named
+from tripmill.exports.selection import CODEBOOK, CRS, select, table_named
 from tripmill.project import Project
 from tripmill.warehouse import reading
 from tripmill.warehouse.connection import as_frame
@@ -25,11 +26,11 @@ def export(
     project, file, wanted = Project.at(project), Path(file).expanduser().resolve(), table_named(table)
     if file.suffix.lower() not in WRITERS:
         raise UsageError(f"{file.name} must end in one of {', '.join(WRITERS)}, which sets the format")
-    if anonymise:
-        raise UsageError(f"{table} has no form that is known to be safe for release")
     with reading(project, run) as database:
         refuse_inputs(file, project, database)
         selection = select(database, wanted)
+        if anonymise and wanted is not CODEBOOK:
+            selection = anonymised(selection, project)
         with draft_of(file) as draft:
             database.connection.execute("SET temp_directory = ?", [str(draft.with_name("sorting"))])
             database.connection.execute("SET memory_limit = ?", [SORT_MEMORY])

@@ -2,7 +2,7 @@
 
 The paper counts stop points on a grid, keeps the cells over a count, dilates them by a square, and
 takes the connected regions. Touching squares chain along a whole coast, so by default each cell
-joins only the heaviest cell whose square touches its own, and every peak is a region.
+joins only the heaviest cell near it, and every peak is a region.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from tripmill.pois.grid import Grid, around, grid_of, keys_of, mean_positions
 from tripmill.settings.pois import PoiSettings
 
 BRIEF_STAY_S = 120.0  # evidence grows in step with a stay up to about this long, and with its logarithm beyond
+STRONG = 2  # a cell with this many times the evidence that a poi needs is no mere outskirt of another
 
 
 class Points(NamedTuple):
@@ -67,8 +68,9 @@ def dmdo(points: Points, bars: Bars, settings: PoiSettings) -> Regions:
     kept = cells.weight > bars.cell
     cells, lat, lon = _only(cells, kept), lat[kept], lon[kept]
 
-    join = connected if settings.regions == "connected" else peaks
-    fullest, region = np.unique(join(cells, settings.template_cells), return_inverse=True)
+    width = settings.template_cells
+    top = connected(cells, width) if settings.regions == "connected" else peaks(cells, width, STRONG * max(bars))
+    fullest, region = np.unique(top, return_inverse=True)
 
     inside = kept[cell]
     of_point = region[(np.cumsum(kept) - 1)[cell[inside]]]
@@ -103,9 +105,15 @@ def weigh(group: Ints, subject: Ints, amount: Floats, settings: PoiSettings) -> 
     return np.bincount(pairs // subjects, np.log1p(np.bincount(pair, amount) / BRIEF_STAY_S)).astype(np.float64)
 
 
-def peaks(cells: Cells, width: int) -> Ints:
-    """The peak that each cell reaches by stepping to the heaviest cell near it: a grey-scale dilation, repeated."""
-    top = heaviest_near(cells, cells.keys, width)
+def peaks(cells: Cells, width: int, strong: float = np.inf) -> Ints:
+    """The peak that each cell reaches by stepping to the heaviest cell under its square (a grey-scale dilation).
+
+    A peak that is not `strong` steps on to the heaviest cell whose square touches its own. So scattered berths
+    make one port, and yet a busy harbour resolves into its ports as data grows.
+    """
+    top = heaviest_near(cells, cells.keys, width // 2)
+    is_weak_peak = (top == np.arange(len(top))) & (cells.weight < strong)
+    top[is_weak_peak] = heaviest_near(cells, cells.keys[is_weak_peak], width)
     while (top[top] != top).any():
         top = top[top]
     return top

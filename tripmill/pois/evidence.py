@@ -12,7 +12,7 @@ from tripmill.spans import Spans
 
 FARES = ["paid", "given"]
 CELL_SHARE = 0.25  # of a poi's evidence; cells with less would only chain places together
-HOT_SPOT_CONTRAST = 4  # fares begin and end at every kerb, so a hot spot must hold this many times the usual
+HOT_SPOT_CONTRAST = 8  # fares begin and end at every kerb, so a hot spot must hold this many times the usual
 QUIET_CELLS = 20  # counted into the usual, so that a fleet that serves only two stands still has both
 
 

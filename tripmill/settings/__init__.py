@@ -7,6 +7,7 @@ from pydantic import model_validator
 from tripmill.settings.clean import CleanSettings
 from tripmill.settings.costs import CostSettings
 from tripmill.settings.detours import DetourSettings
+from tripmill.settings.export import ExportSettings
 from tripmill.settings.group import Group
 from tripmill.settings.input import InputSettings
 from tripmill.settings.match import MatchSettings
@@ -44,6 +45,7 @@ class Settings(Group):
     detours: DetourSettings = DetourSettings()
     survey: SurveySettings = SurveySettings()
     report: ReportSettings = ReportSettings()
+    export: ExportSettings = ExportSettings()
     run: RunSettings = RunSettings()
 
     @classmethod

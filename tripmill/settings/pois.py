@@ -13,11 +13,11 @@ class PoiSettings(Group):
     evidence: Literal["stops", "fares", "still_fixes", "slow_fixes"] = "stops"
     """What marks a place: `stops`; `fares`, which adds pick-ups and drop-offs; `still_fixes`, the time
     spent lying still; or `slow_fixes`, the paper's count of stop points."""
-    cell_m: float = Field(40, ge=10, le=200_000)
+    cell_m: float = Field(30, ge=10, le=200_000)
     """The width of a cell of the grid, the paper's d."""
     even_cells: bool = True
     """Whether cells keep their width at any latitude. If not, they are square in degrees."""
-    template_cells: int = Field(3, ge=1, le=25)
+    template_cells: int = Field(5, ge=1, le=25)
     """The width of the dilating square, the paper's w. Cells up to this far apart can join."""
     regions: Literal["peaks", "connected"] = "peaks"
     """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as printed."""
@@ -46,7 +46,14 @@ class PoiSettings(Group):
     """Whether to join visits into calls, and the trips between calls into voyages, which `flows` then counts."""
 
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {
-        "fleet": {"evidence": "fares", "cell_m": 80, "strictness": 1.0, "name_radius_m": 300, "anchors": False},
+        "fleet": {
+            "evidence": "fares",
+            "cell_m": 80,
+            "template_cells": 3,
+            "strictness": 1.0,
+            "name_radius_m": 300,
+            "anchors": False,
+        },
         "ships": {
             "evidence": "still_fixes",
             "cell_m": 1000,

@@ -1,0 +1,32 @@
+"""The stage, through the flow."""
+
+import pandas as pd
+
+from tests.projects import Sandbox
+from tripmill.pois import Places
+from tripmill.simulator import simulate_ships
+from tripmill.tasks import pois as stage
+
+
+def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path, monkeypatch):
+    sea = simulate_ships(ships=5, ports=3, days=10, interval_s=600)
+    is_late = sea.fixes.time > sea.fixes.time.max() - pd.Timedelta("12h")
+    nightly, whole = Sandbox(tmp_path / "nightly"), Sandbox(tmp_path / "whole")
+    for project, fixes in ((nightly, sea.fixes[~is_late]), (whole, sea.fixes)):
+        project.configure("ships", '[pois]\nnames = "ports.csv"\nname_column = "port"')
+        project.put("ports.csv", sea.ports)
+        project.put("gps/first.csv", fixes)
+        project.run()
+    assert sorted(whole.table("pois").name) == ["0", "1", "2"]
+    assert whole.metrics()["evaluate.pois_f1"] == whole.metrics()["evaluate.pois_paper_f1"] == 1
+
+    read, summed = [], stage.sum_stop_points
+    monkeypatch.setattr(stage, "sum_stop_points", lambda fixes, *rest: read.append(len(fixes)) or summed(fixes, *rest))
+    nightly.put("gps/late.csv", sea.fixes[is_late])
+    nightly.run()
+    assert is_late.sum() <= sum(read) < len(sea.fixes) / 5
+    assert len(nightly.table("calls")) == len(whole.table("calls"))
+
+    nightly.run(retrain=True)
+    for table in (*Places._fields, "stop_points"):
+        pd.testing.assert_frame_equal(nightly.table(table), whole.table(table), check_exact=True)

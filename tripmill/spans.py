@@ -79,6 +79,20 @@ class Spans(NamedTuple):
         pieces = Spans(edges[:-1], edges[1:])
         return pieces.take(self.cover(pieces.start) & ~holes.cover(pieces.start) & (pieces.duration_s > 1e-6))
 
+    def overlaps(self, others: "Spans") -> pd.DataFrame:
+        """Each `own` span and `other` that share time, with its `seconds`. These must be in order and not overlap."""
+        first = np.searchsorted(self.end, others.start, "right")
+        count = (np.searchsorted(self.start, others.end) - first).clip(0)
+        other = np.repeat(np.arange(len(count)), count)
+        own = np.arange(len(other)) - (np.cumsum(count) - count - first)[other]
+        shared = np.minimum(self.end[own], others.end[other]) - np.maximum(self.start[own], others.start[other])
+        return pd.DataFrame({"own": own, "other": other, "seconds": shared.imag})
+
+    def shared_s(self, others: "Spans") -> Floats:
+        """The time that each of these shares with the others. These must be in order and not overlap."""
+        pairs = self.overlaps(others)
+        return np.bincount(pairs.own, pairs.seconds, len(self.start)).astype(np.float64)
+
     def holding(self, moments: Moments) -> Ints:
         """The span that each moment lies in, ends included, or -1. The spans must be in order and not overlap."""
         row = np.searchsorted(self.start, moments, "right") - 1

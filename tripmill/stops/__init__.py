@@ -7,9 +7,10 @@ import pandas as pd
 
 from tripmill.settings import Settings
 from tripmill.settings.stops import StopSettings
+from tripmill.spans import Spans
 from tripmill.stops.circles import Stays, in_order, spans
-from tripmill.stops.corrected import added_stays, overruled
-from tripmill.stops.describe import described
+from tripmill.stops.corrected import added_stays, overrule
+from tripmill.stops.describe import described, listed
 from tripmill.stops.mended import VAGUE_RADII, mended_stops
 from tripmill.stops.published import published_stops
 from tripmill.stops.silences import Silences, find_silences
@@ -36,9 +37,11 @@ def detect_corrected_stops(
     """The stops after a frame like the table `corrections`, and the inferred stops that these set aside."""
     rules, found = (settings or Settings()).stops, ordered(fixes)
     silences, stays = _inferred(found, rules, threads)
-    added, gone = added_stays(found, corrections), overruled(stays, corrections, found.subjects)
-    stops = described(found, silences, in_order(stays[~gone], added), spans(added), rules)
-    return CorrectedStops(stops, described(found, silences, stays[gone], spans(added[:0]), rules))
+    added = added_stays(found, corrections)
+    removed = Spans.read(corrections[corrections.action == "remove_stop"], found.subjects)
+    kept, gone = overrule(stays, removed, spans(added), rules.min_duration_s)
+    stops = described(found, silences, in_order(kept, added), spans(added), rules)
+    return CorrectedStops(stops, listed(gone, found.subjects))
 
 
 def _inferred(fixes: Ordered, rules: StopSettings, threads: int | None) -> tuple[Silences, Stays]:

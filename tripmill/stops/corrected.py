@@ -3,17 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Flags
 from tripmill.spans import Spans
-from tripmill.stops.circles import STAY, Stays, spans
+from tripmill.stops.circles import STAY, Stays, in_order, longer, spans
 from tripmill.tracks import Ordered
 
 
-def overruled(stays: Stays, corrections: pd.DataFrame, subjects: pd.Index) -> Flags:
-    """Whether each stay gives way: it is removed by any time in it, or replaced by a stop added over it."""
+def overrule(stays: Stays, removed: Spans, added: Spans, min_duration_s: float) -> tuple[Stays, Stays]:
+    """What is left of the stays, and those that gave way.
+
+    Any time in a stay removes it. An added stop takes its own time out of a stay, and the rest stands if long enough.
+    """
     own = spans(stays)
-    removed, added = (Spans.read(corrections[corrections.action == x], subjects) for x in ("remove_stop", "add_stop"))
-    return removed.meet(own, ends=True) | added.meet(own)
+    gone, cut = removed.meet(own, ends=True), added.meet(own)
+    rest = own.take(cut & ~gone).without(added)
+    parts = stays[own.holding(rest.start)]
+    parts["start_s"], parts["end_s"] = rest.start.imag, rest.end.imag
+    return in_order(stays[~gone & ~cut], longer(parts, min_duration_s)), stays[gone | cut]
 
 
 def added_stays(fixes: Ordered, corrections: pd.DataFrame) -> Stays:

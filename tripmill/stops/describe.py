@@ -27,22 +27,20 @@ def described(fixes: Ordered, silences: Silences, stays: Stays, added: Spans, se
     is_added = added.cover(own.start)
     transfer = start_seen & end_seen & (own.duration_s <= settings.max_transfer_s) & ~is_added
     transfer[transfer] = is_transfer(tracks, stays[transfer], own.plus(gaps), settings)
-    frame = own.frame(fixes.subjects)
-    return pd.DataFrame(
-        {
-            "subject": frame.subject,
-            "stop_id": content_ids("s", frame.subject, start_s),
-            "started_at": frame.started_at,
-            "finished_at": frame.finished_at,
-            "lat": stays["lat"],
-            "lon": stays["lon"],
-            "radius_m": _radii_m(tracks, stays, first, past),
-            "observed_s": observed_s(tracks, first, past, float(settings.silence_s)),
-            "is_transfer": transfer,
-            "status": status(start_seen, end_seen),
-            "is_added": is_added,
-        }
+    return listed(stays, fixes.subjects).assign(
+        radius_m=_radii_m(tracks, stays, first, past),
+        observed_s=observed_s(tracks, first, past, float(settings.silence_s)),
+        is_transfer=transfer,
+        status=status(start_seen, end_seen),
+        is_added=is_added,
     )
+
+
+def listed(stays: Stays, subjects: pd.Index) -> pd.DataFrame:
+    """Stays as `subject, stop_id, started_at, finished_at, lat, lon`."""
+    frame = spans(stays).frame(subjects).assign(lat=stays["lat"], lon=stays["lon"])
+    frame.insert(1, "stop_id", content_ids("s", frame.subject, stays["start_s"]))
+    return frame
 
 
 @kernel

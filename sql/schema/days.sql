@@ -1,0 +1,17 @@
+-- A person's local day, from their first with a fix to their last: how complete it is, and what they did.
+CREATE TABLE days (
+    subject VARCHAR NOT NULL,              -- The person.
+    day DATE NOT NULL,                     -- The local date.
+    started_at TIMESTAMPTZ NOT NULL,       -- Midnight where the person was.
+    finished_at TIMESTAMPTZ NOT NULL,      -- The next midnight.
+    observed_s DOUBLE NOT NULL,            -- The time covered by fixes, as in `coverage`.
+    stopped_s DOUBLE NOT NULL,             -- The time in stops, observed or inferred.
+    travelling_s DOUBLE NOT NULL,          -- The time in trips, less the stops inside them.
+    untracked_s DOUBLE NOT NULL,           -- The rest of the day.
+    trips INTEGER NOT NULL,                -- The everyday trips that began on this day and count in the totals.
+    long_distance_trips INTEGER NOT NULL,  -- The flights and other long-distance trips that began on it.
+    status VARCHAR NOT NULL,               -- A valid day is `travelled`, `stayed_home` or `stayed_put` (elsewhere, or home is unknown). Others are `incomplete`, `no_data`, `faulty` (by `coverage.health`) or `excluded` by the analyst.
+    inferred_status VARCHAR NOT NULL,      -- The status before any exclusion.
+    is_valid BOOLEAN NOT NULL,             -- Whether the day counts in the headline tables.
+    weight DOUBLE NOT NULL                 -- The person's weight over their number of valid days; 0 if the day is not valid.
+);

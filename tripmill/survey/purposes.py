@@ -1,0 +1,32 @@
+"""The purpose of each stop, from the diary and from the analyst."""
+
+import pandas as pd
+
+from tripmill.spans import Spans
+from tripmill.survey.diary import reported
+
+
+def stop_purposes(
+    stops: pd.DataFrame, arrivals: pd.DataFrame, diary: pd.DataFrame, corrections: pd.DataFrame, subjects: pd.Index
+) -> pd.DataFrame:
+    """A frame like `stop_purposes`. `arrivals` gives the `purpose` of the reported trip to a `destination_stop_id`."""
+    own = Spans.read(stops, subjects)
+    by_trip = arrivals.dropna().drop_duplicates("destination_stop_id").set_index("destination_stop_id").purpose
+    stays = reported(diary, "stay").dropna(subset="purpose")
+    told = _most_shared(own, Spans.read(stays, subjects), stays.purpose)
+    told = told.fillna(by_trip.reindex(stops.stop_id).set_axis(told.index))
+
+    rows = corrections[corrections.action.isin(["set_purpose", "add_stop"])].dropna(subset="value")
+    given = Spans.read(rows, subjects)
+    instant = (given.duration_s == 0) * 1e-3j
+    corrected = _most_shared(own, Spans(given.start - instant, given.end + instant), rows.value)
+    purposes = stops[["subject", "stop_id"]].assign(purpose=corrected.fillna(told), diary_purpose=told)
+    return purposes.dropna(subset="purpose").reset_index(drop=True)
+
+
+def _most_shared(stops: Spans, others: Spans, words: pd.Series) -> pd.Series:
+    """For each stop, the word of the other that shares most time with it; an instant wins over any span."""
+    pairs = stops.overlaps(others)
+    pairs = pairs.assign(word=words.astype("str").array.take(pairs.other), instant=others.duration_s[pairs.other] < 1)
+    best = pairs.sort_values(["instant", "seconds", "word"]).drop_duplicates("own", keep="last")
+    return best.set_index("own").word.reindex(range(len(stops.start)))

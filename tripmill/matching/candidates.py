@@ -10,7 +10,9 @@ from tripmill.roads.shapes import Shapes
 
 
 @lean
-def streets_for(shapes: Shapes, grid: Grid, model: Model, lat: float, lon: float, noise_m: float, near: np.ndarray) -> int:
+def streets_for(
+    shapes: Shapes, grid: Grid, model: Model, lat: float, lon: float, noise_m: float, near: np.ndarray
+) -> int:
     """Fill `near` with the streets that are not much farther than the nearest one, and say how many."""
     margin_m = model.radius_m if model.paper else max(model.p[0].near_m, model.p[0].near * noise_m)
     radius_m = min(model.radius_m, 1.25 * margin_m)

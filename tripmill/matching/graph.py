@@ -15,7 +15,36 @@ from tripmill.kernels import lean
 from tripmill.roads import Roads
 from tripmill.roads.turns import headings
 
-P = dict(beam=9., skip=9., end_skip=12., start_skip=18., knee=5., brk=30., uturn=6., wrong=6., wrong_fix=1., thin=2.5, thin_m=20., b0=15., b1=.6, floor=5., rate=.15, tail=4., turn_m=20., u_m=100., speed=10., short=1., near=4.,near_m=40., expo=.35, a=0., b=0., c1=1., c=0., d=0.)
+P = dict(
+    beam=9.0,
+    skip=9.0,
+    end_skip=12.0,
+    start_skip=18.0,
+    knee=5.0,
+    brk=30.0,
+    uturn=6.0,
+    wrong=6.0,
+    wrong_fix=1.0,
+    thin=2.5,
+    thin_m=20.0,
+    b0=15.0,
+    b1=0.6,
+    floor=5.0,
+    rate=0.15,
+    tail=4.0,
+    turn_m=20.0,
+    u_m=100.0,
+    speed=10.0,
+    short=1.0,
+    near=4.0,
+    near_m=40.0,
+    expo=0.35,
+    a=0.0,
+    b=0.0,
+    c1=1.0,
+    c=0.0,
+    d=0.0,
+)
 
 EDGE = np.dtype(
     [

@@ -44,7 +44,9 @@ def match(
     marks, model = np.empty(len(rows), MARK), model_of(settings.match)
 
     def match_share(share: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        job = Job(tracks, accuracy_m, marks, model, roads.shapes, roads.grid, _router(roads, settings.match), new_lattice())
+        job = Job(
+            tracks, accuracy_m, marks, model, roads.shapes, roads.grid, _router(roads, settings.match), new_lattice()
+        )
         decode(job, *share)
         return _assembled(job, *share)
 

@@ -46,7 +46,13 @@ class Step(NamedTuple):
 
 def model_of(settings: MatchSettings) -> Model:
     """The model that the settings ask for."""
-    return Model(settings.method == "pc_atd", float(settings.radius_m), float(settings.noise_m), float(settings.max_gap_s), np.array([tuple(P.values())], T))
+    return Model(
+        settings.method == "pc_atd",
+        float(settings.radius_m),
+        float(settings.noise_m),
+        float(settings.max_gap_s),
+        np.array([tuple(P.values())], T),
+    )
 
 
 @lean
@@ -60,11 +66,16 @@ def observation_cost(model: Model, distance_m: float, noise_m: float) -> float:
 
 
 @lean
-def transition_cost(model: Model, step: Step, observation: float, length_m: float, weighted_m: float, top_mps: float) -> float:
+def transition_cost(
+    model: Model, step: Step, observation: float, length_m: float, weighted_m: float, top_mps: float
+) -> float:
     """The cost of making the step by a path. It is never less than `(weighted_m - straight_m) / scale_m`, or 0."""
     if model.paper:
         return (1 - observation) * (1 - step.straight_m / length_m) if length_m > step.straight_m else 0.0
-    cost = (max(length_m - step.straight_m, model.p[0].short * (step.straight_m - length_m)) + max(0.0, weighted_m - length_m)) / step.scale_m
+    cost = (
+        max(length_m - step.straight_m, model.p[0].short * (step.straight_m - length_m))
+        + max(0.0, weighted_m - length_m)
+    ) / step.scale_m
     allowed_m = top_mps * step.seconds + 2 * step.noise_m
     return cost + min(_TOO_FAST, model.p[0].speed * (length_m / allowed_m - 1)) if length_m > allowed_m else cost
 

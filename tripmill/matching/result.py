@@ -82,13 +82,6 @@ class Matched:
             error_m=np.where(edge >= 0, distances_m(tracks.lat, tracks.lon, lat, lon), np.nan),
         )
 
-    @property
-    def compression_rate(self) -> float:
-        """The paper's measure: the share of points, fixes and inserted junctions together, that compression drops."""
-        inserted = np.count_nonzero(self._passages["from_m"] == 0)
-        points = np.count_nonzero(self._marks["edge"] >= 0) + inserted
-        return float(1 - (len(self._passages) + len(self._routes)) / points) if points else 0.0
-
     @cached_property
     def _bounds(self) -> Ints:
         """Route `k` is the passages `bounds[k]` up to `bounds[k + 1]`."""

@@ -16,7 +16,9 @@ from tripmill.matching.graph import Graph, turn_cost_m
 from tripmill.roads.search import NONE, Search, new_search, reach, restart, settle
 from tripmill.roads.turns import Turns
 
-ENTRY = np.dtype([("vertex", "i4"), ("arc", "i4"), ("cost_m", "f4"), ("length_m", "u2"), ("heading", "u1"), ("back", "u1")])
+ENTRY = np.dtype(
+    [("vertex", "i4"), ("arc", "i4"), ("cost_m", "f4"), ("length_m", "u2"), ("heading", "u1"), ("back", "u1")]
+)
 """The cheapest path to a vertex: its last arc, or NONE at the source, and the headings into it from both ends.
 
 A table's first entry is its header, in which `vertex` counts its slots and `cost_m` is its reach.
@@ -111,7 +113,11 @@ def new_table(router: Router, source: int, limit_m: float) -> int:
         vertex = router.listed[k]
         entry, label, path = find(router, table, vertex), router.search.labels[vertex], router.paths[vertex]
         entry.vertex, entry.arc, entry.cost_m = vertex, label.before, label.cost
-        entry.length_m, entry.heading, entry.back = path.length_m + 0.5, path.heading, router.graph.arcs[label.before].back
+        entry.length_m, entry.heading, entry.back = (
+            path.length_m + 0.5,
+            path.heading,
+            router.graph.arcs[label.before].back,
+        )
     if table != SPARE:
         publish(router.tables.start, source, table)
     return int(table)

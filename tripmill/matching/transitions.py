@@ -18,7 +18,9 @@ _ROUNDING_M = 1.0
 
 
 @lean
-def connect(router: Router, model: Model, step: Step, states: np.ndarray, earlier: Any, layer: Any, best: float) -> float:
+def connect(
+    router: Router, model: Model, step: Step, states: np.ndarray, earlier: Any, layer: Any, best: float
+) -> float:
     """Lower the costs of the layer's states by way of an earlier layer. `best` is their least cost, before and after.
 
     The first round reads the tables as they are. That makes `best` low, and so the searches of the second short.
@@ -51,7 +53,9 @@ def _floor(router: Router, model: Model, step: Step, source: Any, target: Any) -
 
 
 @lean
-def _wanted_m(router: Router, model: Model, step: Step, states: np.ndarray, source: Any, layer: Any, best: float) -> float:
+def _wanted_m(
+    router: Router, model: Model, step: Step, states: np.ndarray, source: Any, layer: Any, best: float
+) -> float:
     """How far the source's table must reach to hold every path that could improve a state; negative for none."""
     slack = -1.0
     for k in range(layer.first, layer.past):
@@ -70,7 +74,9 @@ def _next_reach_m(step: Step, searched_m: float, wanted_m: float) -> float:
 
 
 @lean
-def _offer(router: Router, model: Model, step: Step, states: np.ndarray, before: int, table: int, layer: Any, best: float) -> float:
+def _offer(
+    router: Router, model: Model, step: Step, states: np.ndarray, before: int, table: int, layer: Any, best: float
+) -> float:
     """Try the paths that the table holds from one state to each state of the layer."""
     source = states[before]
     leaves = router.graph.edges[source.edge]

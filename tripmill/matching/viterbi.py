@@ -81,7 +81,9 @@ def _decode_track(job: Job, first: int, past: int) -> None:
         if best.cost <= end_cost:
             end, end_cost = layer.first, best.cost
         if noise_m == usual_m and not model.paper:
-            usual_m = max(p.floor, np.sqrt((1 - p.rate) * usual_m**2 + p.rate * p.c1 * min(best.distance_m, 3 * usual_m) ** 2))
+            usual_m = max(
+                p.floor, np.sqrt((1 - p.rate) * usual_m**2 + p.rate * p.c1 * min(best.distance_m, 3 * usual_m) ** 2)
+            )
         layer.tolls, depth = tolls, depth + 1
         if layer.past + 2 * STREETS_PER_FIX >= len(lattice.states):
             _settle_so_far(job, layer)
@@ -95,7 +97,9 @@ def _hardly_moved(job: Job, used: int, fix: int, noise_m: float) -> bool:
     _, time_s, lat, lon = job.tracks
     if job.model.paper or job.marks[fix - 1].status == OFF_MAP or time_s[fix] - time_s[fix - 1] > job.model.max_gap_s:
         return False
-    return distance_m(lat[used], lon[used], lat[fix], lon[fix]) < max(job.model.p[0].thin_m, job.model.p[0].thin * noise_m)
+    return distance_m(lat[used], lon[used], lat[fix], lon[fix]) < max(
+        job.model.p[0].thin_m, job.model.p[0].thin * noise_m
+    )
 
 
 @lean
@@ -137,10 +141,20 @@ def _keep_best(job: Job, layer: Any) -> None:
     for k in range(layer.first, layer.past):
         best = min(best, states[k].cost)
         if k > layer.first and states[k].edge == states[k - 1].edge ^ 1 and not job.model.paper:
-            cheap, dear = (states[k], states[k - 1]) if states[k].cost < states[k - 1].cost else (states[k - 1], states[k])
-            cost = cheap.cost + job.model.p[0].uturn + job.model.p[0].wrong * job.router.graph.edges[dear.edge].wrong_way
+            cheap, dear = (
+                (states[k], states[k - 1]) if states[k].cost < states[k - 1].cost else (states[k - 1], states[k])
+            )
+            cost = (
+                cheap.cost + job.model.p[0].uturn + job.model.p[0].wrong * job.router.graph.edges[dear.edge].wrong_way
+            )
             if cost < dear.cost and cheap.via != BEGINS:
-                dear.cost, dear.before, dear.via, dear.via_m, dear.turned = cost, cheap.before, cheap.via, cheap.via_m, True
+                dear.cost, dear.before, dear.via, dear.via_m, dear.turned = (
+                    cost,
+                    cheap.before,
+                    cheap.via,
+                    cheap.via_m,
+                    True,
+                )
     past = layer.first
     for k in range(layer.first, layer.past):
         if states[k].cost <= best + job.model.p[0].beam:

@@ -138,3 +138,11 @@ def test_no_input_is_overwritten(town, name):
     with pytest.raises(UsageError, match=r"an input|warehouse"):
         export(town.folder, "stops", town.folder / name)
     assert (town.folder / "gps/day.csv").read_text() == (town.folder / "ports.csv").read_text() == "kept"
+
+
+def test_a_glob_guards_just_what_it_would_read(town):
+    town.project.settings_file.write_text('[input]\ngps = ["*.csv", "inbox/**/*.parquet"]')
+    for name in ("new.csv", "inbox/new.parquet", "inbox/may/new.parquet"):
+        with pytest.raises(UsageError, match="an input"):
+            export(town.folder, "stops", town.folder / name)
+    assert export(town.folder, "stops", town.folder / "out/new.csv") == len(town.table("stops"))

@@ -66,7 +66,7 @@ def test_one_region_over_many_ports_gains_only_by_the_papers_rule():
     ("file", "text", "advice"),
     [
         ("a.csv", "port,lat,lon\nx,1,2", "pois.name_column"),
-        ("a.csv", "name,x,y\nx,1,2", "lat and lon"),
+        ("a.csv", "name,depth\nx,1", "lat and lon"),
         ("a.csv", "name,lat,lon\nx,5400000,300000", "not degrees"),
         ("a.csv", "name,lat,lon\nx,north,2", "north"),
         ("a.gpkg", "no layer", "a.gpkg"),
@@ -76,3 +76,9 @@ def test_a_bad_layer_gets_a_plain_error(tmp_path, file, text, advice):
     (tmp_path / file).write_text(text)
     with pytest.raises(InputError, match=advice):
         read_layer(tmp_path / file, "name")
+
+
+def test_a_list_of_places_may_have_its_own_headers(tmp_path):
+    (tmp_path / "ports.csv").write_text("Port Name;Latitude;Longitude\n007;50.5;1.5\nnowhere;;\n")
+    layer = read_layer(tmp_path / "ports.csv", "Port Name")
+    assert layer[["name", "lat", "lon"]].to_numpy().tolist() == [["007", 50.5, 1.5]]

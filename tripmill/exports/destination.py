@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,21 +28,22 @@ def draft_of(file: Path) -> Iterator[Path]:
 
 def refuse_inputs(file: Path, project: Project, database: Database) -> None:
     """Raise if the file is the warehouse, or an input by today's settings or by those of any run."""
-    used = database.connection.sql("SELECT DISTINCT settings FROM history.runs").fetchall()
-    if _same(file, project.warehouse):
-        raise UsageError(f"{file} is the project's warehouse; export to another file")
-    for settings in (project.settings().model_dump(), *(json.loads(text) for (text,) in used)):
-        for name, value in flattened(settings).items():
-            paths = [project.path(text) for text in (value if name in _WATCHED else [value]) if isinstance(text, str)]
-            if any(_holds(path, file) if name in _WATCHED else _same(path, file) for path in paths):
-                raise UsageError(
-                    f"{file} is, or would become, an input of the project ({name}); export to another place"
-                )
+    used = [
+        json.loads(text) for (text,) in database.connection.sql("SELECT DISTINCT settings FROM history.runs").fetchall()
+    ]
+    values = [item for settings in (project.settings().model_dump(), *used) for item in flattened(settings).items()]
+    watched = {project.path(pattern) for name, value in values if name in _WATCHED for pattern in value}
+    read = [name for (name,) in database.connection.sql("SELECT DISTINCT file FROM history.files").fetchall()]
+    named = {project.path(text) for text in (*read, *(value for _, value in values)) if isinstance(text, str)}
+    if any(_same(file, path) for path in (project.warehouse, *named)) or any(_holds(path, file) for path in watched):
+        raise UsageError(f"{file} is, or would become, an input of the project; export to another place")
 
 
 def _holds(pattern: Path, file: Path) -> bool:
+    """Whether a file, folder or glob leads to the file, or would once that exists."""
     places = (file, *file.parents)
-    return any(_same(pattern, place) or fnmatch(str(place), str(pattern.resolve())) for place in places)
+    forms = {str(pattern.resolve()), str(pattern.resolve()).replace("**/", "")}  # `match` takes `**` for one folder
+    return any(_same(pattern, place) or any(map(place.match, forms)) for place in places)
 
 
 def _same(a: Path, b: Path) -> bool:

@@ -11,6 +11,7 @@ from tripmill.settings.pois import PoiSettings
 from tripmill.spans import Spans
 
 FARES = ["paid", "given"]
+FEW_SUBJECT_DAYS = 10  # added to the data, so that a moment's pause on a single track makes no poi
 CELL_SHARE = 0.25  # of a poi's evidence; cells with less would only chain places together
 HOT_SPOT_CONTRAST = 8  # fares begin and end at every kerb, so a hot spot must hold this many times the usual
 QUIET_CELLS = 20  # counted into the usual, so that a fleet that serves only two stands still has both
@@ -61,7 +62,7 @@ def points_of(evidence: pd.DataFrame) -> Points:
 def choose_bars(evidence: pd.DataFrame, settings: PoiSettings) -> Bars:
     """Thresholds that rise with the amount of data, as the strongest of the chance meetings in it does."""
     subject_days = evidence[["subject"]].assign(day=seconds(evidence.started_at) // 86_400).drop_duplicates()
-    region = settings.strictness * math.log1p(len(subject_days))
+    region = settings.strictness * math.log(FEW_SUBJECT_DAYS + len(subject_days))
     if settings.min_cell_weight is not None:
         return Bars(settings.min_cell_weight, region)
     kerbs = count(points_of(evidence[evidence.kind.isin(["pick_up", "drop_off"])]), settings)[0].weight

@@ -9,32 +9,36 @@ import shapely
 from tripmill.errors import InputError
 from tripmill.geodesy import distances_m, in_space
 from tripmill.kernels import Floats, Ints
+from tripmill.readers import read_table
+from tripmill.readers.columns import key, recognise
+
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 def read_layer(path: Path, name_column: str) -> pd.DataFrame:
-    """A CSV file with `lat` and `lon`, or GeoParquet, or any layer that GDAL reads, in the form of `as_layer`."""
-    import geopandas as gpd
-
+    """A table of positions, or GeoParquet, or any layer that GDAL reads, in the form of `as_layer`."""
     try:
-        if path.suffix.lower() == ".csv":
-            rows = pd.read_csv(path, dtype="str", keep_default_na=False)
-        else:
-            rows = gpd.read_parquet(path) if path.suffix.lower() == ".parquet" else gpd.read_file(path)
-        return as_layer(rows, name_column)
+        if path.suffix.lower() in _TABLES:
+            return as_layer(read_table(path), name_column)
+        import geopandas as gpd
+
+        return as_layer(gpd.read_parquet(path) if path.suffix.endswith("parquet") else gpd.read_file(path), name_column)
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{path.name}, given as pois.names or pois.zones, cannot be used: {error}") from error
 
 
 def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
-    """A GeoDataFrame, or a frame with `lat` and `lon`, as `name`, `shape`, and the `lat` and `lon` of a point in it."""
-    if name_column not in rows:
-        raise InputError(
-            f"it has no column {name_column!r}; set pois.name_column or pois.zone_column to one of {list(rows)}"
-        )
-    if hasattr(rows, "crs"):
+    """A GeoDataFrame, or a frame of positions, as `name`, `shape`, and the `lat` and `lon` of a point in the shape."""
+    headers = [str(header) for header in rows]
+    named = next((header for header in headers if key(header) == key(name_column)), None)
+    if named is None:
+        raise InputError(f"it has no {name_column!r}; set pois.name_column or pois.zone_column to one of {headers}")
+    axes = dict(zip(recognise(headers, {}), rows, strict=True))
+    if hasattr(rows, "to_crs"):
         shapes = (rows.to_crs("OGC:CRS84") if rows.crs else rows).geometry.to_numpy()
-    elif "lat" in rows and "lon" in rows:
-        shapes = shapely.points(rows[["lon", "lat"]].to_numpy(float))
+    elif "lat" in axes and "lon" in axes:
+        rows = rows.dropna(subset=[axes["lon"], axes["lat"]])
+        shapes = shapely.points(rows[[axes["lon"], axes["lat"]]].to_numpy(float))
     else:
         raise InputError("a layer needs a geometry, or the columns lat and lon")
     drawn = shapely.is_geometry(shapes) & ~shapely.is_empty(shapes)
@@ -42,7 +46,7 @@ def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).T.copy()
     if not ((abs(lat) <= 90) & (abs(lon) <= 180)).all():
         raise InputError("its positions are not degrees of latitude and longitude; give the layer its CRS")
-    return pd.DataFrame({"name": rows[name_column].astype("str").array[drawn], "shape": shapes, "lat": lat, "lon": lon})
+    return pd.DataFrame({"name": rows[named].astype("str").array[drawn], "shape": shapes, "lat": lat, "lon": lon})
 
 
 def zones_at(zones: pd.DataFrame, lat: Floats, lon: Floats) -> pd.Index:

@@ -24,9 +24,9 @@ class PoiSettings(Group):
     min_cell_weight: float | None = Field(None, ge=0)
     """A cell counts when its evidence is over this, the paper's theta. Left out, it is chosen from the data."""
     strictness: float = Field(0.35, ge=0, le=100)
-    """A poi needs evidence of this times ln(1 + subject-days), since more data holds more chance meetings."""
+    """A poi needs evidence of this times ln(10 + subject-days), since more data holds more chance meetings."""
     names: str | None = None
-    """A file of known places: CSV with `lat` and `lon`, or a layer of points or polygons. It names the pois,
+    """A file of known places: CSV or xlsx with `lat` and `lon`, or a layer of points or polygons. It names the pois,
     and they are scored against it."""
     name_column: str = "name"
     """The column of `names` that holds the name."""

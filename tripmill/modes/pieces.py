@@ -9,7 +9,7 @@ import pandas as pd
 
 from tripmill.clock import instants
 from tripmill.errors import InputError
-from tripmill.kernels import Flags, Floats, Ints, in_threads
+from tripmill.kernels import Flags, Floats, in_threads
 from tripmill.modes.corridors import Marks, find_marks
 from tripmill.modes.features import leg_features
 from tripmill.modes.steps import Pieces, Steps, Stretches, take_steps
@@ -73,19 +73,19 @@ class Travel:
 
     def measured(self, settings: ModeSettings, threads: int | None = None, cut: Cutter | None = None) -> Measured:
         """Cut the trips, less their stops, into pieces. `cut` replaces the rule that the settings name."""
-        trip, stretches = self._stretches()
+        stretches = self._stretches()
         error_m = _error_m(self.fixes.frame, settings)
 
         def measure(batch: slice) -> tuple[dict[str, np.ndarray], Marks]:
             steps = take_steps(self.fixes.tracks, error_m, stretches.take(batch), settings.step_s)
-            return _measure(steps, trip[batch], settings, cut or CUTTERS[settings.cuts])
+            return _measure(steps, settings, cut or CUTTERS[settings.cuts])
 
         parts, marks = zip(*in_threads(measure, _batches(stretches), threads), strict=True)
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         return Measured(self._frame(columns), Marks.joined(marks, [len(part["trip"]) for part in parts]))
 
-    def _stretches(self) -> tuple[Ints, Stretches]:
-        """What is left of the trips without their stops, and the row of the trip that each is part of."""
+    def _stretches(self) -> Stretches:
+        """What is left of the trips without their stops. Each stretch knows its row of `trips`."""
         subjects = pd.Index(self.trips.subject.unique())
         stops = self.stops[self.stops.subject.isin(subjects)]
         journeys, stays = Spans.read(self.trips, subjects), Spans.read(stops, subjects)
@@ -97,7 +97,7 @@ class Travel:
         for end, moment, trip_moment in zip((origin, destination), moving, journeys.take(trip), strict=True):
             at_stop = moment != trip_moment
             end[at_stop, 1:] = stops[["lat", "lon"]].to_numpy()[stays.holding(moment[at_stop])]
-        return trip, Stretches(*self.fixes.spans(moving.frame(subjects)), origin, destination)
+        return Stretches(trip, *self.fixes.spans(moving.frame(subjects)), origin, destination)
 
     def _frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
         """A trip's distance is shared among its pieces, so that totals by leg and by trip agree."""
@@ -126,15 +126,16 @@ def _error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
 
 
 def _batches(stretches: Stretches) -> list[slice]:
-    number = np.cumsum(stretches.past - stretches.first + 1) // BATCH_FIXES
+    """Runs of whole trips."""
+    number = np.cumsum(np.bincount(stretches.trip, stretches.past - stretches.first + 1))[stretches.trip] // BATCH_FIXES
     return [slice(*limits) for limits in pairwise([0, *(np.flatnonzero(np.diff(number)) + 1), len(number)])]
 
 
-def _measure(steps: Steps, trip: Ints, settings: ModeSettings, cut: Cutter) -> tuple[dict[str, np.ndarray], Marks]:
+def _measure(steps: Steps, settings: ModeSettings, cut: Cutter) -> tuple[dict[str, np.ndarray], Marks]:
     is_inferred = settings.fixed == "none"
     pieces = cut(steps, settings) if is_inferred else Pieces(steps, steps.bounds)
     first, last = pieces.bounds[:-1], pieces.bounds[1:] - 1
-    columns = {"trip": trip[pieces.stretch], "start_s": steps.start_s[first], "end_s": steps.end_s[last]}
+    columns = {"trip": steps.trip[pieces.stretch], "start_s": steps.start_s[first], "end_s": steps.end_s[last]}
     columns |= {"length_m": pieces.length_m, "lat": steps.lat[last], "lon": steps.lon[last]}
     if not is_inferred:
         return columns, Marks.none()

@@ -42,37 +42,32 @@ EXTENDED = {
         walk=(0.5, 1.6), bike=(2.2, 5.5), bus=(3, 8), car=(5, 22), rail=(6, 30), air=(60, 230)),
     "reach_m": _ratios(100, 400e3, 19,
         walk=(80, 1500), bike=(600, 6e3), bus=(1e3, 12e3), car=(1e3, 30e3), rail=(3e3, 80e3), air=(300e3, 5000e3)),
+    "fast_share": _steps(0.05, 0.95, 7,
+        walk=(-0.3, 0.05), bike=(-0.3, 0.05), bus=(-0.2, 0.4), car=(0, 0.9), rail=(0.1, 1.1), air=(0.95, 1.3)),
     # Bus stops are 300 to 800 m apart, and stations 1 to 10 km.
-    "halts_per_km": _ratios(0.05, 10,
-        walk=(3, 20), bike=(0.3, 3), bus=(0.8, 4), car=(0.08, 1.6), rail=(0.08, 1), air=(0.01, 0.05)),
+    "brief_halts_per_km": _ratios(0.05, 10,
+        walk=(0.1, 15), bike=(0.1, 2.5), bus=(0.4, 3), car=(0.04, 1), rail=(0.03, 0.6), air=(0.01, 0.05)),
+    "standing_share": _steps(0.02, 0.5, 9,
+        walk=(0, 0.4), bike=(-0.05, 0.25), bus=(0.03, 0.4), car=(-0.05, 0.3), rail=(-0.05, 0.25), air=(-0.1, 0.1)),
     # A train or bus reaches about the same speed between each two halts. A car does so only on its best road.
     "peak_ratio": _steps(0.45, 1.45,
-        walk=(0.8, 1.5), bike=(0.85, 1.4), bus=(0.7, 1.05), car=(0.5, 1.05), rail=(0.8, 1.25), air=(0.8, 1.2)),
+        walk=(0.8, 1.4), bike=(0.8, 1.2), bus=(0.6, 1.05), car=(0.45, 1.05), rail=(0.7, 1.15), air=(0.8, 1.2)),
     # Legs hold a pace; a bus is forever speeding up or slowing down.
-    "acceleration_mps2": _ratios(0.02, 0.6,
-        walk=(0.02, 0.12), bike=(0.04, 0.15), bus=(0.15, 0.4), car=(0.12, 0.4), rail=(0.08, 0.4), air=(0.05, 0.4)),
+    "speed_change_mps": _ratios(0.2, 6,
+        walk=(0.2, 1.2), bike=(0.4, 1.5), bus=(1.5, 4), car=(1.2, 4), rail=(0.8, 6), air=(0.5, 5)),
     "steady_share": _steps(0.07, 0.8,
         walk=(0.1, 0.5), bike=(0.2, 0.6), bus=(0.05, 0.3), car=(0.15, 0.6), rail=(0.15, 0.8), air=(0.6, 1)),
     # Lines of public transport are direct, and rails cannot turn a corner.
     "straightness": _steps(0.25, 0.97,
-        walk=(0.35, 0.95), bike=(0.55, 0.9), bus=(0.6, 0.98), car=(0.5, 0.88), rail=(0.7, 1), air=(0.85, 1)),
+        walk=(0.35, 0.95), bike=(0.55, 0.95), bus=(0.6, 0.98), car=(0.5, 0.9), rail=(0.7, 1), air=(0.85, 1)),
     "corners_per_km": _ratios(0.05, 5, 11,
         walk=(0.01, 1), bike=(0.5, 4), bus=(0.1, 1.5), car=(0.2, 2), rail=(0.01, 0.3), air=(0.01, 0.05)),
     # Tunnels and metal carriages lose the signal.
     "silent_share": _steps(0.05, 0.95, 7,
         walk=(-0.3, 0.3), bike=(-0.3, 0.12), bus=(-0.3, 0.15), car=(-0.3, 0.2), rail=(-0.2, 0.9), air=(0, 1.5)),
-    # Cars and bicycles go from door to door.
-    "neighbours": _steps(0.5, 1.5, 2,
-        bike=(-1, 1.2), bus=(0, 2.5), car=(-1, 1.3), rail=(0, 2.5)),
-    "low_speed_mps": _ratios(0.8, 50, 17),
-    "dwells_per_km": _ratios(0.05, 10),
-    "halt_s": _ratios(12, 200, 9),
-    "halted_share": _steps(0.02, 0.5, 9),
-    "slow_share": _steps(0.04, 0.9),
-    "jerk": _steps(0.9, 1.9),
-    "wobble_deg": _ratios(1.5, 30),
-    "bend_deg": _ratios(2, 30, 11),
-    "access_m": _ratios(50, 3000, 7),
+    # Cars and bicycles go from door to door; one walks to a bus stop, and farther to a station.
+    "access_m": _ratios(25, 3200, 8,
+        bike=(1, 600), bus=(40, 2000), car=(1, 800), rail=(80, 3000)),
     # Only diaries can say where each mode runs.
     **{f"{mode}_corridor": _steps(0.03, 0.7) for mode in CORRIDOR_MODES},
 }

@@ -12,12 +12,14 @@ from tripmill.tracks import Tracks
 
 NOISE_MPS = 2.0  # a step lasts until its ends' stated error comes to less than this speed
 LONGEST_WAIT_S = 60.0  # but no longer than this, or a whole walk would vanish into one step
+BRIEF_S = 20.0  # over longer steps a jump of the receiver hardly shows in the speed
 TIME, LAT, LON, ERROR = range(4)
 
 
 class Stretches(NamedTuple):
     """Parts of trips that hold no stop: the fixes `first` up to `past`, between two rows of time, lat, lon."""
 
+    trip: Ints
     first: Ints
     past: Ints
     origin: Floats
@@ -25,13 +27,17 @@ class Stretches(NamedTuple):
 
     def take(self, some: slice) -> "Stretches":
         """Some of the stretches."""
-        return Stretches(self.first[some], self.past[some], self.origin[some], self.destination[some])
+        return Stretches._make(field[some] for field in self)
 
 
 @dataclass(frozen=True)
 class Steps:
-    """Straight moves that fill stretch `k` from `bounds[k]` up to `bounds[k + 1]`. The position is a step's end."""
+    """Straight moves that fill stretch `k`, of `trip[k]`, from `bounds[k]` up to `bounds[k + 1]`.
 
+    The position is that of a step's end.
+    """
+
+    trip: Ints
     bounds: Ints
     start_s: Floats
     end_s: Floats
@@ -52,6 +58,12 @@ class Steps:
         return self.length_m / self.duration_s
 
     @cached_property
+    def pace_mps(self) -> Floats:
+        """The speed rid of single jumps: a brief step takes the median of its own and its neighbours'."""
+        speed, sides = self.speed_mps, (self.before(self.speed_mps), self.after(self.speed_mps))
+        return np.where(self.duration_s > BRIEF_S, speed, np.clip(speed, np.minimum(*sides), np.maximum(*sides)))
+
+    @cached_property
     def heading(self) -> Floats:
         """The direction of each step, in radians."""
         return np.arctan2(self.east_m, self.north_m)
@@ -67,6 +79,12 @@ class Steps:
         earlier = np.roll(values, 1)
         earlier[self.bounds[:-1]] = values[self.bounds[:-1]]
         return earlier
+
+    def after(self, values: np.ndarray) -> np.ndarray:
+        """The value of the step after each. The last of a stretch keeps its own."""
+        later = np.roll(values, -1)
+        later[self.bounds[1:] - 1] = values[self.bounds[1:] - 1]
+        return later
 
     def cut(self, where: Flags) -> "Pieces":
         """Pieces that begin with each stretch, and at each of these steps."""
@@ -102,12 +120,6 @@ class Pieces:
         """The straight distance between the ends of each piece."""
         return np.hypot(self.total(self.steps.east_m), self.total(self.steps.north_m))
 
-    @cached_property
-    def neighbours(self) -> tuple[Flags, Flags]:
-        """Whether another piece of its stretch comes before each piece, and whether one comes after."""
-        follows = np.diff(self.stretch, prepend=-1, append=-1) == 0
-        return follows[:-1], follows[1:]
-
     def total(self, values: np.ndarray) -> Floats:
         """The sum of a value of steps over each piece."""
         sums: Floats = np.add.reduceat(values, self.bounds[:-1], dtype=np.float64)
@@ -127,7 +139,7 @@ def take_steps(tracks: Tracks, error_m: Floats, stretches: Stretches, step_s: fl
     """Steps from fix to fix that last at least `step_s`, so that a receiver's jitter is not taken for movement."""
     columns = np.empty((7, (stretches.past - stretches.first + 1).sum()))
     bounds = _fill(tracks, error_m, stretches, float(step_s), columns)
-    return Steps(bounds, *columns[:, : bounds[-1]])
+    return Steps(stretches.trip, bounds, *columns[:, : bounds[-1]])
 
 
 @kernel

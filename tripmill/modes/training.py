@@ -14,10 +14,13 @@ from tripmill.modes.model import FIRST_TRUST, ModeModel
 from tripmill.modes.pieces import Measured
 from tripmill.modes.prior import prior_network
 from tripmill.modes.scores import calibration_error, score_legs
+from tripmill.modes.walks import WALKING_MPS
 from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES, ModeSettings
 
-PRIOR_LABELS = 20.0  # the built-in ranges, and the first trust, weigh as much as this many labels of a mode
+PRIOR_LABELS = 100.0  # the built-in ranges weigh as much as this many labels of each mode
+HABIT_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
+TRUST_LABELS = 20.0  # and the first trust as much as this many
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,21 @@ def _named_by_the_others(examples: Examples, settings: ModeSettings) -> tuple[In
 
 def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeModel:
     """A model from the labels of the pieces that are `shown`."""
-    mode, prior = np.where(shown, examples.mode, -1), prior_network(settings.network)
-    taught = (mode[mode >= 0], examples.weight[mode >= 0])
+    pieces, prior = examples.measured.pieces, prior_network(settings.network)
+    mode, weight = np.where(shown, examples.mode, -1), examples.weight
     if settings.network == "published":
-        return ModeModel(prior.updated(examples.measured.pieces[mode >= 0], *taught, PRIOR_LABELS))
-    features = _with_corridors_of_the_others(examples, mode)
-    network = weighed(prior.updated(features, *taught, PRIOR_LABELS), features, *taught)
-    return ModeModel(network, Corridors.learn(examples.measured.marks, mode))
+        return ModeModel(prior.updated(pieces[mode >= 0], mode[mode >= 0], weight[mode >= 0], PRIOR_LABELS))
+    # People fold the walk to a vehicle into its label, which must not teach that vehicles go at walking pace.
+    mode[(pieces.median_speed_mps < WALKING_MPS[1]) & (mode != MODES.index("walk"))] = -1
+    taught = mode >= 0
+    rows = _with_corridors_of_the_others(examples, mode), mode[taught], _capped(pieces.subject[taught], mode[taught], weight[taught])
+    return ModeModel(weighed(prior.updated(*rows, PRIOR_LABELS), *rows), Corridors.learn(examples.measured.marks, mode))
+
+
+def _capped(subjects: pd.Series, mode: Ints, weight: Floats) -> Floats:
+    """One person's daily commute says little that is new after the first weeks."""
+    habit = pd.factorize(subjects)[0] * len(MODES) + mode
+    return weight * np.minimum(HABIT_LABELS / np.bincount(habit, weight)[habit], 1)
 
 
 def _with_corridors_of_the_others(examples: Examples, mode: Ints) -> pd.DataFrame:
@@ -85,7 +96,7 @@ def _with_corridors_of_the_others(examples: Examples, mode: Ints) -> pd.DataFram
 def _trust(named: Ints, probability: Floats, mode: Ints, weight: Floats) -> Floats:
     """For each mode, how often the network was right for each time that it expected to be."""
     right, expected = (np.bincount(named, weight * values, len(MODES)) for values in (named == mode, probability))
-    return (right + FIRST_TRUST * PRIOR_LABELS) / (expected + PRIOR_LABELS)
+    return (right + FIRST_TRUST * TRUST_LABELS) / (expected + TRUST_LABELS)
 
 
 def _held_out_calibration_error(examples: Examples, named: Ints, probability: Floats) -> float:

@@ -8,17 +8,18 @@ from tripmill.settings.modes import ModeSettings
 
 # How strongly a second at each speed speaks for riding. Standing says little: both walkers and vehicles wait.
 SPEEDS_MPS, RIDING = (0.2, 0.7, 1.7, 2.3, 3.2, 6.0), (-0.01, -0.1, -0.1, 0.0, 0.15, 0.3)
-LONGEST_WORD_S = 60.0  # a silence says no more than a minute of fixes
+LONGEST_WORD_S = 30.0  # a silence may hide anything, so it says no more than this much of fixes
 CHANGE_COST = 4.0  # as much as 40 s of walking
-WALKING_MPS = (0.7, 1.9)
+WALKING_MPS = (0.4, 2.4)
 SHORTEST_RIDE_M = 300.0  # the receiver's jumps beside tall buildings reach about this far
 QUEUE_STRAIGHTNESS = 0.92  # a queue creeps straight along its road; a walk between vehicles seldom does
+QUEUE_PATIENCE = 3  # so a straight walk must last this many times longer
 UNSEEN_JOURNEY_M = 100_000.0  # a silence this long is a journey of its own, such as a flight
 
 
 def cut_at_walks(steps: Steps, settings: ModeSettings) -> Pieces:
     """Walks and rides in turn. A ride that goes nowhere is noise, and a walk that is too slight is congestion."""
-    evidence = np.interp(steps.speed_mps, SPEEDS_MPS, RIDING) * np.minimum(steps.duration_s, LONGEST_WORD_S)
+    evidence = np.interp(steps.pace_mps, SPEEDS_MPS, RIDING) * np.minimum(steps.duration_s, LONGEST_WORD_S)
     riding = likeliest_states(steps.bounds, evidence, CHANGE_COST)
     pieces = _runs(steps, riding)
     riding &= pieces.spread(_goes_somewhere(pieces))
@@ -52,10 +53,8 @@ def _goes_somewhere(pieces: Pieces) -> Flags:
 
 
 def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
-    steps, (follows, precedes) = pieces.steps, pieces.neighbours
-    walked_s = pieces.total(steps.duration_s * (steps.speed_mps > WALKING_MPS[0]) * (steps.speed_mps < WALKING_MPS[1]))
+    steps, (slowest, fastest) = pieces.steps, WALKING_MPS
+    is_inner = ~np.isin(pieces.bounds[:-1], steps.bounds) & ~np.isin(pieces.bounds[1:], steps.bounds)
+    walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
     is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.length_m
-    needed_s = min_walk_s * np.select(
-        [follows & precedes & is_straight, follows & precedes, follows | precedes], [3, 1, 1 / 3]
-    )
-    return walked_s < needed_s
+    return is_inner & (walked_s < min_walk_s * np.where(is_straight, QUEUE_PATIENCE, 1))

@@ -12,7 +12,7 @@ from tripmill.kernels import Floats, Ints
 from tripmill.modes.network import Network, normalised
 from tripmill.settings.modes import MODES
 
-POWER = 0.4  # before any labels: about five features in twelve say something new
+POWER = 0.4  # before any labels: about two features in five say something new
 POWER_COST, TILT_COST, SHARE_COST = 10.0, 5.0, 1.0  # in labels, for each unit of change squared
 SLIPS = 0.02  # the chance that a diary names some mode by mistake, which caps what one label can cost
 ROUNDS = 30

@@ -23,7 +23,7 @@ class ModeSettings(Group):
     cuts: Literal["walks", "turning_points"] = "walks"
     """Whether trips are cut where a walk begins or ends, or at the paper's turning points."""
     min_walk_s: float = Field(default=150, ge=0, le=3600)
-    """Between two rides, less time than this at walking pace is congestion. At a trip's ends a third will do."""
+    """Between two rides, less time than this at walking pace is congestion."""
     turning_speed_mps: float = Field(default=1.0, gt=0, le=50)
     """With `turning_points`: such a point is slower than this."""
     turning_angle_deg: float = Field(default=20, gt=0, le=360)

@@ -6,9 +6,9 @@ WITH faults AS (
         CASE
             WHEN abs(lat) > 90 AND abs(lat) <= 180 AND abs(lon) <= 90 THEN 'swapped_axes'
             WHEN problem IS NOT NULL THEN problem
-            WHEN NOT (abs(lat) <= 90 AND abs(lon) <= 180) THEN 'bad_position'
+            WHEN NOT (abs(lat) <= 90 AND abs(lon) <= 180) THEN 'off_the_earth'
             WHEN lat = 0 AND lon = 0 THEN 'null_island'
-            WHEN time < '1900-01-01' OR time >= '2200-01-01' THEN 'bad_time'
+            WHEN time < '1900-01-01' OR time >= '2200-01-01' THEN 'impossible_time'
         END AS fault
     FROM new_raw_fixes
     UNION ALL

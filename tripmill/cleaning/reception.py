@@ -11,9 +11,9 @@ from tripmill.kernels import Flags, Floats, Ints
 from tripmill.tracks import Tracks
 
 _UNKNOWN_HDOP = 50.0  # receivers write 50, 99.9 or 99.99 when they have no figure
-_SOON_S = 120.0  # better records this close on both sides leave no hole worth filling
-_RECENT_S = 1800.0  # how long a better record inside the error circle speaks for the subject
-_GRADES = (1, 3, 10, 30)  # multiples of the limit: a fix good to 300 m stands in for one good to 3 km
+_MOMENT_S = 10.0  # a good record this close says all that a poor one could
+_SOON_S = 120.0  # a hole this short between good records is not worth filling
+_RECENT_S = 1800.0  # good records further off than this do not show that the subject stayed
 
 
 def poor_hdop(hdop: Floats, limit: float) -> Flags:
@@ -31,16 +31,13 @@ def few_satellites(tracks: Tracks, satellites: Floats, least: int) -> Flags:
 
 
 def inaccurate(tracks: Tracks, accuracy_m: Floats, limit_m: float) -> Flags:
-    """Poor records that lie closely between better ones, or whose error circle holds a recent better one."""
-    needless = np.zeros(len(accuracy_m), np.bool_)
-    for grade in _GRADES:
-        is_poor = accuracy_m > grade * limit_m
-        poor = np.flatnonzero(is_poor)
-        better, apart_s = _nearest(tracks, poor, ~is_poor)
-        here = tracks.lat[poor], tracks.lon[poor]
-        apart_m = np.array([distances_m(*here, tracks.lat[side], tracks.lon[side]) for side in better])
-        in_circle = (apart_s <= _RECENT_S) & (apart_m <= accuracy_m[poor])
-        needless[poor] |= (apart_s.sum(axis=0) <= _SOON_S) | in_circle.any(axis=0)
+    """Poor records that lie close in time to good ones, or between two that are nearer each other than their error."""
+    needless = accuracy_m > limit_m
+    poor = np.flatnonzero(needless)
+    (before, after), apart_s = _nearest(tracks, poor, ~needless)
+    moved_m = distances_m(tracks.lat[before], tracks.lon[before], tracks.lat[after], tracks.lon[after])
+    stayed = (apart_s.max(axis=0) <= _RECENT_S) & (moved_m <= accuracy_m[poor])
+    needless[poor] = (apart_s.min(axis=0) <= _MOMENT_S) | (apart_s.sum(axis=0) <= _SOON_S) | stayed
     return needless
 
 

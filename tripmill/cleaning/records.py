@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.kernels import Floats, Ints
+from tripmill.readers.problems import ADVICE
 
 _EARLIEST_S, _LATEST_S = (pd.Timestamp(year, tz="UTC").timestamp() for year in ("1900", "2200"))
 _VALUES = ("lat", "lon", "accuracy_m", "trip", "occupied", "speed_mps")
@@ -27,6 +28,23 @@ class Reason(IntEnum):
     REPEAT = 9
     CONFLICT = 10
     SPIKE = 11
+
+
+REASONS = {
+    "quarantined": "Its file is in quarantine.",
+    **{problem: f"The record {advice.partition(';')[0]}." for problem, advice in ADVICE.items()},
+    "bad_time": "The time cannot be read, or is not between 1900 and 2200.",
+    "bad_position": "The position cannot be read, or is not on Earth.",
+    "null_island": "The position is 0, 0, which receivers write when they have none.",
+    "hdop": "The horizontal dilution of precision is too high.",
+    "satellites": "Too few satellites were in use.",
+    "accuracy": "The accuracy is poor, and better fixes stand in for it.",
+    "repeat": "Another record says the same.",
+    "conflict": "Another record gives another position for the same time, and fits the track better.",
+    "spike": "The position jumps away from the track.",
+    "ends_before_start": "The diary row ends before it starts.",
+}
+"""Every word in `rejects.reason`, and what it means."""
 
 
 def numbers(raw: pd.DataFrame, column: str) -> Floats:

@@ -19,6 +19,7 @@ _SHORT_FIXES = 5  # a piece is short with no more fixes than this,
 _SHORT_S = 30.0  # or if it lasts no longer than this
 _LONG_WEIGHT = 100  # more than any short piece weighs
 _PIECES_SEARCHED = 8  # on each side: room for five spikes that scatter, with good fixes among them
+_ASTRAY = 0.25  # how far off the way a spike lies, at least, as a share of the jump to it
 _NONE = -1
 
 
@@ -58,15 +59,25 @@ def _spikes(tracks: Tracks, pieces: Pieces) -> Flags:
     spike = np.zeros(len(time_s), np.bool_)
     for p in range(len(pieces.first)):
         if pieces.weight[p] < _LONG_WEIGHT and pieces.jump_m[p] < np.inf:
-            before, before_s = _weightiest(time_s, pieces, p, np.int64(-1))
-            after, after_s = _weightiest(time_s, pieces, p, np.int64(1))
-            if min(before_s, after_s) <= BRIEF_S:  # then what lies beyond a silence has no say
-                before, after = before if before_s <= BRIEF_S else _NONE, after if after_s <= BRIEF_S else _NONE
+            before, after = _witnesses(time_s, pieces, p)
             astray = before != _NONE or after != _NONE
             for i in range(pieces.first[p], pieces.last[p] + 1):
-                astray = astray and _astray_m(tracks, pieces, before, after, i) > pieces.jump_m[p] / 3
+                astray = astray and _astray_m(tracks, pieces, before, after, i) > _ASTRAY * pieces.jump_m[p]
             spike[pieces.first[p] : pieces.last[p] + 1] = astray
     return spike
+
+
+@kernel
+def _witnesses(time_s: Floats, pieces: Pieces, p: int) -> tuple[int, int]:
+    """The pieces before and after that judge piece `p`. One has no say if it lies beyond a silence and the other
+    does not, or else if it is the lighter: it may be a spike itself."""
+    before, before_s = _weightiest(time_s, pieces, p, np.int64(-1))
+    after, after_s = _weightiest(time_s, pieces, p, np.int64(1))
+    if before == _NONE or after == _NONE:
+        return before, after
+    standing_before = before_s <= BRIEF_S, pieces.weight[before]
+    standing_after = after_s <= BRIEF_S, pieces.weight[after]
+    return before if standing_before >= standing_after else _NONE, after if standing_after >= standing_before else _NONE
 
 
 @kernel

@@ -64,7 +64,7 @@ class Validation:
             "duckdb+borrowed://", creator=lambda: ConnectionWrapper(connection), poolclass=sqlalchemy.StaticPool
         )
         self._engine = SqlAlchemyExecutionEngine(engine=engine, create_temp_table=False, caching=False)
-        self._parameters = dict(parameters)
+        self._connection, self._parameters = connection, dict(parameters)
 
     def verdicts(self, view: str, rules: Sequence[Rule], suite: str) -> list[Verdict]:
         """A verdict for each rule. A rule that cannot be run is an error in `suite`, never taken for bad data."""
@@ -76,6 +76,8 @@ class Validation:
         except Exception as error:
             cause = str(error).strip().split("\n[SQL")[0]
             raise UsageError(f"a rule in expectations/{suite}.json cannot be run: {cause}") from error
+        finally:
+            self._connection.abort()  # a result of which one row was fetched blocks the connection until it is dropped
 
     def _by_column(self, validator: Validator, rules: list[Rule]) -> list[Verdict]:
         """The rules share one pass over the rows. Only those that fail get a second, for their counts."""

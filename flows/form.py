@@ -11,10 +11,11 @@ from tripmill.settings import Settings
 _NOT_OFFERED = ("input", "roads", "run")  # where the files are, and the machine, stay with the project
 
 
-def _blank(field: FieldInfo) -> Any:
+def _blank(name: str, field: FieldInfo) -> Any:
     """A field with its type, limits and meaning, but no default. A flag is a choice, since a switch is never blank."""
     kind = Literal[True, False] if field.annotation is bool else field.annotation
-    return Annotated[kind, *field.metadata, Field(default_factory=type(None), description=field.description)]
+    blank = Field(default_factory=type(None), title=name, description=field.description)
+    return Annotated[kind, *field.metadata, blank]
 
 
 def _form(model: type[BaseModel], **fields: Any) -> type[BaseModel]:
@@ -22,13 +23,13 @@ def _form(model: type[BaseModel], **fields: Any) -> type[BaseModel]:
 
 
 def _section(name: str, group: type[BaseModel]) -> Any:
-    form = _form(group, **{key: _blank(field) for key, field in group.model_fields.items()})
-    return Annotated[form, Field(default_factory=form, title=name.capitalize())]
+    form = _form(group, **{key: _blank(key, field) for key, field in group.model_fields.items()})
+    return Annotated[form, Field(default_factory=form, title=name)]
 
 
 Form = _form(
     Settings,
-    preset=_blank(Settings.model_fields["preset"]),
+    preset=_blank("preset", Settings.model_fields["preset"]),
     **{name: _section(name, group) for name, group in Settings.groups().items() if name not in _NOT_OFFERED},
 )
 

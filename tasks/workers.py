@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 @contextmanager
 def cluster(settings: RunSettings) -> Iterator[None]:
-    """Keep the cluster that `run.dask` asks for, if any, as Dask's default. A local one listens on loopback."""
+    """Keep the cluster that `run.dask` asks for, if any, as Dask's default."""
     if not settings.dask:
         yield
         return
@@ -23,17 +23,22 @@ def cluster(settings: RunSettings) -> Iterator[None]:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise UsageError("run.dask needs tripmill's `dask` extra: pip install '.[dask]' in its checkout") from None
-    local = {
-        "n_workers": cores(settings.threads),
+    local = {"cluster_kwargs": local_options(cores(settings.threads))}
+    options: dict[str, Any] = local if settings.dask == "local" else {"address": settings.dask}
+    with DaskTaskRunner(**options) as runner, runner.client.as_current():
+        yield
+
+
+def local_options(workers: int) -> dict[str, Any]:
+    """A cluster on this machine that listens on loopback alone. Dask's own default is every interface."""
+    return {
+        "n_workers": workers,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
         "dashboard_address": None,
         "worker_dashboard_address": "127.0.0.1:0",
         "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }
-    options: dict[str, Any] = {"cluster_kwargs": local} if settings.dask == "local" else {"address": settings.dask}
-    with DaskTaskRunner(**options) as runner, runner.client.as_current():
-        yield
 
 
 def on_workers(compute: Callable[..., Result], inputs: Iterable[Mapping[str, Any]]) -> Iterator[Result]:

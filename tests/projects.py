@@ -1,8 +1,12 @@
 """Projects for tests: write some files, run the real flow, read the tables."""
 
+import pandas as pd
+
 from tripmill.flows.launch import launch
 from tripmill.project import Project
-from tripmill.warehouse import reading
+from tripmill.warehouse import TABLES, reading
+
+PROVENANCE = ["delivery_id", "file", "line"]
 
 
 class Sandbox:
@@ -42,3 +46,16 @@ class Sandbox:
         """The last run's figures, by `stage.name`."""
         metrics = self.table("metrics").query("run_id == run_id.max()")
         return dict(zip(metrics.stage + "." + metrics.name, metrics.value, strict=True))
+
+    def results(self, run=None):
+        """Every table but the logs, less the columns that say which file a row came from."""
+        tables = [table for table in TABLES.values() if not table.is_log and table.name != "files"]
+        with reading(self.project, run) as database:
+            frames = {table.name: database.read(table.name) for table in tables}
+        kept = {name: frame.drop(columns=PROVENANCE, errors="ignore") for name, frame in frames.items()}
+        return {name: frame.sort_values(list(frame), ignore_index=True) for name, frame in kept.items()}
+
+
+def assert_same_results(ours, theirs):
+    for name, rows in theirs.items():
+        pd.testing.assert_frame_equal(ours[name], rows, check_exact=True, obj=name)

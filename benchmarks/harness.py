@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -80,10 +81,14 @@ class Bench:
 
     def project(self, name: str, *settings: str) -> Path:
         """A project that has run once on the set, with `KEY=VALUE` settings. Later calls find it ready."""
-        project = self.scratch / "-".join([name, *settings])
+        words = [self.data / word if (self.data / word).exists() else word for word in SETS[name].split()]
+        return self.first_run(self.scratch / "-".join([name, *settings]), words, *settings)
+
+    def first_run(self, project: Path, init_words: list, *settings: str) -> Path:
+        """Make a project and run it, unless that is done."""
         if not (project / "cost.json").exists():
-            words = [self.data / word if (self.data / word).exists() else word for word in SETS[name].split()]
-            tripmill("init", project, *words)
+            shutil.rmtree(project, ignore_errors=True)
+            tripmill("init", project, *init_words)
             cost = tripmill("run", project, *(f"--set={setting}" for setting in settings))
             (project / "cost.json").write_text(json.dumps(cost))
         return project

@@ -58,10 +58,10 @@ def test_wrong_usage_is_a_sentence_and_status_2(tripmill, loaded, words, cause):
 
 def test_rerun_diff_export_and_prune(tripmill, loaded, tmp_path):
     project = loaded("fleet")
-    assert tripmill("run", project.folder, "--set", "stops.min_stop_s=3000")[0] == 0
+    assert tripmill("run", project.folder, "--set", "stops.min_duration_s=3000")[0] == 0
     assert tripmill("runs", project.folder)[1].count("published") == 2
     changes = tripmill("diff", project.folder, 1, 2)[1]
-    assert "stops.min_stop_s" in changes
+    assert "stops.min_duration_s" in changes
     assert "\nstops " in changes
     assert "\nfixes " not in changes
 
@@ -76,7 +76,7 @@ def test_rerun_diff_export_and_prune(tripmill, loaded, tmp_path):
     assert [page.name for page in project.project.reports.iterdir()] == ["run-2.html"]
     with duckdb.connect(project.project.warehouse, read_only=True) as warehouse:
         assert warehouse.sql("FROM history.stops WHERE retired_run IS NOT NULL").fetchall() == []
-    assert tripmill("run", project.folder, "--set", "stops.min_stop_s=3000")[0] == 0
+    assert tripmill("run", project.folder, "--set", "stops.min_duration_s=3000")[0] == 0
     assert project.outcomes()["stops"] == "reused"
 
 

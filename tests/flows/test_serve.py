@@ -87,7 +87,7 @@ def a_rerun_starts_from_the_form(served):
         page.keyboard.press("Enter")
         page.wait_for_url("**/dashboard*")
         page.goto(f"{served.address}/v2/deployments/deployment/{rerun}/run")
-        page.get_by_role("spinbutton", name="min_stop_s").fill("1234")
+        page.get_by_role("spinbutton", name="min_fare_m").fill("1234")
         page.get_by_role("button", name="Submit").click()
         run = served.finished(rerun)
         assert run["state_name"] == "Completed"
@@ -95,7 +95,7 @@ def a_rerun_starts_from_the_form(served):
         page.get_by_role("tab", name="Artifacts").click()
         expect(page.get_by_text("tripmill-metrics").first).to_be_visible(timeout=120_000)
     assert all(url.startswith((served.address, "data:", "blob:")) for url in requests)
-    changed = [json.loads(settings)["stops"]["min_stop_s"] for settings in served.project.table("runs").settings]
+    changed = [json.loads(settings)["trips"]["min_fare_m"] for settings in served.project.table("runs").settings]
     assert changed.count(1234) == 1
 
 

@@ -12,7 +12,7 @@ _READS = ("diary", "stops", "trips", "legs", "pois", "traversals", "road_costs",
 
 @Stage(
     reads=tuple(name for name in _READS if name in TABLES),
-    settings=("stops", "modes", "pois", "detours"),
+    settings=("stops", "modes", "pois", "costs", "detours"),
     files=("pois.names",),
 )
 def evaluate(work: Work) -> None:

@@ -1,0 +1,2 @@
+-- The trips with each reason.
+SELECT 'trips_' || reason, count(*) FROM anomalies GROUP BY ALL ORDER BY ALL;

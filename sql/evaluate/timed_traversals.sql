@@ -1,0 +1,15 @@
+-- The traversals of the newest $most matched trips. Numbers stand in for subjects and trips, being quicker to fetch.
+WITH newest AS (
+    SELECT
+        trip_id,
+        dense_rank() OVER (ORDER BY subject) AS vehicle,
+        row_number() OVER (ORDER BY subject, trip_id) AS trip,
+        confidence
+    FROM (
+        SELECT subject, trip_id, min(confidence) AS confidence
+        FROM routes GROUP BY ALL ORDER BY min(started_at) DESC, trip_id LIMIT $most
+    )
+)
+SELECT vehicle AS subject, trip AS trip_id, piece, edge_id, entered_at, left_at, length_m, partial, confidence
+FROM traversals JOIN newest USING (trip_id)
+ORDER BY trip, sequence;

@@ -1,0 +1,19 @@
+"""Road costs against vehicles that they were not learned from, and cases against reviewers' verdicts."""
+
+from tripmill.detours.evaluation import agreement, held_out_errors
+from tripmill.tasks.roads import roads_of
+from tripmill.tasks.work import Work
+
+MOST_TRIPS = 30_000  # the newest, so that a night's evaluation does not grow with the history
+
+
+def figures(work: Work) -> dict[str, float]:
+    """The error of predicted trip times, and precision and recall among the trips that were reviewed."""
+    if (roads := roads_of(work)) is None:
+        return {}
+    errors = held_out_errors(work.query("evaluate/timed_traversals", most=MOST_TRIPS), roads, work.settings.costs)
+    found = {f"costs_held_out_{name}": value for name, value in errors.items()}
+    if len(reviewed := work.query("evaluate/reviewed")):
+        shares = agreement(reviewed.flagged, reviewed.confirmed) | {"reviewed": len(reviewed)}
+        found |= {f"detours_{name}": value for name, value in shares.items()}
+    return found

@@ -1,0 +1,110 @@
+"""What trips are judged by: a map under some road costs, with its routers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tripmill.detours.costs import RoadCosts
+from tripmill.detours.paths import Spots, owners, totals
+from tripmill.detours.routing import Router, best_routes, new_router
+from tripmill.kernels import Floats, Ints
+from tripmill.roads import Roads
+from tripmill.roads.shapes import Stretches
+
+U_TURN_S = 30.0
+UNLAWFUL = 3.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
+UNPROVEN = 1.5  # the best route shuns a road on which nobody has been seen, since it may be closed or not yet built
+
+
+class Measured(NamedTuple):
+    """Routes with their metres, usual seconds and costs, which are infinite where there is no route."""
+
+    paths: Stretches
+    metres: Floats
+    time_s: Floats
+    cost: Floats
+
+
+@dataclass(frozen=True)
+class Referee:
+    """Finds and measures routes. A `lenient` one holds the best route to more than it does the driver."""
+
+    roads: Roads
+    costs: RoadCosts
+    lenient: bool
+
+    @classmethod
+    def of(cls, roads: Roads, costs: RoadCosts, *, lenient: bool) -> "Referee":
+        """The map keeps its latest referee, whose landmarks take some searches of the whole of it."""
+        kept: Referee | None = roads.derived.get(__name__)
+        if kept is None or (kept.costs.version, kept.lenient) != (costs.version, lenient):
+            kept = roads.derived[__name__] = cls(roads, costs, lenient)
+        return kept
+
+    def measure(self, paths: Stretches, period: Ints) -> Measured:
+        """Measure each path in its period."""
+        pace = self._time_s[period[owners(paths.bounds)], paths.edge] / self.roads.length_m[paths.edge]
+        metres, time_s = totals(paths), totals(paths, pace)
+        found = np.isfinite(metres)
+        cost = np.full(len(metres), np.inf)
+        cost[found] = self.costs.cost(metres[found], time_s[found])
+        return Measured(paths, metres, time_s, cost)
+
+    def best(self, period: Ints, origins: Spots, goals: Spots, rival: Floats, threads: int | None) -> Measured:
+        """The cheapest lawful routes. One that costs far more than its `rival` is not sought."""
+        return self.measure(best_routes(self._lawful, period, origins, goals, 2 * rival + U_TURN_S, threads), period)
+
+    def driven(self, period: Ints, origins: Spots, goals: Spots, threads: int | None) -> Measured:
+        """The cheapest routes that a driver could have taken between spots that are known to be joined."""
+        return self.measure(
+            best_routes(self.driver, period, origins, goals, np.full(len(period), np.inf), threads), period
+        )
+
+    def shortest_m(self, origins: Spots, goals: Spots, driven_m: Floats, threads: int | None) -> Floats:
+        """The length of the shortest lawful routes, or `driven_m` where that is less."""
+        paths = best_routes(self._by_distance, np.zeros(len(driven_m), np.int64), origins, goals, driven_m, threads)
+        return np.minimum(totals(paths), driven_m)
+
+    @cached_property
+    def driver(self) -> Router:
+        """Nothing is closed to a driver, since the map may be wrong."""
+        cost = self.costs.cost(self.roads.length_m, self._time_s) * np.where(self._closed, UNLAWFUL, 1)
+        turns = self.roads.turns
+        return new_router(
+            self.roads, cost, (turns.u_turns() | turns.banned) * (1 - self.costs.alpha) * U_TURN_S, self._hub
+        )
+
+    @cached_property
+    def _lawful(self) -> Router:
+        cost = np.where(self._closed, np.inf, self.driver.edge_cost)
+        if self.lenient:
+            cost *= np.where(self._samples, 1, UNPROVEN)
+        return self.driver._replace(edge_cost=cost, turn_cost=self._unless_banned(self.driver.turn_cost))
+
+    @cached_property
+    def _by_distance(self) -> Router:
+        metres, turn_cost = self.roads.length_m[None], self._unless_banned(np.zeros(len(self.roads.turns.onto)))
+        router = new_router(self.roads, metres * np.where(self._closed, UNLAWFUL, 1), turn_cost, self._hub)
+        return router._replace(edge_cost=np.where(self._closed, np.inf, metres))
+
+    def _unless_banned(self, turn_cost: np.ndarray) -> np.ndarray:
+        return np.where(self.roads.turns.banned, np.inf, turn_cost).astype(np.float32)
+
+    @cached_property
+    def _time_s(self) -> Floats:
+        return self.costs.times_s(self.roads)
+
+    @cached_property
+    def _closed(self) -> np.ndarray:
+        return self.roads.wrong_way | self.roads.restricted
+
+    @cached_property
+    def _samples(self) -> Floats:
+        edge = self.roads.rows_of(self.costs.edge_id)
+        return np.bincount(edge[edge >= 0], self.costs.samples.sum(axis=0)[edge >= 0], len(self.roads.edge_id))
+
+    @property
+    def _hub(self) -> int:
+        return int(self._samples.argmax())

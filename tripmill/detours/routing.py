@@ -1,0 +1,133 @@
+"""The cheapest route between two spots, by A* with landmarks (Goldberg and Harrelson's ALT).
+
+A route from here to a goal costs at least the difference between their costs from any landmark, or to it.
+That bound steers Dijkstra's search, and changes nothing but its speed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tripmill.detours.paths import Spots
+from tripmill.kernels import Floats, Ints, in_threads, kernel, lean, shares
+from tripmill.roads import Roads
+from tripmill.roads.search import NONE, Search, TurnCosts, new_search, reach, relax, restart, settle
+from tripmill.roads.shapes import Stretches
+from tripmill.roads.turns import Turns
+
+LANDMARKS = 8
+_BOUNDS = 2 * LANDMARKS  # a constant, so that the compiler takes them all at once
+_TICKS = 64  # to a unit of cost
+
+
+class Router(NamedTuple):
+    """`edge_cost` has a row for each period. In a period, `landmarks` bound costs when multiplied by its `scale`."""
+
+    turns: Turns
+    length_m: Floats
+    edge_cost: Floats
+    turn_cost: TurnCosts
+    landmarks: NDArray[np.int32]
+    scale: Floats
+
+
+def new_router(roads: Roads, edge_cost: Floats, turn_cost: Floats, hub: int) -> Router:
+    """A router whose landmarks lie around the edge `hub`. They also serve for any costs that are no lower."""
+    scale = edge_cost.mean(axis=1)
+    least = (edge_cost / scale[:, None]).min(axis=0) * scale.mean()
+    landmarks = _landmarks(roads.turns, least, hub)
+    scale = scale / scale.mean() / _TICKS
+    return Router(roads.turns, np.array(roads.length_m), edge_cost, turn_cost.astype(np.float32), landmarks, scale)
+
+
+def _landmarks(turns: Turns, cost: Floats, hub: int) -> NDArray[np.int32]:
+    """Each landmark is the edge farthest from those before it. A search over opposite edges runs backwards."""
+    search, free = new_search(turns), np.zeros(len(turns.onto), np.float32)
+    opposite = np.arange(len(cost)) ^ 1
+
+    def spread(source: int, cost: Floats) -> Floats:
+        _flood(search, turns, free, cost, source)
+        return np.where(search.labels["settled_in"] == search.state["number"], search.labels["cost"], 0)
+
+    bounds, nearest = np.empty((len(cost), _BOUNDS), np.int32), spread(hub, cost)
+    for column in range(LANDMARKS):
+        landmark = int(nearest.argmax())
+        away, back = spread(landmark, cost), spread(landmark, cost[opposite])
+        bounds[:, column], bounds[:, LANDMARKS + column] = away * _TICKS, back * -_TICKS
+        nearest = np.minimum(nearest, away) if column else away
+    return bounds
+
+
+@lean
+def _flood(search: Search, turns: Turns, turn_cost: TurnCosts, cost: Floats, source: int) -> None:
+    restart(search)
+    reach(search, source, 0.0, NONE)
+    edge = settle(search, np.inf)
+    while edge != NONE:
+        relax(search, turns, turn_cost, edge, search.labels[edge].cost + cost[edge])
+        edge = settle(search, np.inf)
+
+
+def best_routes(
+    router: Router, period: Ints, origins: Spots, goals: Spots, limit: Floats, threads: int | None
+) -> Stretches:
+    """The cheapest route from each origin to its goal. It is empty if there is none within the limit."""
+    stays = (origins.edge == goals.edge) & (origins.offset_m <= goals.offset_m)
+
+    def find(share: tuple[int, int]) -> tuple[Ints, Ints]:
+        queries = (np.array(column[slice(*share)]) for column in (period, origins.edge, goals.edge, stays, limit))
+        return _routes(router, new_search(router.turns), *queries)
+
+    found = in_threads(find, shares(np.arange(len(period) + 1), threads), threads)
+    sizes, edge = (np.concatenate(part) for part in zip(*found, strict=True))
+    bounds, some = np.concatenate([[0], np.cumsum(sizes)]), sizes > 0
+    from_m, to_m = np.zeros(len(edge)), router.length_m[edge]
+    from_m[bounds[:-1][some]], to_m[bounds[1:][some] - 1] = origins.offset_m[some], goals.offset_m[some]
+    return Stretches(bounds, edge, from_m, to_m)
+
+
+@kernel
+def _routes(
+    router: Router, search: Search, period: Ints, origin: Ints, goal: Ints, stays: np.ndarray, limit: Floats
+) -> tuple[Ints, Ints]:
+    """The number of edges in each route, and the edges of all."""
+    sizes, edges = np.zeros(len(period), np.int64), [0][:0]
+    for query in range(len(period)):
+        first = len(edges)
+        if not stays[query]:
+            if not _seek(router, search, period[query], origin[query], goal[query], limit[query]):
+                continue
+            edge = goal[query]
+            while edge != NONE:
+                edges.append(edge)
+                edge = search.labels[edge].before
+        edges.append(origin[query])
+        sizes[query] = len(edges) - first
+        for k in range(sizes[query] // 2):
+            edges[first + k], edges[-1 - k] = edges[-1 - k], edges[first + k]
+    return sizes, np.array(edges)
+
+
+@lean
+def _seek(router: Router, search: Search, period: int, origin: int, goal: int, limit: float) -> bool:
+    """Search from the end of one edge to the start of another. A label holds the cost so far plus the bound ahead."""
+    restart(search)
+    turns, edge, before, spent = router.turns, origin, NONE, 0.0
+    while True:
+        for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
+            onto = turns.onto[turn]
+            if router.edge_cost[period, onto] < np.inf or onto == goal:
+                reach(search, onto, spent + router.turn_cost[turn] + _ahead(router, period, onto, goal), before)
+        edge = before = settle(search, limit)
+        if edge in (NONE, goal):
+            return edge == goal
+        spent = search.labels[edge].cost - _ahead(router, period, edge, goal) + router.edge_cost[period, edge]
+
+
+@lean
+def _ahead(router: Router, period: int, edge: int, goal: int) -> float:
+    ticks = np.int32(0)
+    for column in range(_BOUNDS):
+        ticks = max(ticks, np.int32(router.landmarks[goal, column] - router.landmarks[edge, column]))
+    return float(ticks * router.scale[period])

@@ -17,6 +17,7 @@ _HOMES = {
     "detect_trips": "trips",
     "infer_modes": "modes",
     "train_modes": "modes",
+    "tabulate_survey": "survey",
     "find_pois": "pois",
     "read_roads": "roads",
     "match": "matching",

@@ -48,7 +48,7 @@ class Spans(NamedTuple):
         times = {"started_at": instants(self.start.imag), "finished_at": instants(self.end.imag)}
         return pd.DataFrame({"subject": subjects[self.track], **times})
 
-    def take(self, which: Ints | Flags) -> "Spans":
+    def take(self, which: Ints | Flags | slice) -> "Spans":
         """Some of the spans."""
         return Spans(self.start[which], self.end[which])
 

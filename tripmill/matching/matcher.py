@@ -5,9 +5,9 @@ import pandas as pd
 
 from tripmill.kernels import in_threads, shares
 from tripmill.matching.assembly import PASSAGE, ROUTE, assemble
+from tripmill.matching.graph import graph_of
 from tripmill.matching.lattice import MARK, new_lattice
 from tripmill.matching.model import model_of
-from tripmill.matching.graph import graph_of
 from tripmill.matching.result import Matched
 from tripmill.matching.tables import Router, new_router, new_tables
 from tripmill.matching.viterbi import Job, decode

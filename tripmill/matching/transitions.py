@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tripmill.kernels import lean
-from tripmill.matching.lattice import BEGINS, SAME_EDGE
+from tripmill.matching.lattice import SAME_EDGE
 from tripmill.matching.model import Model, Step, affordable_m, observation_cost, transition_cost
 from tripmill.matching.tables import NO_TABLE, Router, new_table, path_between, reach_m, stored_table
 

@@ -73,7 +73,11 @@ def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeMod
     # People fold the walk to a vehicle into its label, which must not teach that vehicles go at walking pace.
     mode[(pieces.median_speed_mps < WALKING_MPS[1]) & (mode != MODES.index("walk"))] = -1
     taught = mode >= 0
-    rows = _with_corridors_of_the_others(examples, mode), mode[taught], _capped(pieces.subject[taught], mode[taught], weight[taught])
+    rows = (
+        _with_corridors_of_the_others(examples, mode),
+        mode[taught],
+        _capped(pieces.subject[taught], mode[taught], weight[taught]),
+    )
     return ModeModel(weighed(prior.updated(*rows, PRIOR_LABELS), *rows), Corridors.learn(examples.measured.marks, mode))
 
 

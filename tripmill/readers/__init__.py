@@ -12,5 +12,15 @@ from tripmill.readers.frames import read_diary, read_fixes
 from tripmill.readers.mode_words import map_modes
 from tripmill.readers.previews import preview
 from tripmill.readers.side_files import parse_times, read_table
+from tripmill.readers.survey_files import read_corrections, read_weights
 
-__all__ = ["map_modes", "parse_times", "preview", "read_diary", "read_fixes", "read_table"]
+__all__ = [
+    "map_modes",
+    "parse_times",
+    "preview",
+    "read_corrections",
+    "read_diary",
+    "read_fixes",
+    "read_table",
+    "read_weights",
+]

@@ -12,7 +12,7 @@ from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_s
 from tripmill.tracks import Tracks, fixes_between, frozen_tracks
 
 TRIES_PER_DURATION = 20  # a run may begin this often within T, so the cost does not follow T
-DRIFT_RADII = 8  # indoors a receiver strays this many radii; whatever went farther was a trip
+DRIFT_RADII = 6  # indoors a receiver strays this many radii; whatever went farther was a trip
 VAGUE_RADII = 4  # a fix whose stated error is more radii than this says nothing about a circle
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.modes import main_modes
 from tripmill.settings import Settings
 from tripmill.spans import Spans
 from tripmill.survey.days import account, calendar, judge, mostly_at_home, weigh
@@ -13,6 +14,7 @@ from tripmill.survey.headlines import mode_shares, trip_rates
 from tripmill.survey.purposes import stop_purposes
 from tripmill.survey.reconcile import link, mode_confusion, observed_shares, reconcile, reporting_rates
 
+_ORDER = ["subject", "started_at"]
 _TIMES = {"subject": "str", "started_at": "datetime64[us, UTC]", "finished_at": "datetime64[us, UTC]"}
 _NO_ROWS = pd.DataFrame(columns=[*_TIMES, "action", "value", "day", "home_lat", "home_lon"]).astype(_TIMES)
 
@@ -55,10 +57,6 @@ def tabulate_survey(
     days = account(days, stops, trips, subjects)
     days = weigh(judge(days, coverage, mostly_at_home(days, stops, anchors, subjects), corrections, settings), weights)
     compared = _reconciled(days, stops, trips, diary, subjects, settings)
-    arrivals = compared.sort_values("gps_started_at", kind="stable").drop_duplicates(
-        ["subject", "diary_started_at"], keep="last"
-    )
-    arrivals = arrivals.iloc[::-1].merge(trips[["trip_id", "destination_stop_id"]])[["destination_stop_id", "purpose"]]
     return Survey(
         days.drop(columns=["lat", "lon"]),
         trip_rates(days, trips, legs, level),
@@ -66,7 +64,7 @@ def tabulate_survey(
         compared.drop(columns="day"),
         reporting_rates(compared, level),
         mode_confusion(legs[~legs.day.isin(days.index[days.status == "excluded"])], reported(diary, "leg"), subjects),
-        stop_purposes(stops, arrivals, diary, corrections, subjects),
+        stop_purposes(stops, trips, compared, diary, corrections, subjects),
     )
 
 
@@ -74,8 +72,6 @@ def _placed(
     trips: pd.DataFrame, legs: pd.DataFrame, days: Spans, subjects: pd.Index, settings: Settings
 ) -> pd.DataFrame:
     """The trips with their `main_mode`, the row of the `day` on which each began, and the `scope` that it counts in."""
-    from tripmill.modes import main_modes
-
     far = trips.is_long_distance.to_numpy(bool) | trips.trip_id.isin(legs.trip_id[legs["mode"] == "air"])
     scope = np.select([trips.distance_m < settings.survey.min_trip_m, far], ["none", "long_distance"], "everyday")
     main_mode = main_modes(legs, settings).set_index("trip_id").main_mode.reindex(trips.trip_id).astype("str").array

@@ -1,10 +1,11 @@
-"""The analyst's corrections: checking the file's rows, and the days that they exclude."""
+"""What the analyst's corrections take hold of."""
 
 import numpy as np
 import pandas as pd
 
 from tripmill.clock import local_days, seconds
 from tripmill.kernels import Flags
+from tripmill.spans import Spans
 
 
 def is_excluded(rows: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
@@ -18,3 +19,16 @@ def is_excluded(rows: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
     first, last = (local_days(time_s, pairs.lat.to_numpy(), pairs.lon.to_numpy()) for time_s in times_s)
     hit = (pairs.day == pairs.date).where(pairs.date.notna(), (pairs.day >= first) & (pairs.day <= last))
     return np.isin(np.arange(len(rows)), pairs.row[hit])
+
+
+def count_idle(corrections: pd.DataFrame, targets: dict[str, pd.DataFrame]) -> int:
+    """The corrections whose time meets none of the rows that their action works on, as after a slip in typing."""
+    subjects, idle = pd.Index(corrections.subject.unique()), 0
+    for action, rows in targets.items():
+        asked = corrections[corrections.action == action]
+        met = Spans.read(rows, subjects).meet(Spans.read(asked, subjects), ends=True)
+        if "day" in rows:  # a date stands at its noon in UTC, which is outside that day in the far Pacific
+            dates, known = (pd.MultiIndex.from_frame(frame[["subject", "day"]]) for frame in (asked, rows))
+            met |= dates.isin(known)
+        idle += int((~met).sum())
+    return idle

@@ -16,9 +16,9 @@ VALID = ("travelled", "stayed_home", "stayed_put")
 
 
 def calendar(coverage: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
-    """`subject, day, started_at, finished_at, lat, lon` for every day from each subject's first in `coverage` to the last.
+    """`subject, started_at, finished_at, day, lat, lon` for each day from a subject's first in `coverage` to the last.
 
-    Midnight is that of the place where the subject last was, so the days tile the time through flights and clock changes.
+    Midnight is that of the subject's last place, so the days tile the time through flights and clock changes.
     """
     ends = pd.Series(seconds(coverage.day)).groupby(subjects.get_indexer(coverage.subject)).agg(["min", "max"])
     midnights = ((ends["max"] - ends["min"]) // DAY_S + 2).to_numpy(np.int64)

@@ -7,11 +7,23 @@ from tripmill.survey.diary import reported
 
 
 def stop_purposes(
-    stops: pd.DataFrame, arrivals: pd.DataFrame, diary: pd.DataFrame, corrections: pd.DataFrame, subjects: pd.Index
+    stops: pd.DataFrame,
+    trips: pd.DataFrame,
+    reconciliation: pd.DataFrame,
+    diary: pd.DataFrame,
+    corrections: pd.DataFrame,
+    subjects: pd.Index,
 ) -> pd.DataFrame:
-    """A frame like `stop_purposes`. `arrivals` gives the `purpose` of the reported trip to a `destination_stop_id`."""
+    """A frame like `stop_purposes`. A reported trip's purpose goes to the stop at which the last part of it ended."""
     own = Spans.read(stops, subjects)
-    by_trip = arrivals.dropna().drop_duplicates("destination_stop_id").set_index("destination_stop_id").purpose
+    linked = reconciliation.dropna(subset=["trip_id", "diary_started_at"]).sort_values(
+        ["subject", "gps_started_at", "diary_started_at"]
+    )
+    arrivals = linked.drop_duplicates(["subject", "diary_started_at"], keep="last").drop_duplicates(
+        "trip_id", keep="last"
+    )
+    arrivals = arrivals.merge(trips[["trip_id", "destination_stop_id"]].dropna())
+    by_trip = arrivals.groupby("destination_stop_id").purpose.first()
     stays = reported(diary, "stay").dropna(subset="purpose")
     told = _most_shared(own, Spans.read(stays, subjects), stays.purpose)
     told = told.fillna(by_trip.reindex(stops.stop_id).set_axis(told.index))

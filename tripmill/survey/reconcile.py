@@ -7,8 +7,20 @@ from tripmill.kernels import Floats
 from tripmill.spans import Moments, Spans
 from tripmill.survey.estimates import ratios, sampling_units
 
-_GPS = {"trip_id": "trip_id", "started_at": "gps_started_at", "finished_at": "gps_finished_at", "main_mode": "gps_mode"}
-_DIARY = {"started_at": "diary_started_at", "finished_at": "diary_finished_at", "mode": "diary_mode"}
+_SPAN = ["subject", "started_at", "finished_at"]
+_GPS = {
+    "trip_id": "trip_id",
+    "gps_started_at": "started_at",
+    "gps_finished_at": "finished_at",
+    "gps_mode": "main_mode",
+    "distance_m": "distance_m",
+}
+_DIARY = {
+    "diary_started_at": "started_at",
+    "diary_finished_at": "finished_at",
+    "diary_mode": "mode",
+    "purpose": "purpose",
+}
 
 
 def link(tracked: Spans, told: Spans, tolerance_s: float) -> pd.DataFrame:
@@ -23,8 +35,7 @@ def link(tracked: Spans, told: Spans, tolerance_s: float) -> pd.DataFrame:
     if len(own) and len(other):
         theirs = _nearest(told.start[other], tracked.start[own])
         mutual = _nearest(tracked.start[own], told.start[other])[theirs] == np.arange(len(own))
-        apart = told.start[other[theirs]] - tracked.start[own]
-        near = mutual & (apart.real == 0) & (np.abs(apart.imag) <= tolerance_s)
+        near = mutual & (_apart_s(told.start[other[theirs]], tracked.start[own]) <= tolerance_s)
         pairs = pd.concat([pairs, pd.DataFrame({"own": own[near], "other": other[theirs[near]]})])
     return pairs[["own", "other"]]
 
@@ -32,10 +43,11 @@ def link(tracked: Spans, told: Spans, tolerance_s: float) -> pd.DataFrame:
 def _nearest(among: Moments, moments: Moments) -> np.ndarray:
     after = np.searchsorted(among, moments).clip(max=len(among) - 1)
     before = (after - 1).clip(0)
-    to_before, to_after = (
-        np.abs((among[side] - moments).real * 1e12 + 1j * (among[side] - moments).imag) for side in (before, after)
-    )
-    return np.where(to_before <= to_after, before, after)
+    return np.where(_apart_s(among[before], moments) <= _apart_s(among[after], moments), before, after)
+
+
+def _apart_s(one: Moments, other: Moments) -> Floats:
+    return np.where(one.real == other.real, np.abs(one.imag - other.imag), np.inf)
 
 
 def reconcile(
@@ -44,9 +56,9 @@ def reconcile(
     """A frame like `reconciliation`, with each row's `day`. Reported trips come with their `observed_share`."""
     rows = pd.DataFrame({"own": trips.index}).merge(links, "left").merge(pd.DataFrame({"other": told.index}), "outer")
     gps, diary = trips.reindex(rows.own).set_axis(rows.index), told.reindex(rows.other).set_axis(rows.index)
-    calendar = Spans.read(days, subjects)
-    times = {name: gps[name].fillna(diary[name]) for name in ("subject", "started_at", "finished_at")}
-    day = calendar.holding(Spans.read(pd.DataFrame(times), subjects).start)
+    calendar, when = Spans.read(days, subjects), gps[_SPAN].fillna(diary[_SPAN])
+    start = Spans.read(when, subjects).start
+    day = calendar.holding(start)
     kept_diary = np.append(Spans.read(told, subjects).meet(calendar), False)[day]
     outcomes = {
         "diary_only_logger_on": rows.own.isna() & (diary.observed_share >= 0.5),
@@ -57,15 +69,10 @@ def reconcile(
         "split": rows.other.duplicated(keep=False),
     }
     outcome = pd.Series(np.select(list(outcomes.values()), list(outcomes), "matched"), dtype="str")
-    table = pd.concat(
-        [gps[[*_GPS, "distance_m"]].rename(columns=_GPS), diary[[*_DIARY, "purpose"]].rename(columns=_DIARY)], axis=1
-    )
-    table = table.assign(
-        is_counted=(outcome != "no_diary") & ~np.append(days.status == "excluded", False)[day], day=day
-    )
-    table.insert(0, "outcome", outcome)
-    table.insert(0, "subject", times["subject"])
-    return table.iloc[np.argsort(Spans.read(pd.DataFrame(times), subjects).start, kind="stable")].reset_index(drop=True)
+    counted = (outcome != "no_diary") & ~np.append(days.status == "excluded", False)[day]
+    columns = {name: side[column] for side, names in ((gps, _GPS), (diary, _DIARY)) for name, column in names.items()}
+    table = pd.DataFrame({"subject": when.subject, "outcome": outcome, **columns, "is_counted": counted, "day": day})
+    return table.iloc[np.argsort(start, kind="stable")].reset_index(drop=True)
 
 
 def observed_shares(told: Spans, timeline: pd.DataFrame, subjects: pd.Index) -> Floats:
@@ -86,11 +93,10 @@ def reporting_rates(reconciliation: pd.DataFrame, level: float) -> pd.DataFrame:
             sums = trips.groupby("unit").missing.agg(["sum", "size"])
             rate = ratios(sums[["sum"]], sums["size"], level, shares=True).iloc[0]
             tables[other, mode] = (len(trips), trips.missing.sum(), *rate)
-    table = pd.DataFrame(
+    return pd.DataFrame(
         [(*key, *values) for key, values in tables.items() if values[0]],
         columns=["missing_from", "mode", "trips", "missing", "rate", "low", "high"],
     )
-    return table
 
 
 def mode_confusion(legs: pd.DataFrame, told_legs: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:

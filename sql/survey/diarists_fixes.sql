@@ -1,0 +1,6 @@
+-- The trusted fixes of the people who kept a diary.
+SELECT subject, time, lat, lon, accuracy_m
+FROM fixes
+SEMI JOIN diary USING (subject)
+ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)
+ORDER BY subject, time

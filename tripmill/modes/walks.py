@@ -13,7 +13,8 @@ CHANGE_COST = 4.0  # as much as 40 s of walking
 WALKING_MPS = (0.4, 2.4)
 SHORTEST_RIDE_M = 300.0  # the receiver's jumps beside tall buildings reach about this far
 QUEUE_STRAIGHTNESS = 0.92  # a queue creeps straight along its road; a walk between vehicles seldom does
-QUEUE_PATIENCE = 3  # so a straight walk must last this many times longer
+TUNNEL_S = 240.0  # a queue keeps its signal, while a walk into a station loses it
+DOUBT = 3.0  # a straight walk must last this many times longer, and one beside a tunnel this many times less
 UNSEEN_JOURNEY_M = 100_000.0  # a silence this long is a journey of its own, such as a flight
 
 
@@ -57,4 +58,5 @@ def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
     is_inner = ~np.isin(pieces.bounds[:-1], steps.bounds) & ~np.isin(pieces.bounds[1:], steps.bounds)
     walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
     is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.length_m
-    return is_inner & (walked_s < min_walk_s * np.where(is_straight, QUEUE_PATIENCE, 1))
+    is_at_station = pieces.total(np.maximum(steps.before(steps.duration_s), steps.after(steps.duration_s)) > TUNNEL_S) > 0
+    return is_inner & (walked_s < min_walk_s * np.select([is_at_station, is_straight], [1 / DOUBT, DOUBT], 1))

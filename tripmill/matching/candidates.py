@@ -28,7 +28,7 @@ def streets_for(
 
 
 @lean
-def propose(lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noise_m: float, first: int) -> int:
+def propose(lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noise_m: float, first: int, weight: float) -> int:
     """Add a state, from `first` on, for each direction of the streets in `lattice.near`. Gives the end of them.
 
     A junction is the end of the edges that lead to it, so the start of an edge is no candidate.
@@ -36,7 +36,7 @@ def propose(lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noi
     past = first
     for k in range(streets):
         near = lattice.near[k]
-        observation = observation_cost(model, near.distance_m, noise_m)
+        observation = weight * observation_cost(model, near.distance_m, noise_m)
         for edge in range(2 * near.street, 2 * near.street + 2):
             offset_m = edges[edge].length_m - near.along_m if edge & 1 else near.along_m
             if not edges[edge].wrong_way if model.paper else offset_m > 0:

@@ -45,7 +45,8 @@ P = dict(
     c=0.0,
     d=0.0,
 )
-
+P.update(wide=24., wide_s=15., corr=1., top0=12., top1=1.5,floor=7.,wrong_fix=2.,expo=.2,a=1.,b0=12.,turn_m=35.,tail=6.)
+P.update(b1=.9,turn_m=60.,u_m=150.,expo=.3,skip=8.,floor=6.,top0=5.,top1=1.2,speed=3.,uturn=5.)
 EDGE = np.dtype(
     [
         ("length_m", "f8"),
@@ -95,7 +96,7 @@ def graph_of(roads: Roads, *, plain: bool) -> Graph:
     edges["heading"] = np.rint(headings(roads.shapes) * 256 / 360).astype(np.int64) % 256
     slowness = np.maximum(1, _BEST_CLASS_MPS / roads.speed_mps) ** P["expo"]
     edges["factor"] = 1 if plain else slowness * np.where(roads.restricted, _RESTRICTED_FACTOR, 1)
-    edges["top_mps"] = 12 + 1.5 * roads.speed_mps
+    edges["top_mps"] = P["top0"] + P["top1"] * roads.speed_mps
     arriving = _number_vertices(roads, edges)
     sizes = np.diff(turns.bounds)[arriving]
     bounds = np.r_[0, np.cumsum(sizes)].astype(np.int32)

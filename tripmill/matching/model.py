@@ -42,6 +42,7 @@ class Step(NamedTuple):
     scale_m: float
     limit_m: float
     toll: float
+    beam: float
 
 
 def model_of(settings: MatchSettings) -> Model:
@@ -92,4 +93,9 @@ def step_of(model: Model, straight_m: float, seconds: float, interval_s: float, 
     p = model.p[0]
     scale_m = p.b0 + p.b1 * interval_s + p.a * noise_m
     limit_m = 2 * straight_m + min(25 * seconds, 3000.0) + 2 * model.radius_m
-    return Step(straight_m, seconds, noise_m, scale_m, limit_m, toll)
+    return Step(straight_m, seconds, noise_m, scale_m, limit_m, toll, beam_of(model, interval_s))
+
+
+@lean
+def beam_of(model: Model, interval_s: float) -> float:
+    return model.p[0].beam + model.p[0].wide / (1 + (interval_s / model.p[0].wide_s) ** 2)

@@ -28,7 +28,7 @@ def connect(
     for may_search in (False, True):
         for source in range(earlier.first, earlier.past):
             state = states[source]
-            if state.cost + step.toll > best + model.p[0].beam:
+            if state.cost + step.toll > best + step.beam:
                 continue
             vertex = router.graph.edges[state.edge].head
             table = stored_table(router, vertex)
@@ -59,7 +59,7 @@ def _wanted_m(
     """How far the source's table must reach to hold every path that could improve a state; negative for none."""
     slack = -1.0
     for k in range(layer.first, layer.past):
-        slack = max(slack, min(states[k].cost, best + model.p[0].beam) - _floor(router, model, step, source, states[k]))
+        slack = max(slack, min(states[k].cost, best + step.beam) - _floor(router, model, step, source, states[k]))
     edge = router.graph.edges[source.edge]
     rest_m = (edge.length_m - source.offset_m) * edge.factor
     wanted_m = affordable_m(model, step, slack) - rest_m + _ROUNDING_M
@@ -84,7 +84,7 @@ def _offer(
     for k in range(layer.first, layer.past):
         target = states[k]
         floor = _floor(router, model, step, source, target)
-        if floor > min(target.cost, best + model.p[0].beam):
+        if floor > min(target.cost, best + step.beam):
             continue
         enters = router.graph.edges[target.edge]
         via, via_m, length_m = SAME_EDGE, np.inf, target.offset_m - source.offset_m

@@ -13,7 +13,7 @@ from tripmill.geodesy import distance_m
 from tripmill.kernels import kernel, lean
 from tripmill.matching.candidates import propose, streets_for
 from tripmill.matching.lattice import BEGINS, INTERPOLATED, MATCHED, OFF_MAP, OUTLIER, STREETS_PER_FIX, Lattice
-from tripmill.matching.model import FARTHEST_M, TOP_SPEED_MPS, Model, step_of
+from tripmill.matching.model import FARTHEST_M, TOP_SPEED_MPS, Model, beam_of, step_of
 from tripmill.matching.tables import Router
 from tripmill.matching.transitions import connect
 from tripmill.roads.grid import Grid
@@ -58,7 +58,7 @@ def _decode_track(job: Job, first: int, past: int) -> None:
         layer = lattice.layers[depth]
         layer.fix, layer.first = fix, lattice.layers[depth - 1].past if depth else 0
         streets = streets_for(job.shapes, job.grid, model, tracks.lat[fix], tracks.lon[fix], noise_m, lattice.near)
-        layer.past = propose(lattice, job.router.graph.edges, model, streets, noise_m, layer.first)
+        layer.past = propose(lattice, job.router.graph.edges, model, streets, noise_m, layer.first, min(1.0, (tracks.time_s[fix] - tracks.time_s[lattice.layers[depth - 1].fix]) / p.corr) if depth else 1.0)
         if layer.past == layer.first:
             job.marks[fix].status = OFF_MAP
             tolls += 3 + (tracks.time_s[fix] - tracks.time_s[max(first, fix - 1)]) / 5
@@ -157,7 +157,7 @@ def _keep_best(job: Job, layer: Any) -> None:
                 )
     past = layer.first
     for k in range(layer.first, layer.past):
-        if states[k].cost <= best + job.model.p[0].beam:
+        if states[k].cost <= best + beam_of(job.model, job.tracks.time_s[layer.fix] - job.tracks.time_s[layer.fix - 1]):
             states[past] = states[k]
             if states[past].cost < states[layer.first].cost:
                 states[layer.past] = states[past]

@@ -4,6 +4,7 @@ from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tripmill.kernels import Floats
 
@@ -12,8 +13,13 @@ def content_ids(letter: str, subjects: pd.Series | pd.Index, time_s: Floats) -> 
     """An id for what each subject began at each time. The leading letter keeps it text in a spreadsheet."""
     subject, names = pd.factorize(subjects)
     keys = np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<u8")
-    mixed = keys[subject] + np.rint(time_s * 1e6).astype(np.int64).view(np.uint64)
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # one to one, so a subject's ids never collide
-        mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(multiplier)
+    mixed = scrambled(keys[subject] + np.rint(time_s * 1e6).astype(np.int64).view(np.uint64))
     digits = np.frombuffer(mixed.astype(">u8").tobytes().hex().encode(), "S16")
     return letter + pd.Index(digits.astype(str), dtype="str")
+
+
+def scrambled(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A hash of each number. It is one to one, so a subject's ids never collide."""
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        numbers = (numbers ^ (numbers >> np.uint64(31))) * np.uint64(multiplier)
+    return numbers

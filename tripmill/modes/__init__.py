@@ -1,19 +1,16 @@
 """Legs: the parts of each trip, and the mode of each."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from tripmill.modes.labels import sift_labels, touching
-from tripmill.modes.legs import joined_legs, main_modes
+from tripmill.modes.legs import correct_modes, joined_legs, main_modes
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import Travel
 from tripmill.modes.training import train
 from tripmill.settings import Settings
 from tripmill.settings.modes import MODES
 
-__all__ = ["ModeModel", "infer_modes", "labelled_travel", "main_modes", "train_modes"]
+__all__ = ["ModeModel", "correct_modes", "infer_modes", "main_modes", "train_modes"]
 
 
 def infer_modes(
@@ -35,9 +32,7 @@ def infer_modes(
     if settings.modes.fixed != "none":
         count = len(measured.pieces)
         return joined_legs(measured.pieces, np.full(count, MODES.index(settings.modes.fixed)), np.ones(count))
-    model = model or ModeModel.built_in(settings.modes)
-    mode, probability = model.name(measured)
-    return joined_legs(measured.pieces, mode, probability * model.trust[mode])
+    return (model or ModeModel.built_in(settings.modes)).legs(measured)
 
 
 def train_modes(
@@ -55,18 +50,5 @@ def train_modes(
     person. Its `figures` say which, and give the held-out scores.
     """
     settings = settings or Settings()
-    travel = labelled_travel(fixes, diary, stops, trips, settings, threads)
-    return train(travel.measured(settings.modes, threads), diary, settings.modes)
-
-
-def labelled_travel(
-    fixes: pd.DataFrame,
-    diary: pd.DataFrame,
-    stops: pd.DataFrame | None,
-    trips: pd.DataFrame | None,
-    settings: Settings,
-    threads: int | None,
-) -> Travel:
-    """The trips on which the diary has a usable label."""
     travel = Travel.of(fixes, stops, trips, settings, threads)
-    return replace(travel, trips=travel.trips[touching(travel.trips, sift_labels(diary, settings.modes)[0])])
+    return train(travel.measured(settings.modes, threads), diary, settings.modes)

@@ -14,7 +14,7 @@ from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.steps import Pieces
 from tripmill.settings.modes import MODES
 
-CORRIDOR_MODES = ("bike", "bus", "car", "rail")
+VEHICLES = ("bike", "bus", "car", "rail")
 CELL_M = 150.0  # about one step of a vehicle, so that a ride marks most cells on its way
 AXES = 4  # directions are told apart, so that a road does not inherit from the railway that crosses it
 RIDING_MPS = 2.0
@@ -63,7 +63,7 @@ def find_marks(pieces: Pieces) -> Marks:
 
 
 class Corridors(NamedTuple):
-    """For each of `cells`, in order, the number of rides in each of `CORRIDOR_MODES` that passed it."""
+    """For each of `cells`, in order, the number of rides in each of `VEHICLES` that passed it."""
 
     cells: Ints
     rides: Ints
@@ -71,15 +71,15 @@ class Corridors(NamedTuple):
     @classmethod
     def none(cls) -> "Corridors":
         """No corridors."""
-        return cls(np.empty(0, np.int64), np.empty((len(CORRIDOR_MODES), 0), np.int64))
+        return cls(np.empty(0, np.int64), np.empty((len(VEHICLES), 0), np.int64))
 
     @classmethod
     def learn(cls, marks: Marks, mode: Ints) -> "Corridors":
         """From pieces whose modes are numbered as in `MODES`, or -1 where they are not known."""
-        column = np.append(pd.Index(CORRIDOR_MODES).get_indexer(MODES), -1)[mode][marks.piece]
+        column = np.append(pd.Index(VEHICLES).get_indexer(MODES), -1)[mode][marks.piece]
         cell, cells = pd.factorize(marks.cell[column >= 0], sort=True)
-        rides = np.bincount(column[column >= 0] * len(cells) + cell, minlength=len(CORRIDOR_MODES) * len(cells))
-        return cls(cells, rides.reshape(len(CORRIDOR_MODES), len(cells)))
+        rides = np.bincount(column[column >= 0] * len(cells) + cell, minlength=len(VEHICLES) * len(cells))
+        return cls(cells, rides.reshape(len(VEHICLES), len(cells)))
 
     def features(self, marks: Marks, pieces: int) -> dict[str, Floats]:
         """Each mode's mean share of the rides in the cells that a piece passed; NaN if it passed no known cell.
@@ -89,5 +89,5 @@ class Corridors(NamedTuple):
         row = pd.Index(self.cells).get_indexer(marks.cell)
         piece, roots = marks.piece[row >= 0], np.sqrt(self.rides.take(row[row >= 0], axis=1))
         passed = np.where(np.bincount(piece, minlength=pieces), np.bincount(marks.piece, minlength=pieces), np.nan)
-        shares = zip(CORRIDOR_MODES, roots / (1 + roots.sum(axis=0)), strict=True)
+        shares = zip(VEHICLES, roots / (1 + roots.sum(axis=0)), strict=True)
         return {f"{mode}_corridor": np.bincount(piece, share, pieces) / passed for mode, share in shares}

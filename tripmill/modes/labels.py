@@ -6,7 +6,7 @@ import pandas as pd
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.pieces import in_order
 from tripmill.settings.modes import MODES, ModeSettings
-from tripmill.spans import Moments, Spans
+from tripmill.spans import Spans
 
 ROUNDING_S = 60.0  # people write times to the minute, so labels may overlap by this much and not conflict
 PURITY = 0.6  # a piece teaches a mode only if so much of it has that label
@@ -43,7 +43,7 @@ def lessons(pieces: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Floats]:
 def touching(rows: pd.DataFrame, others: pd.DataFrame) -> Flags:
     """Whether each row shares some time with one of the others."""
     subjects = pd.Index(others.subject.unique())
-    return shared_s(Spans.read(rows, subjects), Spans.read(others, subjects)) > 0
+    return Spans.read(others, subjects).meet(Spans.read(rows, subjects))
 
 
 def mode_numbers(rows: pd.DataFrame) -> Ints:
@@ -53,17 +53,9 @@ def mode_numbers(rows: pd.DataFrame) -> Ints:
 
 
 def seconds_by_mode(spans: Spans, others: Spans, mode: Ints) -> Floats:
-    """For each span, a row of the seconds that it shares with the others of each mode."""
-    return np.column_stack([shared_s(spans, others.take(mode == number)) for number in range(len(MODES))])
-
-
-def shared_s(spans: Spans, others: Spans) -> Floats:
-    """The seconds of each span that lie in any of the others."""
-    union = others.without(others.take(np.empty(0, np.int64)))
-    so_far, ends = np.append(0, np.cumsum(union.duration_s)), np.append(-1, union.end)
-
-    def until(moments: Moments) -> Floats:
-        begun = np.searchsorted(union.start, moments, "right")
-        return np.where(ends[begun] > moments, so_far[begun] - (ends[begun] - moments).imag, so_far[begun])
-
-    return until(spans.end) - until(spans.start)
+    """For each span, a row of the seconds that it shares with the others of each mode. Any of them may overlap."""
+    shared, nothing = np.zeros((len(spans.start), len(MODES))), others.take(mode[:0])
+    for number in np.unique(mode):
+        pairs = others.take(mode == number).without(nothing).overlaps(spans)
+        shared[:, number] = np.bincount(pairs.other, pairs.seconds, len(shared))
+    return shared

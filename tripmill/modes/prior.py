@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.kernels import Floats
-from tripmill.modes.corridors import CORRIDOR_MODES
+from tripmill.modes.corridors import VEHICLES
 from tripmill.modes.network import Network, Node
 from tripmill.settings.modes import MODES
 
@@ -69,7 +69,7 @@ EXTENDED = {
     "access_m": _ratios(25, 3200, 8,
         bike=(1, 600), bus=(40, 2000), car=(1, 800), rail=(80, 3000)),
     # Only diaries can say where each mode runs.
-    **{f"{mode}_corridor": _steps(0.03, 0.7) for mode in CORRIDOR_MODES},
+    **{f"{mode}_corridor": _steps(0.03, 0.7) for mode in VEHICLES},
 }
 _SPEED = _ratios(0.5, 100, 25,
     walk=(0.4, 1.7), bike=(2.2, 5.5), bus=(3, 8), car=(5, 22), rail=(6, 30), air=(60, 230))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Flags, Floats
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.labels import mode_numbers, seconds_by_mode
 from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
@@ -13,17 +13,31 @@ CONFIDENCE_CLASSES = 10
 
 
 def score_legs(legs: pd.DataFrame, labels: pd.DataFrame) -> dict[str, float]:
-    """Each label that legs cover for half its time gets the mode that covers most. Both frames are in order."""
-    subjects = pd.Index(legs.subject.unique())
-    labels = labels[labels.subject.isin(subjects)]
-    found, told = Spans.read(legs, subjects), Spans.read(labels, subjects)
-    shared = seconds_by_mode(told, found, mode_numbers(legs))
-    judged = shared.sum(axis=1) >= told.duration_s / 2
-    if not judged.any():
+    """Accuracy, F1 and confusion of the labels that legs cover for half their time, and the F1 of the cuts."""
+    labels, named = _judged(labels, legs)
+    if labels.empty:
         return {"labels": 0.0}
     confusion = np.zeros((len(MODES), len(MODES)))
-    np.add.at(confusion, (mode_numbers(labels)[judged], shared[judged].argmax(axis=1)), 1)
-    return _naming(confusion) | _cutting(found, mode_numbers(legs), told.take(judged), mode_numbers(labels)[judged])
+    np.add.at(confusion, (mode_numbers(labels), named), 1)
+    hits, found, true = tally_changes(legs, labels)[["hits", "found", "true"]].sum()
+    return _naming(confusion) | ({"change_f1": float(2 * hits / (found + true))} if true else {})
+
+
+def tally_changes(legs: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The paper's measure, of the cuts: a row of `hits, found, true` for each change of mode in the legs or labels.
+
+    A change in the legs is judged where labels run on both sides of it. Both frames are in order.
+    """
+    subjects, labels = pd.Index(legs.subject.unique()), _judged(labels, legs)[0]
+    told, found, true = Spans.read(labels, subjects), _changes(legs, subjects), _changes(labels, subjects)
+    true = true.take(true.duration_s <= TOLERANCE_S)
+    first = np.searchsorted(found.end, true.start - 1j * TOLERANCE_S)
+    is_hit = np.isin(
+        np.arange(len(found.start)), first[np.append(found.start, np.inf)[first] <= true.end + 1j * TOLERANCE_S]
+    )
+    is_judged = is_hit | (told.cover(found.start - 1j * TOLERANCE_S / 2) & told.cover(found.end + 1j * TOLERANCE_S / 2))
+    claims = found.frame(subjects).assign(hits=is_hit, found=True, true=False)[is_judged]
+    return pd.concat([claims, true.frame(subjects).assign(hits=False, found=False, true=True)], ignore_index=True)
 
 
 def calibration_error(confidence: Floats, right: Flags, weight: Floats) -> float:
@@ -40,19 +54,16 @@ def _naming(confusion: Floats) -> dict[str, float]:
     return {name: float(value) for name, value in (whole | f1 | pairs).items()}
 
 
-def _cutting(found: Spans, found_mode: np.ndarray, told: Spans, told_mode: np.ndarray) -> dict[str, float]:
-    """The paper's measure, of the cuts. A change of mode is judged where labels run on both sides of it."""
-    true, claimed = _changes(told, told_mode), _changes(found, found_mode)
-    true = true.take(true.duration_s <= TOLERANCE_S)
-    near = Spans(true.start - 1j * TOLERANCE_S, true.end + 1j * TOLERANCE_S)
-    first = np.searchsorted(claimed.end, near.start)
-    hits = np.unique(first[np.append(claimed.start, np.inf)[first] <= near.end])
-    is_judged = told.cover(claimed.start - 1j * TOLERANCE_S / 2) & told.cover(claimed.end + 1j * TOLERANCE_S / 2)
-    is_judged[hits] = True
-    cases = is_judged.sum() + len(true.start)
-    return {"change_f1": float(2 * len(hits) / cases)} if cases else {}
+def _judged(labels: pd.DataFrame, legs: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+    """The labels that legs cover for half their time, and the mode that covers most of each."""
+    subjects = pd.Index(legs.subject.unique())
+    told = Spans.read(labels, subjects)
+    shared = seconds_by_mode(told, Spans.read(legs, subjects), mode_numbers(legs))
+    judged = shared.sum(axis=1) >= told.duration_s / 2
+    return labels[judged], shared[judged].argmax(axis=1)
 
 
-def _changes(spans: Spans, mode: np.ndarray) -> Spans:
-    """From the end of one span to the start of the subject's next, where the mode differs."""
-    return Spans(spans.end[:-1], spans.start[1:]).take((np.diff(mode) != 0) & (np.diff(spans.track) == 0))
+def _changes(rows: pd.DataFrame, subjects: pd.Index) -> Spans:
+    """From the end of one row to the start of the subject's next, where the mode differs."""
+    spans = Spans.read(rows, subjects)
+    return Spans(spans.end[:-1], spans.start[1:]).take((np.diff(mode_numbers(rows)) != 0) & (np.diff(spans.track) == 0))

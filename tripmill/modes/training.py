@@ -1,6 +1,6 @@
 """Updating the built-in model from diaries, and keeping the update only if it does better on what was held out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,60 +8,58 @@ import pandas as pd
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.corridors import Corridors
 from tripmill.modes.folds import FEWEST_LABELS, held_out_folds
-from tripmill.modes.labels import lessons, sift_labels
-from tripmill.modes.legs import joined_legs
-from tripmill.modes.model import FIRST_TRUST, ModeModel
+from tripmill.modes.habits import Habits
+from tripmill.modes.labels import lessons, sift_labels, touching
+from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import Measured
 from tripmill.modes.prior import prior_network
-from tripmill.modes.scores import calibration_error, score_legs
+from tripmill.modes.trials import Examples
 from tripmill.modes.walks import WALKING_MPS
 from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES, ModeSettings
 
 PRIOR_LABELS = 100.0  # the built-in ranges weigh as much as this many labels of each mode
 HABIT_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
-TRUST_LABELS = 20.0  # and the first trust as much as this many
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Pieces with their `mode` and `weight` by the labels, and the `fold` in which each is held out."""
-
-    measured: Measured
-    mode: Ints
-    weight: Floats
-    fold: Ints
 
 
 def train(measured: Measured, diary: pd.DataFrame, settings: ModeSettings) -> ModeModel:
     """The better of the built-in model and its update, calibrated, with its scores on held-out labels."""
-    (labels, figures), model = sift_labels(diary, settings), ModeModel.built_in(settings)
-    mode, weight = lessons(measured.pieces, labels)
+    (labels, counts), model = sift_labels(diary, settings), ModeModel.built_in(settings)
+    trip_ids = measured.pieces.trip_id
+    labelled = measured.take(trip_ids.isin(trip_ids[touching(measured.pieces, labels)]).to_numpy())
+    mode, weight = lessons(labelled.pieces, labels)
     if not weight.any():
-        return replace(model, figures=figures | {"adopted": 0.0})
-    fold, by_people = held_out_folds(measured, weight)
-    examples, named = Examples(measured, mode, weight, fold), model.name(measured)
-    scores = score_legs(joined_legs(measured.pieces, *named), labels)
-    figures |= {"adopted": 0.0, "held_out_by_people": float(by_people)} | _headline("built_in", scores)
+        return replace(model, figures=counts | {"adopted": 0.0})
+    fold, by_people = held_out_folds(labelled, weight)
+    examples = Examples(labelled, labels, mode, weight, fold)
+    trials = {"built_in": examples.tried(model.posterior(labelled))}
     if weight.sum() - np.bincount(fold, weight).max() >= FEWEST_LABELS:
-        renamed = _named_by_the_others(examples, settings)
-        rescored = score_legs(joined_legs(measured.pieces, *renamed), labels)
-        figures |= _headline("updated", rescored)
-        if rescored.get("accuracy", 0) > scores.get("accuracy", 0):
-            model, named, scores = _fitted(examples, fold >= 0, settings), renamed, rescored
-            figures["adopted"] = 1.0
-    scores["calibration_error"] = _held_out_calibration_error(examples, *named)
-    figures |= {f"held_out_{name}": value for name, value in scores.items()}
-    return replace(model, trust=_trust(*named, mode, weight), figures=figures)
+        trials["updated"] = examples.tried(_posterior_by_the_others(examples, settings))
+    best = max(trials, key=lambda name: trials[name].scores.get("accuracy", 0))
+    if best == "updated":
+        model = _with_habits(_fitted(examples, fold >= 0, settings), measured)
+    figures = counts | {"adopted": float(best == "updated"), "held_out_by_people": float(by_people)}
+    figures |= {f"{name}_accuracy": trial.scores.get("accuracy", 0.0) for name, trial in trials.items()}
+    figures |= {f"held_out_{name}": value for name, value in trials[best].scores.items()}
+    return replace(model, trust=trials[best].trust, figures=figures)
 
 
-def _named_by_the_others(examples: Examples, settings: ModeSettings) -> tuple[Ints, Floats]:
-    """Each piece's mode and its probability, by a model that saw nothing of its fold."""
-    mode, probability = np.empty_like(examples.mode), np.empty_like(examples.weight)
+def _posterior_by_the_others(examples: Examples, settings: ModeSettings) -> Floats:
+    """Each piece's posterior, by a model that saw no label of its fold."""
+    posterior = np.empty((len(examples.fold), len(MODES)))
     for number in np.unique(examples.fold):
         out = examples.fold == number
-        mode[out], probability[out] = _fitted(examples, ~out, settings).name(examples.measured.take(out))
-    return mode, probability
+        unseen = examples.measured.take(out)
+        posterior[out] = _with_habits(_fitted(examples, ~out, settings), unseen).posterior(unseen)
+    return posterior
+
+
+def _with_habits(model: ModeModel, measured: Measured) -> ModeModel:
+    return (
+        model
+        if model.habits is None
+        else replace(model, habits=Habits.learn(measured.marks, model.posterior(measured)))
+    )
 
 
 def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeModel:
@@ -78,7 +76,11 @@ def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeMod
         mode[taught],
         _capped(pieces.subject[taught], mode[taught], weight[taught]),
     )
-    return ModeModel(weighed(prior.updated(*rows, PRIOR_LABELS), *rows), Corridors.learn(examples.measured.marks, mode))
+    return ModeModel(
+        weighed(prior.updated(*rows, PRIOR_LABELS), *rows),
+        Corridors.learn(examples.measured.marks, mode),
+        Habits.none(),
+    )
 
 
 def _capped(subjects: pd.Series, mode: Ints, weight: Floats) -> Floats:
@@ -95,20 +97,3 @@ def _with_corridors_of_the_others(examples: Examples, mode: Ints) -> pd.DataFram
         corridors = Corridors.learn(marks, np.where(own, -1, mode))
         parts.append(pieces[own].assign(**corridors.features(marks.of(own), own.sum())))
     return pd.concat(parts).sort_index()
-
-
-def _trust(named: Ints, probability: Floats, mode: Ints, weight: Floats) -> Floats:
-    """For each mode, how often the network was right for each time that it expected to be."""
-    right, expected = (np.bincount(named, weight * values, len(MODES)) for values in (named == mode, probability))
-    return (right + FIRST_TRUST * TRUST_LABELS) / (expected + TRUST_LABELS)
-
-
-def _held_out_calibration_error(examples: Examples, named: Ints, probability: Floats) -> float:
-    folds = range(examples.fold.max() + 1)
-    trust = [_trust(named, probability, examples.mode, examples.weight * (examples.fold != out)) for out in folds]
-    confidence = np.minimum(probability * np.array(trust)[examples.fold, named], 1)
-    return calibration_error(confidence, named == examples.mode, examples.weight)
-
-
-def _headline(model: str, scores: dict[str, float]) -> dict[str, float]:
-    return {f"{model}_{name}": scores[name] for name in ("accuracy", "macro_f1") if name in scores}

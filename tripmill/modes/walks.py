@@ -58,5 +58,7 @@ def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
     is_inner = ~np.isin(pieces.bounds[:-1], steps.bounds) & ~np.isin(pieces.bounds[1:], steps.bounds)
     walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
     is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.length_m
-    is_at_station = pieces.total(np.maximum(steps.before(steps.duration_s), steps.after(steps.duration_s)) > TUNNEL_S) > 0
+    is_at_station = (
+        pieces.total(np.maximum(steps.before(steps.duration_s), steps.after(steps.duration_s)) > TUNNEL_S) > 0
+    )
     return is_inner & (walked_s < min_walk_s * np.select([is_at_station, is_straight], [1 / DOUBT, DOUBT], 1))

@@ -58,10 +58,13 @@ class Database:
         """The rows of a step."""
         return fetched(self.execute(step, **values))
 
+    def records(self, step: str, **values: Any) -> list[dict[str, Any]]:
+        """The rows of a step as plain values, by column name."""
+        return list(self.execute(step, **values).to_arrow_table().to_pylist())
+
     def record(self, step: str, **values: Any) -> dict[str, Any]:
         """The first row of a step by column name, or nothing."""
-        rows = self.execute(step, **values).to_arrow_table().to_pylist()
-        return dict(rows[0]) if rows else {}
+        return next(iter(self.records(step, **values)), {})
 
     def read(self, table: str) -> pd.DataFrame:
         """A whole table, in an order that does not depend on how it was loaded."""

@@ -17,6 +17,7 @@ from prefect.cache_policies import NO_CACHE
 from tripmill.errors import TripmillError
 from tripmill.kernels import cores
 from tripmill.project import Project
+from tripmill.report import write_report
 from tripmill.tasks.artifacts import post_artifacts
 from tripmill.tasks.run import Done, Run, StageName, code_version
 from tripmill.tasks.stage import StageFailed, record, shielded
@@ -98,8 +99,7 @@ def _report(run: Run, status: str, error: str | None = None) -> Path:
     writer.execute("warehouse/unrecord_run", run=run.run_id)
     writer.append("runs", pd.DataFrame([row | {"settings": run.settings.model_dump_json(), "code": code_version()}]))
     post_artifacts(writer, run)
-    run.project.reports.mkdir(exist_ok=True)
-    return run.project.reports / f"run-{run.run_id}.html"
+    return write_report(writer, run.project, run.run_id)
 
 
 def _publish_record(run: Run) -> None:

@@ -1,0 +1,5 @@
+-- Person-days by status, the valid first. `share` is of the largest count.
+SELECT status, is_valid, count(*) AS days, count(*) / max(count(*)) OVER () AS share
+FROM days
+GROUP BY status, is_valid
+ORDER BY is_valid DESC, share DESC, status

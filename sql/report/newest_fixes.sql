@@ -1,0 +1,7 @@
+-- The last run that brought fixes, and how many the days that it touched hold.
+SELECT added_run AS run, sum(fixes)::BIGINT AS fixes
+FROM history.coverage
+WHERE retired_run IS NULL
+GROUP BY added_run
+ORDER BY added_run DESC
+LIMIT 1

@@ -1,0 +1,10 @@
+-- For each period that was driven in, the distance driven over the time that it is expected to take.
+SELECT
+    period,
+    count(*) AS edges,
+    sum(samples)::BIGINT AS samples,
+    sum(samples * travel_time_s * speed_mps) / sum(samples * travel_time_s) AS speed_mps
+FROM road_costs
+WHERE samples > 0 AND travel_time_s > 0
+GROUP BY period
+ORDER BY list_position($order, period)

@@ -1,0 +1,13 @@
+-- The size of the whole project.
+SELECT
+    count(DISTINCT subject) AS subjects,
+    coalesce(sum(fixes), 0)::BIGINT AS fixes,
+    min(day) AS since,
+    max(day) AS until,
+    (SELECT count(*) FROM stops WHERE NOT is_transfer) AS stops,
+    (SELECT count(*) FROM pois) AS pois,
+    (SELECT count(*) FROM calls) AS calls,
+    (SELECT count(*) FROM voyages) AS voyages,
+    (SELECT count(home_lat) FROM anchors) AS homes,
+    (SELECT count(work_lat) FROM anchors) AS workplaces
+FROM coverage

@@ -1,0 +1,2 @@
+-- Everyday travel for each valid person-day.
+FROM trip_rates WHERE scope = 'everyday'

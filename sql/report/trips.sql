@@ -1,0 +1,18 @@
+-- All that is known of some trips, in the order given.
+WITH matched AS (
+    SELECT trip_id, list(geometry ORDER BY piece) AS routes, min(confidence) AS confidence
+    FROM routes
+    WHERE list_contains($trip_ids, trip_id)
+    GROUP BY trip_id
+)
+SELECT
+    trips.*, epoch(trips.started_at) AS start_s, epoch(trips.finished_at) AS end_s,
+    anomalies.* EXCLUDE (subject, trip_id, started_at, finished_at),
+    routes, confidence, verdict, note, judged, detours
+FROM trips
+LEFT JOIN anomalies USING (trip_id)
+LEFT JOIN matched USING (trip_id)
+LEFT JOIN verdicts USING (trip_id)
+LEFT JOIN vehicle_rates ON vehicle_rates.subject = trips.subject
+WHERE list_contains($trip_ids, trip_id)
+ORDER BY list_position($trip_ids, trip_id)

@@ -1,0 +1,45 @@
+"""What lies under a page's maps: the project's own roads, or else a scatter of its fixes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from tripmill.report.charts import GREY
+from tripmill.report.scenes import Box, Layer, Scene, Shapes, Style
+from tripmill.warehouse import Database
+
+MOST_STREETS = 30_000
+MOST_DOTS = 25_000
+_MAIN_ROAD_MPS = 11  # secondary roads and up
+_TOLERANCE_DEGREES = 1e-5  # about a metre
+_STYLES = [Style("", "#dde1e6", 1), Style("", "#c9cfd7", 1.8)]
+
+
+def streets_under(database: Database, scenes: Sequence[Scene]) -> Layer:
+    """The streets in and around the scenes. Where there are too many, each scene keeps its faster roads."""
+    windows = [
+        {"scene": place, "outline": outline}
+        for place, scene in enumerate(scenes)
+        for outline in shapely.to_wkb(_surroundings(scene.box))
+    ]
+    streets = database.query("report/streets", windows=pd.DataFrame(windows), most=MOST_STREETS)
+    lines = shapely.simplify(shapely.from_wkb(streets.geometry), _TOLERANCE_DEGREES, preserve_topology=False)
+    shapes = Shapes(shapely.get_coordinates(lines), shapely.get_num_coordinates(lines), np.arange(len(lines)))
+    return Layer("streets", "lines", shapes, _STYLES, [(streets.speed_mps >= _MAIN_ROAD_MPS).astype(int).tolist()])
+
+
+def traffic(database: Database) -> Layer:
+    """A sample of the newest fixes. Where there is no road map they trace the streets, or the coast."""
+    dots = database.query("report/traffic", most=MOST_DOTS, **database.record("report/newest_fixes"))
+    return Layer("traffic", "lines", Shapes.dots(dots.lon, dots.lat), [Style("", GREY + "70", 1.6)])
+
+
+def _surroundings(box: Box) -> list[shapely.Polygon]:
+    """A window wide enough to fill a screen and pan a little; and again a turn away, if it crosses the meridian."""
+    squeeze = max(np.cos(np.radians((box.south + box.north) / 2)), 0.01)
+    reach = max((box.east - box.west) * squeeze, box.north - box.south)
+    west, east = box.west - reach / squeeze, box.east + reach / squeeze
+    turns = [turn for turn in (-360, 0, 360) if west + turn < 180 and east + turn > -180]
+    return [shapely.box(west + turn, box.south - reach / 2, east + turn, box.north + reach / 2) for turn in turns]

@@ -1,0 +1,41 @@
+"""How well each subject's days were observed."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from tripmill.report.charts import AMBER, BLUE, RED, Figure, Series, columns
+from tripmill.report.words import words
+from tripmill.warehouse import Database
+
+MOST_SUBJECTS = 24
+MOST_CELLS = 60
+FEWEST_DAYS = 28  # a single night is seen beside the weeks before it
+_HEALTH_COLOURS = {"ok": BLUE, "frozen": AMBER, "shared_id": RED}
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The days that came last. A row of `subjects` has `cells` slots, each of `days_per_cell` days."""
+
+    since: date
+    until: date
+    days_per_cell: int
+    cells: int
+    subjects: list[dict[str, Any]]
+    healths: list[dict[str, Any]]
+    hours: Figure
+
+
+def coverage(database: Database) -> Coverage | None:
+    period = database.record("report/coverage_period", fewest_days=FEWEST_DAYS, most_cells=MOST_CELLS)
+    if period["since"] is None:
+        return None
+    healths = database.records("report/coverage_hours", **period)
+    stack = [Series(words(row["health"]), row["by_hours"], _HEALTH_COLOURS[row["health"]]) for row in healths]
+    return Coverage(
+        **period,
+        subjects=database.records("report/coverage_subjects", most=MOST_SUBJECTS, **period),
+        healths=healths,
+        hours=columns(range(24), *stack, axis="Whole hours observed in the day"),
+    )

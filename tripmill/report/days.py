@@ -1,0 +1,138 @@
+"""One subject's day: its map, and its timeline beside the diary's, as in the covering-circle paper's figure."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from math import ceil, floor
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from tripmill import clock
+from tripmill.kernels import Floats
+from tripmill.report.charts import GREY, INK, MODE_COLOURS
+from tripmill.report.scenes import Layer, Note, Scene, Shapes, Style, circle
+from tripmill.report.words import distance, duration, percent, words
+from tripmill.warehouse import Database
+
+MOST_FIXES = 2_500
+MOST_EPISODES = 600
+_HOUR_S = 3600
+_MODES = list(MODE_COLOURS)
+_STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", "#ffffff", 8)]
+
+
+class Block(NamedTuple):
+    """A stretch of a timeline, placed in percent of its width. `pick` is its layer and feature on the map."""
+
+    left: float
+    width: float
+    look: str
+    note: Note
+    pick: tuple[str, int] | None
+
+
+@dataclass(frozen=True)
+class Day:
+    """`episodes` are stops, legs, gaps and the diary's entries; `track` has rows of seconds, longitude and latitude."""
+
+    coverage: dict[str, Any]
+    zone: ZoneInfo
+    track: Floats
+    episodes: list[dict[str, Any]]
+
+    def of_kind(self, *kinds: str) -> list[dict[str, Any]]:
+        return [episode for episode in self.episodes if episode["kind"] in kinds]
+
+    def clock(self, time_s: float) -> str:
+        """The local time, with the date if that is another."""
+        local = datetime.fromtimestamp(time_s, self.zone)
+        return f"{local:%H:%M}" if local.date() == self.coverage["day"] else f"{local.day} {local:%b %H:%M}"
+
+    def note(self, episode: dict[str, Any]) -> Note:
+        span = f"{self.clock(episode['start_s'])} to {self.clock(episode['end_s'])}"
+        facts = {
+            "{}": duration(episode["end_s"] - episode["start_s"]),
+            "{} observed": episode["observed_s"] is not None and duration(episode["observed_s"]),
+            "radius {}": episode["radius_m"] is not None and distance(episode["radius_m"]),
+            "{} travelled": episode["distance_m"] is not None and distance(episode["distance_m"]),
+            "confidence {}": episode["confidence"] is not None and percent(episode["confidence"]),
+            "purpose: {}": episode["purpose"],
+            "trip {}": episode["trip_id"],
+        }
+        what = ("Diary: " if episode["kind"] == "diary" else "") + words(episode["look"])
+        return Note(f"{what}, {span}", " · ".join(form.format(fact) for form, fact in facts.items() if fact))
+
+    @cached_property
+    def scene(self) -> Scene:
+        stops, legs = self.of_kind("stop"), self.of_kind("leg")
+        circles = Shapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
+        centres = Shapes.dots((stop["lon"] for stop in stops), (stop["lat"] for stop in stops))
+        lines = Shapes.of([self._between(leg["start_s"], leg["end_s"]) for leg in legs])
+        mode_styles = [Style(words(mode), colour, 3.5) for mode, colour in MODE_COLOURS.items()]
+        modes = [_MODES.index(leg["look"]) if leg["look"] in _MODES else len(_MODES) - 1 for leg in legs]
+        transfers = [int(stop["look"] == "transfer") for stop in stops]
+        return Scene.fitting(
+            Layer("track", "lines", Shapes.of([self.track[:, 1:]]), [Style("", GREY, 1, dashed=True)]),
+            Layer("circles", "areas", circles, [Style("", INK, 1)]),
+            Layer("leg", "lines", lines, mode_styles, [modes], [self.note(leg) for leg in legs]),
+            Layer("stop", "dots", centres, _STOP_STYLES, [transfers], [self.note(stop) for stop in stops]),
+        )
+
+    @cached_property
+    def hours(self) -> range:
+        """The start of each hour of the timeline, and its end: from before the day's travel until after it."""
+        midnight, next_midnight = (int(moment.timestamp()) for moment in _bounds(self.coverage["day"], self.zone))
+        travel = [episode[end] for episode in self.of_kind("leg") for end in ("start_s", "end_s")]
+        travel += [
+            entry[end] for entry in self.of_kind("diary") if entry["look"] != "stay" for end in ("start_s", "end_s")
+        ]
+        first = floor((min(travel, default=midnight) - midnight) / _HOUR_S - 0.25)
+        last = ceil((max(travel, default=next_midnight) - midnight) / _HOUR_S + 0.25)
+        return range(midnight + max(first, 0) * _HOUR_S, min(midnight + last * _HOUR_S, next_midnight) + 1, _HOUR_S)
+
+    def blocks(self, *kinds: str) -> list[Block]:
+        """The episodes of some kinds, cut to the timeline."""
+        hours, blocks = self.hours, []
+        for kind in kinds:
+            for place, episode in enumerate(self.of_kind(kind)):
+                left, right = np.interp([episode["start_s"], episode["end_s"]], [hours[0], hours[-1]], [0, 100])
+                pick = (kind, place) if kind in ("stop", "leg") else None
+                blocks.append(Block(round(left, 2), round(right - left, 2), episode["look"], self.note(episode), pick))
+        return [block for block in blocks if block.width]
+
+    def _between(self, start_s: float, end_s: float) -> Floats:
+        """The track from one time to another. Its ends are the nearest positions, since none is made up."""
+        time_s = self.track[:, 0]
+        first, last = np.searchsorted(time_s, start_s, "right") - 1, np.searchsorted(time_s, end_s)
+        return self.track[max(first, 0) : last + 1, 1:]
+
+
+def days(database: Database, chosen: list[dict[str, Any]]) -> list[Day]:
+    """Everything about some rows of `coverage`."""
+    if not chosen:
+        return []
+    wanted = pd.DataFrame(chosen).assign(place=range(len(chosen)))
+    tracks = _by_place(database.query("report/day_tracks", wanted=wanted, most=MOST_FIXES), len(chosen))
+    lat, lon = np.array([(track.lat.iloc[0], track.lon.iloc[0]) for track in tracks]).T
+    zones = [ZoneInfo(name) for name in clock.zones(lat, lon)]
+    bounds = [[end.timestamp() for end in _bounds(row["day"], zone)] for row, zone in zip(chosen, zones, strict=True)]
+    wanted[["since_s", "until_s"]] = bounds
+    episodes = database.records("report/day_episodes", wanted=wanted, most=MOST_EPISODES)
+    return [
+        Day(
+            row, zone, track[["time_s", "lon", "lat"]].to_numpy(), [each for each in episodes if each["place"] == place]
+        )
+        for place, (row, zone, track) in enumerate(zip(chosen, zones, tracks, strict=True))
+    ]
+
+
+def _by_place(rows: pd.DataFrame, places: int) -> list[pd.DataFrame]:
+    return [rows[rows.place == place] for place in range(places)]
+
+
+def _bounds(day: date, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    midnight = datetime.combine(day, time(), zone)
+    return midnight, midnight + timedelta(days=1)

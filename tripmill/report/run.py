@@ -1,0 +1,65 @@
+"""The report of a run: can the data be trusted, what changed, and what was found."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from tripmill.project import Project
+from tripmill.report.coverage import coverage
+from tripmill.report.days import days
+from tripmill.report.detours import detours
+from tripmill.report.page import write_page
+from tripmill.report.places import places
+from tripmill.report.scenes import Scene
+from tripmill.report.speeds import speeds
+from tripmill.report.survey import survey
+from tripmill.report.travel import travel
+from tripmill.report.trust import Trust
+from tripmill.settings import Settings
+from tripmill.warehouse import Database
+from tripmill.warehouse.differences import compare
+
+
+def write_report(database: Database, project: Project, run_id: int) -> Path:
+    """Write `reports/run-N.html` from the run's own copy of the warehouse, once the run is entered in `runs`.
+
+    The tables of a run that publishes no data are half-made, so its report has no results.
+    """
+    trust = Trust.of(database, run_id)
+    settings = Settings.model_validate(json.loads(trust.run["settings"]))
+    results, scenes = _results(database, settings, run_id) if trust.run["status"] == "published" else ({}, [])
+    return write_page(
+        project.reports / f"run-{run_id}.html",
+        "report.html",
+        database,
+        settings.report,
+        scenes,
+        project=project.folder.name,
+        profile=settings.profile,
+        trust=trust,
+        coverage=coverage(database) if trust.run["status"] != "failed" else None,
+        **results,
+    )
+
+
+def _results(database: Database, settings: Settings, run_id: int) -> tuple[dict[str, Any], list[Scene]]:
+    """What the templates show of a published run, and the maps among it. A part with no rows is empty."""
+    previous = database.record("report/previous_run", run=run_id)["run_id"]
+    metrics = {
+        f"{stage}.{name}": value for stage, name, value in database.execute("warehouse/metrics", run=run_id).fetchall()
+    }
+    results: dict[str, Any] = {
+        "metrics": metrics,
+        "previous": previous,
+        "changes": compare(database, previous, run_id) if previous else None,
+        "totals": database.record("report/totals"),
+        "travel": travel(database),
+        "survey": survey(database, metrics),
+        "places": places(database),
+        "speeds": speeds(database),
+        "detours": detours(database, settings.report.cases),
+        "days": days(database, database.records("report/sample_days", most=settings.report.days)),
+    }
+    cases = results["detours"].cases if results["detours"] else []
+    mapped = [results["places"], results["speeds"], *results["days"], *cases]
+    return results, [part.scene for part in mapped if part]

@@ -12,6 +12,7 @@ BOARDING_S = 45.0  # a longer halt is at a red light
 STEADY = 0.1  # the change of speed, from one step to the next, that counts as none
 CORNER_DEG, CORNER_MPS = 30.0, 2.5  # slower than this, jitter turns corners too
 COARSE_S = 45.0  # longer steps hide halts and corners
+NEED_DETAIL = ("top_speed_mps", "fast_share", "standing_share", "peak_ratio")  # long steps average these away
 SILENCE_S = (75.0, 600.0)  # within these limits, a silence is three times the receiver's usual pause
 SPEED_CLASSES, CLASSES_PER_E = 128, 20  # speeds are ranked in classes 5% wide, from MOVING_MPS to 300 m/s
 
@@ -19,7 +20,9 @@ SPEED_CLASSES, CLASSES_PER_E = 128, 20  # speeds are ranked in classes 5% wide, 
 def leg_features(pieces: Pieces) -> dict[str, Floats]:
     """The features of each piece, by the names of their nodes."""
     speeds, seen = _speeds(pieces), _seen(pieces)
-    return speeds | _halts(pieces, seen, speeds["top_speed_mps"]) | _smoothness(pieces, seen) | _course(pieces)
+    features = speeds | _halts(pieces, seen, speeds["top_speed_mps"]) | _smoothness(pieces, seen) | _course(pieces)
+    is_coarse = pieces.total(seen) == 0
+    return features | {name: np.where(is_coarse, np.nan, features[name]) for name in NEED_DETAIL}
 
 
 def _speeds(pieces: Pieces) -> dict[str, Floats]:

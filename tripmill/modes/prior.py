@@ -11,7 +11,7 @@ from tripmill.modes.network import Network, Node
 from tripmill.settings.modes import MODES
 
 SHARES = {"walk": 0.4, "bike": 0.1, "bus": 0.13, "car": 0.25, "rail": 0.115, "air": 0.0049, "other": 0.0001}
-STRAYS = 0.02  # the share of legs that a faulty track may put in any class
+STRAYS, AIR_STRAYS = 0.02, 1e-4  # the share of legs that a faulty track may put in any class; a flight is plain
 UNKNOWN = 0.1  # the same for every mode, so that a missing feature says nothing
 Range = tuple[float, float]
 
@@ -94,5 +94,6 @@ def _table(belief: Belief) -> Floats:
     for mode, limits in belief.ranges.items():
         low, high = scale(limits)
         below = 1 / (1 + 81 ** (((low + high) / 2 - scale(edges)) / (high - low)))  # a tenth at low, 0.9 at high
-        table[:, MODES.index(mode)] = (1 - STRAYS) * np.diff(below, prepend=0, append=1) + STRAYS / classes
+        strays = AIR_STRAYS if mode == "air" else STRAYS
+        table[:, MODES.index(mode)] = (1 - strays) * np.diff(below, prepend=0, append=1) + strays / classes
     return np.vstack([(1 - UNKNOWN) * table, np.full(len(MODES), UNKNOWN)])

@@ -11,7 +11,7 @@ from tripmill.kernels import Flags, Floats, Ints, inline, kernel
 from tripmill.tracks import Tracks
 
 NOISE_MPS = 2.0  # a step lasts until its ends' stated error comes to less than this speed
-LONGEST_WAIT_S = 60.0  # but no longer than this, or a whole walk would vanish into one step
+VAGUE_M = 150.0  # a fix with a greater error comes from a mast or is an old one repeated, so it is passed over
 BRIEF_S = 20.0  # over longer steps a jump of the receiver hardly shows in the speed
 TIME, LAT, LON, ERROR = range(4)
 
@@ -150,12 +150,12 @@ def _fill(tracks: Tracks, error_m: Floats, stretches: Stretches, step_s: float, 
         end = (stretches.destination[k, TIME], stretches.destination[k, LAT], stretches.destination[k, LON], 0.0)
         for i in range(stretches.first[k], stretches.past[k]):
             fix = (tracks.time_s[i], tracks.lat[i], tracks.lon[i], error_m[i])
-            least_s = max(step_s, min(max(here[ERROR], fix[ERROR]) / NOISE_MPS, LONGEST_WAIT_S))
+            least_s = max(step_s, min(max(here[ERROR], fix[ERROR]), VAGUE_M) / NOISE_MPS)
             if fix[TIME] <= here[TIME]:
                 here = (here[TIME], fix[LAT], fix[LON], fix[ERROR])
             elif fix[TIME] >= end[TIME]:
                 end = (end[TIME], fix[LAT], fix[LON], fix[ERROR])
-            elif fix[TIME] - here[TIME] >= least_s and end[TIME] - fix[TIME] >= step_s / 2:
+            elif fix[ERROR] <= VAGUE_M and fix[TIME] - here[TIME] >= least_s and end[TIME] - fix[TIME] >= step_s / 2:
                 _write(columns, count, here, fix)
                 here, count = fix, count + 1
         _write(columns, count, here, end)

@@ -12,20 +12,20 @@ _TABLES = ("coverage", "stops", "trips", "legs", "diary", "anchors", "correction
 
 
 @Stage(
-    reads=(*_TABLES, "overruled_stops"),
+    reads=(*_TABLES, "overruled_stops", "fixes"),
     writes=Survey._fields,
     settings=("survey", "stops", "modes.main_mode", "modes.priority", "input.encoding"),
     files=("survey.weights",),
 )
 def survey(work: Work) -> None:
-    """Judge each day, set the diaries beside the tracks, and make the headline tables. It reads no fixes."""
+    """Judge each day, set the diaries beside the tracks, and make the headline tables."""
     settings = work.settings
     if not settings.survey.tabulate:
         work.skip("survey.tabulate is off")
         return
     path, tables = settings.survey.weights, {name: work.read(name) for name in _TABLES}
     weights = read_weights(work.project.path(path), settings.input) if path else None
-    result = tabulate_survey(**tables, settings=settings, weights=weights)
+    result = tabulate_survey(work.query("survey/diarists_minutes"), **tables, settings=settings, weights=weights)
     for table, rows in result._asdict().items():
         work.replace(table, rows)
     work.metrics(dict(work.execute("survey/figures").fetchall()))

@@ -28,7 +28,9 @@ def streets_for(
 
 
 @lean
-def propose(lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noise_m: float, first: int, weight: float) -> int:
+def propose(
+    lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noise_m: float, first: int, weight: float
+) -> int:
     """Add a state, from `first` on, for each direction of the streets in `lattice.near`. Gives the end of them.
 
     A junction is the end of the edges that lead to it, so the start of an edge is no candidate.

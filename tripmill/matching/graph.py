@@ -45,8 +45,21 @@ P = dict(
     c=0.0,
     d=0.0,
 )
-P.update(wide=24., wide_s=15., corr=1., top0=12., top1=1.5,floor=7.,wrong_fix=2.,expo=.2,a=1.,b0=12.,turn_m=35.,tail=6.)
-P.update(b1=.9,turn_m=60.,u_m=150.,expo=.3,skip=8.,floor=6.,top0=5.,top1=1.2,speed=3.,uturn=5.)
+P.update(
+    wide=24.0,
+    wide_s=15.0,
+    corr=1.0,
+    top0=12.0,
+    top1=1.5,
+    floor=7.0,
+    wrong_fix=2.0,
+    expo=0.2,
+    a=1.0,
+    b0=12.0,
+    turn_m=35.0,
+    tail=6.0,
+)
+P.update(b1=0.9, turn_m=60.0, u_m=150.0, expo=0.3, skip=8.0, floor=6.0, top0=5.0, top1=1.2, speed=3.0, uturn=5.0)
 EDGE = np.dtype(
     [
         ("length_m", "f8"),

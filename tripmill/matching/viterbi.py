@@ -58,7 +58,15 @@ def _decode_track(job: Job, first: int, past: int) -> None:
         layer = lattice.layers[depth]
         layer.fix, layer.first = fix, lattice.layers[depth - 1].past if depth else 0
         streets = streets_for(job.shapes, job.grid, model, tracks.lat[fix], tracks.lon[fix], noise_m, lattice.near)
-        layer.past = propose(lattice, job.router.graph.edges, model, streets, noise_m, layer.first, min(1.0, (tracks.time_s[fix] - tracks.time_s[lattice.layers[depth - 1].fix]) / p.corr) if depth else 1.0)
+        layer.past = propose(
+            lattice,
+            job.router.graph.edges,
+            model,
+            streets,
+            noise_m,
+            layer.first,
+            min(1.0, (tracks.time_s[fix] - tracks.time_s[lattice.layers[depth - 1].fix]) / p.corr) if depth else 1.0,
+        )
         if layer.past == layer.first:
             job.marks[fix].status = OFF_MAP
             tolls += 3 + (tracks.time_s[fix] - tracks.time_s[max(first, fix - 1)]) / 5

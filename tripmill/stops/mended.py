@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags
 from tripmill.settings.stops import StopSettings
-from tripmill.spans import Spans
 from tripmill.stops.circles import Circles, Neighbours, Stays, circles, in_order, longer, merged, spans
+from tripmill.stops.edges import tightened, to_the_edges
 from tripmill.stops.motion import is_traffic
 from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_stays
-from tripmill.tracks import Tracks, fixes_between, frozen_tracks
+from tripmill.tracks import Tracks, frozen_tracks
 
 TRIES_PER_DURATION = 20  # a run may begin this often within T, so the cost does not follow T
 DRIFT_RADII = 6  # indoors a receiver strays this many radii; whatever went farther was a trip
+ARRIVED_RADII = 0.2  # a subject this near the centre has arrived
 VAGUE_RADII = 4  # a fix whose stated error is more radii than this says nothing about a circle
 
 
@@ -36,7 +36,8 @@ def mended_stops(
     pauses = spans(stays[~halt]).plus(find_gaps(sharp_silences, spans(stays), settings)[0])
     halt[halt] = is_traffic(sharp, stays[halt], pauses, settings)
     stays = merged(sharp, stays[~halt], neighbours)  # a spell of drift may have stood between two parts of a stop
-    return _to_the_edges(tracks, stays, find_gaps(silences, spans(stays), settings)[0], settings)
+    stays = tightened(sharp, stays, ARRIVED_RADII * settings.radius_m, float(settings.min_duration_s))
+    return to_the_edges(tracks, stays, find_gaps(silences, spans(stays), settings)[0], settings)
 
 
 def _only(tracks: Tracks, kept: Flags) -> Tracks:
@@ -54,18 +55,4 @@ def _blurred_stays(tracks: Tracks, vague: Flags, settings: StopSettings) -> Stay
     stays["first"] = rows[stays["first"]] - stays["first"]
     stays["last"], stays["blur_m"] = stays["first"] - 1, settings.reach_m
     stays["weight"] *= (settings.radius_m / settings.reach_m) ** 2  # as an inverse variance
-    return stays
-
-
-def _to_the_edges(tracks: Tracks, stays: Stays, gaps: Spans, settings: StopSettings) -> Stays:
-    """A stop takes in the last minutes before a track is lost, if they end nearby; and likewise the first."""
-    own, track = spans(stays), stays["track"].copy()
-    seen = gaps.around(own)
-    first, past = fixes_between(tracks, track, seen.start.imag.copy(), seen.end.imag.copy())
-    stays, alone = stays.copy(), np.diff(seen.start, prepend=np.nan, append=np.nan) != 0
-    for edge, fix, outermost, sign in (("start_s", first, alone[:-1], -1), ("end_s", past - 1, alone[1:], 1)):
-        away_m = distances_m(stays["lat"].copy(), stays["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
-        beyond_s = sign * (tracks.time_s[fix] - stays[edge])
-        close = (beyond_s > 0) & (beyond_s < settings.min_duration_s) & (away_m < 2 * settings.merge_distance_m)
-        stays[edge] = np.where(outermost & close, tracks.time_s[fix], stays[edge])
     return stays

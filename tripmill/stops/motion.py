@@ -59,7 +59,7 @@ def is_traffic(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettin
 
     slower_mps, seen_standing = near.speed_mps.min(axis=0), (middle_fixes > 2) & (crept_m < radius_m / 4)
     in_a_queue = (slower_mps > STROLLING_MPS) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
-    setting_out = far.distance_m[0] < 3 * radius_m
+    setting_out = far.distance_m[0] < 4 * radius_m
     return in_a_jam | (brief & (setting_out | (in_a_queue & ~seen_standing)))
 
 

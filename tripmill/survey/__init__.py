@@ -32,6 +32,7 @@ class Survey(NamedTuple):
 
 
 def tabulate_survey(
+    fixes: pd.DataFrame,
     coverage: pd.DataFrame,
     stops: pd.DataFrame,
     trips: pd.DataFrame,
@@ -43,7 +44,10 @@ def tabulate_survey(
     corrections: pd.DataFrame = _NO_ROWS,
     weights: pd.Series | None = None,
 ) -> Survey:
-    """The survey's tables, from frames like the tables of the same names. `weights` is indexed by subject."""
+    """The survey's tables, from frames like the tables of the same names. `weights` is indexed by subject.
+
+    Of the fixes, only the minutes in which a diarist has one matter.
+    """
     settings = settings or Settings()
     level = settings.survey.confidence_level
     subjects = pd.Index(pd.concat([coverage.subject, diary.subject]).astype("str").unique()).sort_values()
@@ -56,7 +60,7 @@ def tabulate_survey(
 
     days = account(days, stops, trips, subjects)
     days = weigh(judge(days, coverage, mostly_at_home(days, stops, anchors, subjects), corrections, settings), weights)
-    compared = _reconciled(days, stops, trips, diary, subjects, settings)
+    compared = _reconciled(days, fixes, trips, diary, subjects, settings)
     return Survey(
         days.drop(columns=["lat", "lon"]),
         trip_rates(days, trips, legs, level),
@@ -80,7 +84,7 @@ def _placed(
 
 def _reconciled(
     days: pd.DataFrame,
-    stops: pd.DataFrame,
+    fixes: pd.DataFrame,
     trips: pd.DataFrame,
     diary: pd.DataFrame,
     subjects: pd.Index,
@@ -88,8 +92,7 @@ def _reconciled(
 ) -> pd.DataFrame:
     told = reported_trips(diary, subjects, settings.stops)
     told_spans = Spans.read(told, subjects)
-    timeline = pd.concat([stops[~stops.is_transfer.to_numpy(bool)], trips], join="inner")
-    told = told.assign(observed_share=observed_shares(told_spans, timeline, subjects))
+    told = told.assign(observed_share=observed_shares(told_spans, fixes[fixes.subject.isin(told.subject)], subjects))
     tracked = trips[trips.subject.isin(diary.subject) & (trips.scope != "none")].reset_index(drop=True)
     links = link(Spans.read(tracked, subjects), told_spans, settings.survey.diary_tolerance_s)
     return reconcile(tracked, told, links, days, subjects)

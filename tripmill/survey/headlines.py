@@ -47,6 +47,6 @@ def mode_shares(days: pd.DataFrame, trips: pd.DataFrame, legs: pd.DataFrame, lev
 def _by_unit(rows: pd.DataFrame, column: str, days: pd.DataFrame) -> pd.DataFrame:
     """The weighted sum of `amount` for each sampling unit of the days, and each value of a column."""
     unit, rows = sampling_units(days), rows[rows.day.isin(days.index)]
-    weighted = rows.amount * days.weight[rows.day].to_numpy()
-    sums = weighted.groupby([unit[rows.day].array, rows[column].array]).sum().unstack(fill_value=0)
+    rows = rows.assign(unit=unit[rows.day].to_numpy(), amount=rows.amount * days.weight[rows.day].to_numpy())
+    sums = rows.groupby(["unit", column]).amount.sum().unstack(fill_value=0)
     return sums.reindex(unit.drop_duplicates().sort_values(), fill_value=0)

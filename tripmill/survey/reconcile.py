@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.clock import seconds
 from tripmill.kernels import Floats
 from tripmill.spans import Moments, Spans
 from tripmill.survey.estimates import ratios, sampling_units
 
+AWAKE_S = 300.0  # a phone at rest may report no more often
 _SPAN = ["subject", "started_at", "finished_at"]
 _GPS = {
     "trip_id": "trip_id",
@@ -75,12 +77,11 @@ def reconcile(
     return table.iloc[np.argsort(start, kind="stable")].reset_index(drop=True)
 
 
-def observed_shares(told: Spans, timeline: pd.DataFrame, subjects: pd.Index) -> Floats:
-    """About how much of each reported trip has fixes, by the `observed_s` of the stops and trips that it overlaps."""
-    own = Spans.read(timeline, subjects)
-    pairs = told.overlaps(own)
-    observed_s = pairs.seconds * (timeline.observed_s.to_numpy() / own.duration_s.clip(1))[pairs.other]
-    return np.bincount(pairs.own, observed_s, len(told.start)) / told.duration_s.clip(1)
+def observed_shares(told: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Floats:
+    """How much of each reported trip the logger was on for. A fix vouches for its minute and the next few."""
+    minutes = np.unique(subjects.get_indexer(fixes.subject) + 60j * (seconds(fixes.time) // 60))
+    on = Spans(minutes, np.minimum(minutes + 1j * AWAKE_S, np.append(minutes[1:], np.inf)))
+    return told.shared_s(on) / told.duration_s.clip(1)
 
 
 def reporting_rates(reconciliation: pd.DataFrame, level: float) -> pd.DataFrame:

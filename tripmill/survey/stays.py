@@ -5,6 +5,7 @@ import pandas as pd
 
 from tripmill.clock import seconds
 from tripmill.geodesy import distances_m
+from tripmill.kernels import Floats, Ints
 from tripmill.spans import Spans
 from tripmill.survey.diary import reported
 from tripmill.tracks import Ordered
@@ -31,23 +32,29 @@ def with_circles(stays: pd.DataFrame, fixes: Ordered) -> pd.DataFrame:
     _, time_s, lat, lon = fixes.tracks
     near = fixes.spans(stays.assign(started_at=stays.started_at - SLACK, finished_at=stays.finished_at + SLACK))
     seen = near[1] > near[0]
-    first, past = (fix[seen] for fix in fixes.spans(stays))
-    stays, first, last = stays[seen], np.maximum(first - 1, near[0][seen]), np.minimum(past, near[1][seen] - 1)
-    stays = stays.assign(first=first, last=last)
-    unseen_s = np.maximum(time_s[first] - seconds(stays.started_at), seconds(stays.finished_at) - time_s[last])
+    stays, limits = stays[seen], (near[0][seen], near[1][seen] - 1)
+    ends_s = seconds(stays.started_at), seconds(stays.finished_at)
+    first, last = (_nearest(time_s, *pair, limits) for pair in zip(ends_s, fixes.spans(stays), strict=True))
+    ends_seen = np.maximum(time_s[first] - ends_s[0], ends_s[1] - time_s[last]) <= SLACK.total_seconds()
     one_place = distances_m(lat[first], lon[first], lat[last], lon[last]) <= SAME_PLACE_M
-    stays = stays[~stays.is_pause | (one_place & (unseen_s <= SLACK.total_seconds()))].reset_index(drop=True)
+    kept = ~stays.is_pause.to_numpy(bool) | (ends_seen & one_place)
+    return _encircled(stays[kept].reset_index(drop=True), lat, lon, first[kept], last[kept])
 
-    count = (stays["last"] - stays["first"] + 1).to_numpy()
-    stay = np.repeat(stays.index, count)
-    fix = np.arange(len(stay)) - (np.cumsum(count) - 1 - stays["last"].to_numpy())[stay]
-    east = np.exp(1j * np.radians(lon[fix]))  # as a direction, so that the mean holds across the 180th meridian
-    mean_lon = np.degrees(np.arctan2(np.bincount(stay, east.imag), np.bincount(stay, east.real)))
-    centre_lat, centre_lon = (
-        stays.lat.fillna(pd.Series(np.bincount(stay, lat[fix]) / count)),
-        stays.lon.fillna(pd.Series(mean_lon)),
-    )
-    reach_m = distances_m(
-        centre_lat.to_numpy(np.float64)[stay], centre_lon.to_numpy(np.float64)[stay], lat[fix], lon[fix]
-    )
-    return stays.assign(lat=centre_lat, lon=centre_lon, radius_m=pd.Series(reach_m).groupby(stay).max())
+
+def _nearest(time_s: Floats, moment_s: Floats, after: Ints, limits: tuple[Ints, Ints]) -> Ints:
+    """Of the fix `after` each moment and the one before, the nearer in time."""
+    before, after = np.clip(after - 1, *limits), np.clip(after, *limits)
+    return np.where(np.abs(time_s[before] - moment_s) < np.abs(time_s[after] - moment_s), before, after)
+
+
+def _encircled(stays: pd.DataFrame, lat: Floats, lon: Floats, first: Ints, last: Ints) -> pd.DataFrame:
+    """The centre is the diary's own, or else the mean of the fixes `first` to `last`."""
+    count = last + 1 - first
+    stay = np.repeat(np.arange(len(count)), count)
+    fix = np.arange(len(stay)) - (np.cumsum(count) - 1 - last)[stay]
+    east = np.radians(lon[fix])  # averaged as a direction, which holds across the 180th meridian
+    mean_lon = np.degrees(np.arctan2(np.bincount(stay, np.sin(east)), np.bincount(stay, np.cos(east))))
+    centre_lat = np.where(stays.lat.isna(), np.bincount(stay, lat[fix]) / count, stays.lat.astype(float))
+    centre_lon = np.where(stays.lon.isna(), mean_lon, stays.lon.astype(float))
+    reach_m = pd.Series(distances_m(centre_lat[stay], centre_lon[stay], lat[fix], lon[fix]))
+    return stays.assign(lat=centre_lat, lon=centre_lon, radius_m=reach_m.groupby(stay).max())

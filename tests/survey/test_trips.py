@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from tests.survey.journeys import HOUR, Track, erratic, lasting_s
+from tripmill import Settings, detect_stops, detect_trips, infer_modes
+from tripmill.trips import detect_timeline
+
+FLEET = Settings(profile="fleet")
+
+
+@pytest.mark.parametrize("preset", ["default", "published"])
+def test_stops_legs_and_gaps_tile_each_timeline(preset):
+    settings = Settings(preset=preset, modes={"fixed": "car"})
+    fixes = pd.concat([erratic(seed, f"s{seed}").fixes for seed in range(20)])
+    fixes["accuracy_m"] = np.where(np.arange(len(fixes)) // 200 % 5, 10, 900)
+    stops = detect_stops(fixes, settings)
+    trips, gaps = detect_timeline(fixes, stops, settings)
+    parts = [stops, gaps, infer_modes(fixes, stops, trips, settings)]
+    assert min(map(len, parts)) > 20
+    for subject, rows in pd.concat(parts).sort_values("started_at").groupby("subject"):
+        times = fixes.time[fixes.subject == subject]
+        assert [*rows.started_at, times.max()] == [times.min(), *rows.finished_at]
+
+
+def test_speed_comes_from_observed_time_only():
+    fixes = Track().ride(150_000, speed_mps=75).silence(45 * HOUR, east=900_000).fixes
+    trips, gaps = detect_timeline(fixes)
+    assert trips.distance_m.item() / lasting_s(trips)[0] == approx(75, rel=0.01)
+    assert trips.is_long_distance.item()
+    assert lasting_s(gaps) == [45 * HOUR]
+
+
+def test_a_journey_runs_from_stop_to_stop_and_says_which_end_is_missing():
+    track = Track().ride(2000).stay(HOUR).ride(north=3000).stay(HOUR).ride(2000).silence(9 * HOUR, 9000).ride(2000)
+    stops, trips = detect_stops(track.fixes), detect_trips(track.fixes)
+    assert trips.status.tolist() == ["start_unseen", "complete", "unfinished", "partial"]
+    assert trips.loc[1, ["origin_stop_id", "destination_stop_id"]].tolist() == stops.stop_id.tolist()
+    assert trips.loc[1, ["origin_lat", "destination_lat"]].tolist() == stops.lat.tolist()
+
+
+def test_jitter_adds_no_distance():
+    trips = detect_trips(Track(step_s=1, noise_m=3).walk(2000).fixes)
+    assert trips.distance_m.item() == approx(2000, rel=0.05)
+
+
+def test_each_run_of_one_label_is_a_trip_whatever_it_contains():
+    fixes = Track().ride(3000).stay(HOUR).silence(5 * HOUR, 9000).ride(3000).fixes
+    fixes["trip"] = ["a"] * 10 + ["007"] * (len(fixes) - 20) + ["a"] * 10
+    trips, gaps = detect_timeline(fixes)
+    assert (trips.trip.tolist(), set(trips.status), trips.trip_id.nunique()) == (["a", "007", "a"], {"given"}, 3)
+    assert gaps.empty
+
+
+def metered(*runs):
+    """A taxi that drives at 10 m/s, with a fix every 30 s, through runs of (state, fixes)."""
+    states = [state for state, count in runs for _ in range(count)]
+    fixes = Track(step_s=30).go(30 * (len(states) - 1), 300 * (len(states) - 1)).fixes
+    return fixes.assign(occupied=pd.array(states, "boolean"))
+
+
+def test_each_occupied_run_has_a_status_and_no_vacancy_is_bridged():
+    vacant = (False, 1)
+    fixes = metered(
+        (True, 9), vacant, (True, 9), vacant, (True, 9), vacant, (True, 1), vacant, (True, 300), vacant, (True, 9)
+    )
+    trips = detect_trips(fixes, settings=FLEET)
+    assert trips.status.tolist() == ["cut", "paid", "paid", "too_short", "meter_stuck", "cut"]
+    assert trips.occupied.all()
+
+
+def test_a_fare_is_cut_by_a_gap_or_an_unknown_state():
+    fixes = metered((False, 3), (True, 20), (False, 3), (True, 9), (None, 1), (False, 3))
+    fixes.loc[12:, "time"] += pd.Timedelta(hours=30)
+    assert detect_trips(fixes, settings=FLEET).status.tolist() == ["cut", "cut", "cut"]
+
+
+def test_each_subject_is_cut_by_what_its_own_fixes_say():
+    plain = Track("van").stay(HOUR).ride(5000).stay(HOUR).fixes
+    mixed = pd.concat([metered((False, 5), (True, 9), (False, 5)), plain]).assign(trip=None)
+    trips = detect_trips(mixed, settings=FLEET)
+    assert trips.status.tolist() == ["paid", "complete"]
+    assert trips.occupied.tolist() == [True, pd.NA]

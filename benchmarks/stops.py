@@ -1,0 +1,87 @@
+"""Stops and trips: accuracy, speed beside fastmob, and the cost on odd inputs."""
+
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks import odd
+from benchmarks.harness import Bench, Table, fastest
+from tripmill import Settings, detect_stops, detect_trips
+
+SCORES = ("f1", "precision", "recall", "short_recall", "graded")
+FIXES = "SELECT subject, time, lat, lon, accuracy_m FROM fixes ORDER BY subject, time"
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    peer = bench.peer("peer_stops.py", "fastmob", _both_archives(bench), bench.scratch / "fastmob.parquet")
+    geolife = bench.query(bench.project("geolife"), FIXES).drop(columns="accuracy_m")
+    yield _accuracy(bench)
+    yield _speed(geolife, peer)
+    yield _odd_inputs(geolife)
+
+
+def _both_archives(bench: Bench) -> Path:
+    """The peer's driver reads one archive."""
+    with zipfile.ZipFile(bench.scratch / "geolife.zip", "w") as both:
+        for name in ("labelled.zip", "unlabelled.zip"):
+            with zipfile.ZipFile(bench.data / "geolife" / name) as archive:
+                for member in archive.namelist():
+                    both.writestr(member, archive.read(member))
+    return bench.scratch / "geolife.zip"
+
+
+def _accuracy(bench: Bench) -> Table:
+    variants = {
+        "without the traffic rules": Settings(stops={"max_jam_s": 0}),
+        "published": Settings(preset="published"),
+    }
+    scores = {}
+    for name in ("geolife", "bayarea"):
+        fixes = bench.query(bench.project(name), FIXES)
+        scores[name, "default"] = bench.score("stops", bench.project(name), name)
+        for method, settings in variants.items():
+            scores[name, method] = bench.score("stops", detect_stops(fixes, settings), name)
+    scores["geolife", "fastmob, 200 m and 15 min"] = bench.score(
+        "stops", pd.read_parquet(bench.scratch / "fastmob.parquet"), "geolife"
+    )
+    return Table(
+        "Stops: accuracy",
+        "By `score.py stops`. `short_recall` is the recall of stops of 5 to 15 minutes. tripmill's rows share the "
+        "default cleaning. Its defaults were chosen with both sets in view.",
+        [
+            {"set": name, "method": method, **{key: row[key] for key in SCORES}}
+            for (name, method), row in sorted(scores.items())
+        ],
+    )
+
+
+def _speed(fixes: pd.DataFrame, peer: dict[str, float]) -> Table:
+    rates = {
+        "fastmob": peer["fixes_per_s"],
+        "`detect_stops`": len(fixes) / fastest(partial(detect_stops, fixes), repeat=5),
+        "`detect_stops`, one thread": len(fixes) / fastest(partial(detect_stops, fixes, threads=1), repeat=5),
+    }
+    return Table(
+        "Stops: speed",
+        "From a sorted frame of both GeoLife archives to a frame of stops; the best of five calls.",
+        [{"method": name, "fixes/s": rate, "times fastmob": rate / rates["fastmob"]} for name, rate in rates.items()],
+    )
+
+
+def _odd_inputs(geolife: pd.DataFrame) -> Table:
+    inputs = {
+        "GeoLife": lambda: geolife,
+        "one subject with 20 M fixes": odd.one_long_track,
+        "200,000 subjects with 50 fixes each": odd.many_short_tracks,
+    }
+    rows = []
+    for name, make in inputs.items():
+        fixes = make()
+        stops = detect_stops(fixes)
+        calls = {"stops": partial(detect_stops, fixes), "trips": partial(detect_trips, fixes, stops)}
+        costs = {f"{stage}, ns/fix": 1e9 * fastest(call) / len(fixes) for stage, call in calls.items()}
+        rows.append({"input": name, "fixes": len(fixes), "stops": len(stops), **costs})
+    return Table("Stops and trips: odd inputs", "Through the library, on all cores.", rows)

@@ -1,7 +1,6 @@
 -- For each period that was driven in, the distance driven over the time that it is expected to take.
 SELECT
     period,
-    count(*) AS edges,
     sum(samples)::BIGINT AS samples,
     sum(samples * travel_time_s * speed_mps) / sum(samples * travel_time_s) AS speed_mps
 FROM road_costs

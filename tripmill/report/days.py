@@ -1,9 +1,9 @@
 """One subject's day: its map, and its timeline beside the diary's, as in the covering-circle paper's figure."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from math import ceil, floor
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -14,12 +14,12 @@ from tripmill import clock
 from tripmill.kernels import Floats
 from tripmill.report.charts import GREY, INK, MODE_COLOURS
 from tripmill.report.scenes import Layer, Note, Scene, Shapes, Style, circle
+from tripmill.report.timeline import Timeline
 from tripmill.report.words import distance, duration, percent, words
 from tripmill.warehouse import Database
 
 MOST_FIXES = 2_500
 MOST_EPISODES = 600
-_HOUR_S = 3600
 _MODES = list(MODE_COLOURS)
 _STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", "#ffffff", 8)]
 
@@ -75,33 +75,24 @@ class Day:
         modes = [_MODES.index(leg["look"]) if leg["look"] in _MODES else len(_MODES) - 1 for leg in legs]
         transfers = [int(stop["look"] == "transfer") for stop in stops]
         return Scene.fitting(
-            Layer("track", "lines", Shapes.of([self.track[:, 1:]]), [Style("", GREY, 1, dashed=True)]),
+            Layer("track", "lines", Shapes.of([self.track[:, 1:]]), [Style("Track", GREY, 1.3, dashed=True)]),
             Layer("circles", "areas", circles, [Style("", INK, 1)]),
             Layer("leg", "lines", lines, mode_styles, [modes], [self.note(leg) for leg in legs]),
             Layer("stop", "dots", centres, _STOP_STYLES, [transfers], [self.note(stop) for stop in stops]),
         )
 
     @cached_property
-    def hours(self) -> range:
-        """The start of each hour of the timeline, and its end: from before the day's travel until after it."""
-        midnight, next_midnight = (int(moment.timestamp()) for moment in _bounds(self.coverage["day"], self.zone))
-        travel = [episode[end] for episode in self.of_kind("leg") for end in ("start_s", "end_s")]
-        travel += [
-            entry[end] for entry in self.of_kind("diary") if entry["look"] != "stay" for end in ("start_s", "end_s")
-        ]
-        first = floor((min(travel, default=midnight) - midnight) / _HOUR_S - 0.25)
-        last = ceil((max(travel, default=next_midnight) - midnight) / _HOUR_S + 0.25)
-        return range(midnight + max(first, 0) * _HOUR_S, min(midnight + last * _HOUR_S, next_midnight) + 1, _HOUR_S)
+    def timeline(self) -> Timeline:
+        travel = [each for each in self.of_kind("leg", "diary") if each["look"] != "stay"]
+        return Timeline.of(*_bounds_s(self.coverage["day"], self.zone), [(e["start_s"], e["end_s"]) for e in travel])
 
-    def blocks(self, *kinds: str) -> list[Block]:
-        """The episodes of some kinds, cut to the timeline."""
-        hours, blocks = self.hours, []
+    def blocks(self, *kinds: str) -> Iterator[Block]:
+        """The episodes of some kinds, on the timeline."""
         for kind in kinds:
             for place, episode in enumerate(self.of_kind(kind)):
-                left, right = np.interp([episode["start_s"], episode["end_s"]], [hours[0], hours[-1]], [0, 100])
+                left, right = self.timeline.place(episode["start_s"]), self.timeline.place(episode["end_s"])
                 pick = (kind, place) if kind in ("stop", "leg") else None
-                blocks.append(Block(round(left, 2), round(right - left, 2), episode["look"], self.note(episode), pick))
-        return [block for block in blocks if block.width]
+                yield Block(left, round(right - left, 2), episode["look"], self.note(episode), pick)
 
     def _between(self, start_s: float, end_s: float) -> Floats:
         """The track from one time to another. Its ends are the nearest positions, since none is made up."""
@@ -115,24 +106,18 @@ def days(database: Database, chosen: list[dict[str, Any]]) -> list[Day]:
     if not chosen:
         return []
     wanted = pd.DataFrame(chosen).assign(place=range(len(chosen)))
-    tracks = _by_place(database.query("report/day_tracks", wanted=wanted, most=MOST_FIXES), len(chosen))
-    lat, lon = np.array([(track.lat.iloc[0], track.lon.iloc[0]) for track in tracks]).T
+    points = database.query("report/day_tracks", wanted=wanted, most=MOST_FIXES)
+    tracks = np.split(points[["time_s", "lon", "lat"]].to_numpy(), np.flatnonzero(np.diff(points.place)) + 1)
+    _, lon, lat = np.array([track[0] for track in tracks]).T
     zones = [ZoneInfo(name) for name in clock.zones(lat, lon)]
-    bounds = [[end.timestamp() for end in _bounds(row["day"], zone)] for row, zone in zip(chosen, zones, strict=True)]
-    wanted[["since_s", "until_s"]] = bounds
+    wanted[["since_s", "until_s"]] = [_bounds_s(row["day"], zone) for row, zone in zip(chosen, zones, strict=True)]
     episodes = database.records("report/day_episodes", wanted=wanted, most=MOST_EPISODES)
     return [
-        Day(
-            row, zone, track[["time_s", "lon", "lat"]].to_numpy(), [each for each in episodes if each["place"] == place]
-        )
-        for place, (row, zone, track) in enumerate(zip(chosen, zones, tracks, strict=True))
+        Day(row, zones[place], tracks[place], [episode for episode in episodes if episode["place"] == place])
+        for place, row in enumerate(chosen)
     ]
 
 
-def _by_place(rows: pd.DataFrame, places: int) -> list[pd.DataFrame]:
-    return [rows[rows.place == place] for place in range(places)]
-
-
-def _bounds(day: date, zone: ZoneInfo) -> tuple[datetime, datetime]:
+def _bounds_s(day: date, zone: ZoneInfo) -> tuple[float, float]:
     midnight = datetime.combine(day, time(), zone)
-    return midnight, midnight + timedelta(days=1)
+    return midnight.timestamp(), (midnight + timedelta(days=1)).timestamp()

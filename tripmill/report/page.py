@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tripmill.cleaning import REASONS
 from tripmill.report import basemap, charts, words
 from tripmill.report.scenes import UNITS_PER_DEGREE, Scene
 from tripmill.settings.report import ReportSettings
@@ -25,7 +26,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= words.FILTERS
-_TEMPLATES.globals |= {"mode_colours": charts.MODE_COLOURS}
+_TEMPLATES.globals |= {"mode_colours": charts.MODE_COLOURS, "reasons": REASONS}
 
 
 def render(template: str, **values: Any) -> str:

@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 
 from tripmill.report import basemap
-from tripmill.report.charts import AMBER, BLUE, PALE
+from tripmill.report.charts import AMBER, BLUE, INK
 from tripmill.report.scenes import Box, Layer, Note, Scene, Shapes, Style, arc
 from tripmill.report.words import counted, distance, duration
 from tripmill.warehouse import Database
 
 MOST_POIS = 600
-MOST_FLOWS = 60
+MOST_LISTED = 9
+MOST_FLOWS = 40
 _IMPORTANCE = {
-    "low": Style("Low importance", PALE, 6),
-    "medium": Style("Medium", "#5b8fc2", 9),
-    "high": Style("High", "#173f6b", 13),
+    "low": Style("Low importance", "#7fa6cc", 8),
+    "medium": Style("Medium", "#4a80b6", 11),
+    "high": Style("High", "#173f6b", 14),
 }
-_FLOW_STYLES = [Style("", AMBER + "90", 1.2), Style("Flow, bowed to its right", AMBER + "c0", 2.4), Style("", AMBER, 4)]
+_FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8)]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Places:
     pois: list[dict[str, Any]]
     flows: list[dict[str, Any]]
     scene: Scene
+    listed: int = MOST_LISTED
 
 
 def places(database: Database) -> Places | None:
@@ -38,9 +40,10 @@ def places(database: Database) -> Places | None:
     importance = [list(_IMPORTANCE).index(poi["importance"]) for poi in pois]
     layers = [
         *([] if database.count("edges") else [basemap.traffic(database)]),
-        Layer("regions", "areas", Shapes.from_wkb([poi["geometry"] for poi in pois]), [Style("", BLUE, 0.6)]),
+        Layer("regions", "areas", Shapes.from_wkb([poi["geometry"] for poi in pois]), [Style("", BLUE + "50", 0.8)]),
         _flow_layer([flow for flow in flows if flow["ends"]]),
         Layer("poi", "dots", centres, list(_IMPORTANCE.values()), [importance], [_poi_note(poi) for poi in pois]),
+        Layer("rank", "labels", Shapes.of(list(centres.points[:MOST_LISTED, None])), [Style("", INK, 12)]),
     ]
     return Places(pois, flows, Scene(layers, Box.around_most(centres.points)))
 

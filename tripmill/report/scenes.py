@@ -68,10 +68,13 @@ class Shapes(NamedTuple):
 
 @dataclass(frozen=True)
 class Layer:
-    """Features of one kind. `classes` gives each one's style, or -1 to hide it, in each of the scene's views."""
+    """Features of one kind. `classes` gives each one's style, or -1 to hide it, in each of the scene's views.
+
+    A label is its feature's number, from 1.
+    """
 
     name: str
-    kind: Literal["lines", "areas", "dots"]
+    kind: Literal["lines", "areas", "dots", "labels"]
     shapes: Shapes
     styles: Sequence[Style]
     classes: Sequence[Sequence[int]] = ()
@@ -102,7 +105,7 @@ class Box(NamedTuple):
         widest_gap = np.argmax(np.diff(lon, prepend=lon[-1] - 360))
         west, east = lon[widest_gap], lon[widest_gap - 1] + (360 if widest_gap else 0)
         south, north = points[:, 1].min(), points[:, 1].max()
-        wider, higher = (max(0.06 * span, _SMALLEST_VIEW_DEGREES - span) / 2 for span in (east - west, north - south))
+        wider, higher = (max(0.12 * span, _SMALLEST_VIEW_DEGREES - span) / 2 for span in (east - west, north - south))
         return cls(*map(float, (west - wider, south - higher, east + wider, north + higher)))
 
     @classmethod

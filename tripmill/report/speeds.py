@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from tripmill.report.charts import Figure, Series, columns
 from tripmill.report.scenes import Box, Layer, Note, Scene, Shapes, Style
 from tripmill.report.words import KMH_PER_MPS, counted, speed, words
 from tripmill.warehouse import Database
@@ -29,11 +28,6 @@ class Speeds:
     periods: list[dict[str, Any]]
     drawn: int
     scene: Scene
-
-    @property
-    def chart(self) -> Figure:
-        kmh = [round(period["speed_mps"] * KMH_PER_MPS, 1) for period in self.periods]
-        return columns([words(period["period"]).replace(" ", "<br>") for period in self.periods], Series("km/h", kmh))
 
 
 def speeds(database: Database) -> Speeds | None:

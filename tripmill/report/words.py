@@ -9,21 +9,7 @@ KMH_PER_MPS = 3.6
 _SPACE = "\N{NO-BREAK SPACE}"
 
 _MEANINGS = {
-    "accuracy": "Poor accuracy",
-    "ambiguous_time": "A local time that occurs twice",
-    "bad_checksum": "Wrong checksum",
-    "bad_position": "Impossible position",
-    "bad_time": "Unreadable or impossible time",
-    "conflict": "Another position at the same time",
-    "hdop": "Poor satellite geometry",
-    "no_fix": "The receiver had no fix",
-    "null_island": "Position 0, 0",
-    "quarantined": "In a quarantined file",
-    "repeat": "Repeats another record",
-    "satellites": "Too few satellites",
-    "skipped_time": "A local time that the clocks skipped",
-    "spike": "Jumps away from the track",
-    "wrong_field_count": "Too many or too few fields",
+    "hdop": "HDOP",
     "frozen": "Frozen receiver",
     "shared_id": "Two receivers, one id",
     "ok": "Healthy",
@@ -82,6 +68,8 @@ def duration(seconds: float | None) -> str:
     sign, minutes = "-" if seconds < 0 else "", round(abs(seconds) / 60)
     if abs(seconds) < 60:
         return f"{round(seconds)}{_SPACE}s"
+    if minutes < 10:
+        return f"{round(seconds / 60, 1):g}{_SPACE}min"
     if minutes < 60:
         return f"{sign}{minutes}{_SPACE}min"
     if minutes < 600 and minutes % 60:

@@ -36,7 +36,7 @@ function path(runs, style, isArea) {
     type: "path",
     layer: "between",
     path: runs.map((run) => `M${run.points.map(text).join("L")}${closed(run)}`).join(""),
-    fillcolor: isArea ? `${style.colour}18` : CLEAR,
+    fillcolor: isArea ? `${style.colour.slice(0, 7)}18` : CLEAR,
     line: { color: style.colour, width: style.size, dash: style.dashed ? `1px,${2 * style.size + 1}px` : "solid" },
   };
 }
@@ -50,7 +50,10 @@ function trace(layer, runs, style) {
     y: spots.map((spot) => spot.y),
     customdata: spots.map((spot) => spot.feature),
     meta: layer.name,
-    mode: layer.kind === "dots" ? "markers" : "none",
+    mode: { dots: "markers", labels: "text" }[layer.kind] ?? "none",
+    text: layer.kind === "labels" ? spots.map((spot) => `   ${spot.feature + 1}`) : "",
+    textposition: "top right",
+    textfont: { color: style.colour, size: style.size, weight: 700, family: "sans-serif", shadow: "0 0 3px #fff, 0 0 3px #fff" },
     marker: { color: style.colour, size: style.size, line: { color: style.colour === "#ffffff" ? "#1b2430" : "#fff", width: 1.2 } },
     hoverinfo: layer.notes.length ? "none" : "skip",
   };
@@ -101,8 +104,9 @@ class SceneMap {
       layer.styles.forEach((style, place) => {
         const runs = layer.runs.filter((run) => (classes?.[run.feature] ?? 0) === place);
         if (!runs.length) return;
-        if (layer.kind !== "dots") shapes.push(path(runs, style, layer.kind === "areas"));
-        if (layer.kind === "dots" || layer.notes.length) traces.push(trace(layer, runs, style));
+        const isPath = layer.kind === "lines" || layer.kind === "areas";
+        if (isPath) shapes.push(path(runs, style, layer.kind === "areas"));
+        if (!isPath || layer.notes.length) traces.push(trace(layer, runs, style));
       });
     }
     if (this.picked.length) {

@@ -16,7 +16,7 @@ from tripmill.roads.search import NONE, Search, TurnCosts, new_search, reach, re
 from tripmill.roads.shapes import Stretches
 from tripmill.roads.turns import Turns
 
-LANDMARKS = 8
+LANDMARKS = 16
 _BOUNDS = 2 * LANDMARKS  # a constant, so that the compiler takes them all at once
 _TICKS = 64  # to a unit of cost
 
@@ -111,23 +111,30 @@ def _routes(
 
 @lean
 def _seek(router: Router, search: Search, period: int, origin: int, goal: int, limit: float) -> bool:
-    """Search from the end of one edge to the start of another. A label holds the cost so far plus the bound ahead."""
+    """Search from the end of one edge to the start of another.
+
+    A label holds the cost to the end of its edge, plus the bound from there on; the goal's holds the cost alone.
+    """
     restart(search)
     turns, edge, before, spent = router.turns, origin, NONE, 0.0
     while True:
         for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
             onto = turns.onto[turn]
-            if router.edge_cost[period, onto] < np.inf or onto == goal:
-                reach(search, onto, spent + router.turn_cost[turn] + _ahead(router, period, onto, goal), before)
+            cost = spent + router.turn_cost[turn]
+            if onto == goal:
+                reach(search, onto, cost, before)
+            elif router.edge_cost[period, onto] < np.inf:
+                reach(search, onto, cost + router.edge_cost[period, onto] + _ahead(router, period, onto, goal), before)
         edge = before = settle(search, limit)
         if edge in (NONE, goal):
             return edge == goal
-        spent = search.labels[edge].cost - _ahead(router, period, edge, goal) + router.edge_cost[period, edge]
+        spent = search.labels[edge].cost - _ahead(router, period, edge, goal)
 
 
 @lean
 def _ahead(router: Router, period: int, edge: int, goal: int) -> float:
+    """A bound on the cost from the end of an edge, which is the start of its opposite, to the start of the goal."""
     ticks = np.int32(0)
-    for column in range(_BOUNDS):
-        ticks = max(ticks, np.int32(router.landmarks[goal, column] - router.landmarks[edge, column]))
+    for column in range(router.landmarks.shape[1]):
+        ticks = max(ticks, np.int32(router.landmarks[goal, column] - router.landmarks[edge ^ 1, column]))
     return float(ticks * router.scale[period])

@@ -23,7 +23,7 @@ REACH_M = 100.0  # a fix with no road this near says nothing of the route
 DOUBT_M = 30.0  # any road this much farther than the nearest may be the one driven
 STREETS = 6  # the most that are tried for one fix
 MOST_SKIPPED = 2  # fixes in a row
-SKIP_S = 30.0  # the price of passing over a fix
+SKIP_S = 70.0  # the price of passing over a fix
 BEAM_S = 45.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
 

@@ -81,7 +81,7 @@ class Bench:
 
     def project(self, name: str, *settings: str) -> Path:
         """A project that has run once on the set, with `KEY=VALUE` settings. Later calls find it ready."""
-        words = [self.data / word if (self.data / word).exists() else word for word in SETS[name].split()]
+        words = [self.data / word if (self.data / word).is_file() else word for word in SETS[name].split()]
         return self.first_run(self.scratch / "-".join([name, *settings]), words, *settings)
 
     def first_run(self, project: Path, init_words: list, *settings: str) -> Path:

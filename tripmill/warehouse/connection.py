@@ -77,6 +77,7 @@ class Database:
     def lend(self, name: str, rows: Any) -> None:
         """Let SQL read a frame or an Arrow table under a name."""
         arrow = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1) if isinstance(rows, pd.DataFrame) else rows
+        self.connection.complete()  # DuckDB refuses to register while an earlier result is unfetched
         self.connection.register(name, arrow)
 
 

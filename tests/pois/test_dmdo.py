@@ -8,7 +8,8 @@ from scipy import ndimage
 from tripmill import Settings
 from tripmill.geodesy import distances_m
 from tripmill.pois.describe import outlines
-from tripmill.pois.dmdo import Bars, Cells, Points, dmdo, heaviest_near
+from tripmill.pois.dilation import Cells, heaviest_near
+from tripmill.pois.dmdo import Bars, Points, dmdo
 from tripmill.pois.grid import grid_of, keys_of
 from tripmill.pois.stop_points import BIN_TOPS_MPS, choose_speeds
 

@@ -14,27 +14,33 @@ SECRET_FILE = "anonymise.key"
 SECRET_BYTES = 64  # one block of SHA-256, which is the length that HMAC pads its key to
 
 RELEASED_ROWS = {
-    **dict.fromkeys(["stops", "trips", "legs", "anchors", "calls", "voyages", "edges"], "true"),
+    **dict.fromkeys(["stops", "trips", "legs", "days", "anchors", "calls", "voyages", "edges"], "true"),
     **dict.fromkeys(["pois", "flows"], "many(subjects)"),
     "road_costs": "many(samples) AND well_used(edge_id)",
+    "trip_rates": "many(people)",
+    "mode_shares": "many(sample)",
+    "mode_confusion": "many(legs)",
 }
 """The tables that can be released, and which of their rows. The functions are in `sql/exports/anonymise.sql`."""
 
-_KEPT = "{name}"
+_KEPT, _WITHHELD = "{name}", ""
 _COLUMNS_BY_RULE = {
     _KEPT: """
         status is_transfer is_added occupied is_long_distance mode main_mode inferred_mode confidence
         home_confidence work_confidence name subjects visits rank importance stops trips day_type period
-        edge_id way_id road_class length_m speed_mps wrong_way restricted travel_time_s cost samples edge_samples""",
+        edge_id way_id road_class length_m speed_mps wrong_way restricted travel_time_s cost samples edge_samples
+        day inferred_status is_valid weight long_distance_trips scope measure per_day low high people days basis
+        share sample diary_mode legs""",
     "pseudonym({name})": "subject stop_id trip_id leg_id call_id voyage_id origin_stop_id destination_stop_id",
     "place({name})": "poi_id origin_poi_id destination_poi_id origin destination",
     "coarse_time({name})": "started_at finished_at",
     "round({name}, -2)": "distance_m median_distance_m",
-    "round({name} / 60) * 60": "duration_s median_duration_s typical_stay_s",
+    "round({name} / 60) * 60": "duration_s median_duration_s typical_stay_s stopped_s travelling_s untracked_s",
     "if({crowded}, coarse_lat({end}lat), NULL)": "lat origin_lat destination_lat home_lat work_lat",
     "if({crowded}, coarse_lon({end}lat, {end}lon), NULL)": "lon origin_lon destination_lon home_lon work_lon",
     "if({name} = 0 OR many({name}), {name}, NULL)": "pick_ups drop_offs",
-    None: "trip radius_m observed_s evidence geometry home_poi_id work_poi_id home_days work_days",
+    _WITHHELD: """
+        trip purpose diary_purpose radius_m observed_s evidence geometry home_poi_id work_poi_id home_days work_days""",
 }
 _RULES = {name: rule for rule, names in _COLUMNS_BY_RULE.items() for name in names.split()}
 _OWN_RULES = {"edges": {"geometry": _KEPT}}  # the map owes nothing to the tracks

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tripmill.clock import local_seconds, seconds
 from tripmill.kernels import Ints
-from tripmill.pois.dmdo import Cells, peaks
+from tripmill.pois.dilation import Cells, peaks
 from tripmill.pois.grid import grid_of, keys_of, mean_positions
 
 HOUR_S, DAY_S = 3600, 86_400
@@ -47,12 +47,12 @@ def find_anchors(stops: pd.DataFrame, least_days: int) -> pd.DataFrame:
     places["total_s"] = np.bincount(place, duration_s)
     start_s = local_seconds(start_s, lat, lon)
     stays = pd.DataFrame({"subject": subject, "place": place, "start_s": start_s, "end_s": start_s + duration_s})
+    nights, weekdays = (_attendance(stays, habit).join(places, on="place") for habit in (HOME, WORK))
 
     # Of the places slept at, home is where most time goes: a night worker gets no home rather than a wrong one.
-    home = _best(_attendance(stays, HOME).join(places, on="place"), "total_s", HOME, least_days)
-    weekdays = _attendance(stays, WORK).join(places, on="place")
+    home = _best(nights, "total_s", HOME, least_days)
     work = _best(weekdays[~weekdays.place.isin(home.place)], "days", WORK, least_days)
-    work = work[work.index.isin(home.index) | ~work.place.isin(_attendance(stays, HOME).place)]
+    work = work[work.index.isin(home.index) | ~work.place.isin(nights.place)]  # or it may be the home itself
     found = [
         anchor[["lat", "lon", "days", "confidence"]].astype({"days": "Int64"}).add_prefix(f"{kind}_")
         for kind, anchor in (("home", home), ("work", work))

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Floats, Ints, inline, kernel
-from tripmill.pois.grid import Grid, around, grid_of, keys_of, mean_positions
+from tripmill.kernels import Flags, Floats, Ints, kernel
+from tripmill.pois.dilation import Cells, connected, covering, peaks
+from tripmill.pois.grid import Grid, grid_of, key_of, mean_positions
 from tripmill.settings.pois import PoiSettings
 
 BRIEF_STAY_S = 120.0  # evidence grows in step with a stay up to about this long, and with its logarithm beyond
@@ -19,7 +20,7 @@ STRONG = 2  # a cell with this many times the evidence that a poi needs is no me
 
 
 class Points(NamedTuple):
-    """Evidence of places. `subject` is a number, and `amount` seconds of stay, or stop points for `slow_fixes`."""
+    """Evidence of places. `subject` is a number, and `amount`, above 0, is seconds or a count of stop points."""
 
     subject: Ints
     lat: Floats
@@ -34,14 +35,6 @@ class Bars(NamedTuple):
     region: float
 
 
-class Cells(NamedTuple):
-    """Cells of a grid in order of key, with the evidence in each."""
-
-    grid: Grid
-    keys: Ints
-    weight: Floats
-
-
 class Regions(NamedTuple):
     """The cells that were kept, the `region` of each, and each region's centre and evidence."""
 
@@ -54,44 +47,38 @@ class Regions(NamedTuple):
 
     def locate(self, lat: Floats, lon: Floats) -> Ints:
         """The region that covers each position, or -1. Where two do, the cell's own region or else the heavier wins."""
-        cell, keys = pd.factorize(keys_of(self.cells.grid, np.array(lat), np.array(lon)), sort=True)
-        own, near = (heaviest_near(self.cells, keys, reach) for reach in (0, self.width // 2))
-        found: Ints = np.append(self.region, -1)[np.where(own >= 0, own, near)][cell]
-        return found
+        position = (np.require(np.asarray(axis), np.float64, ["C", "W"]) for axis in (lat, lon))
+        return covering(self.cells, self.region, self.width // 2, *position)
 
 
 def dmdo(points: Points, bars: Bars, settings: PoiSettings) -> Regions:
     """Count, binarise, dilate, and describe the regions that hold enough."""
-    cells, cell = count(points, settings)
+    cells, cell, points = count(points, settings)
     lat, lon = mean_positions(cell, points.lat, points.lon, points.amount)
 
     kept = cells.weight > bars.cell
     cells, lat, lon = _only(cells, kept), lat[kept], lon[kept]
 
-    width = settings.template_cells
-    top = connected(cells, width) if settings.regions == "connected" else peaks(cells, width, STRONG * max(bars))
+    width, as_printed = settings.template_cells, settings.regions == "connected"
+    top = connected(cells, width) if as_printed else peaks(cells, width, STRONG * max(bars))
     fullest, region = np.unique(top, return_inverse=True)
+    lat, lon = (lat[fullest], lon[fullest]) if as_printed else mean_positions(region, lat, lon, cells.weight)
 
     inside = kept[cell]
-    of_point = region[(np.cumsum(kept) - 1)[cell[inside]]]
-    evidence = weigh(of_point, points.subject[inside], points.amount[inside], settings)
+    evidence = weigh(region[_renumbered(cell, kept)], points.subject[inside], points.amount[inside], settings)
     enough = evidence >= bars.region
-    if settings.regions == "connected":
+    if as_printed:
         enough &= np.bincount(region) > 1  # one cell dilates to w x w cells, and the paper asks for more
-        lat, lon = lat[fullest], lon[fullest]
-    else:
-        lat, lon = mean_positions(region, lat, lon, cells.weight)
-    number = (np.cumsum(enough) - 1)[region[enough[region]]]
-    return Regions(
-        _only(cells, enough[region]), settings.template_cells, number, lat[enough], lon[enough], evidence[enough]
-    )
+    cells, region = _only(cells, enough[region]), _renumbered(region, enough)
+    return Regions(cells, width, region, lat[enough], lon[enough], evidence[enough])
 
 
-def count(points: Points, settings: PoiSettings) -> tuple[Cells, Ints]:
-    """The cells that hold points, and each point's place among them."""
+def count(points: Points, settings: PoiSettings) -> tuple[Cells, Ints, Points]:
+    """The cells that hold points; the place among them of each point; and the points, with their runs joined."""
     grid = grid_of(settings.cell_m, even=settings.even_cells)
-    cell, keys = pd.factorize(keys_of(grid, points.lat, points.lon), sort=True)
-    return Cells(grid, keys, weigh(cell, points.subject, points.amount, settings)), cell
+    keys, points = _joined_runs(grid, points)
+    cell, keys = pd.factorize(keys, sort=True)
+    return Cells(grid, keys, weigh(cell, points.subject, points.amount, settings)), cell, points
 
 
 def weigh(group: Ints, subject: Ints, amount: Floats, settings: PoiSettings) -> Floats:
@@ -105,57 +92,26 @@ def weigh(group: Ints, subject: Ints, amount: Floats, settings: PoiSettings) -> 
     return np.bincount(pairs // subjects, np.log1p(np.bincount(pair, amount) / BRIEF_STAY_S)).astype(np.float64)
 
 
-def peaks(cells: Cells, width: int, strong: float = np.inf) -> Ints:
-    """The peak that each cell reaches by stepping to the heaviest cell under its square (a grey-scale dilation).
-
-    A peak that is not `strong` steps on to the heaviest cell whose square touches its own. So scattered berths
-    make one port, and yet a busy harbour resolves into its ports as data grows.
-    """
-    top = heaviest_near(cells, cells.keys, width // 2)
-    is_weak_peak = (top == np.arange(len(top))) & (cells.weight < strong)
-    top[is_weak_peak] = heaviest_near(cells, cells.keys[is_weak_peak], width)
-    while (top[top] != top).any():
-        top = top[top]
-    return top
-
-
 @kernel
-def connected(cells: Cells, width: int) -> Ints:
-    """The fullest cell of each cell's connected region. Two squares touch when their cells are within `width`."""
-    top, near = np.arange(len(cells.keys)), np.empty((2 * width + 1) ** 2, np.int64)
-    for cell, key in enumerate(cells.keys):
-        for i in range(around(cells.grid, cells.keys, key, width, near)):
-            a, b = _root(top, cell), _root(top, near[i])
-            top[a] = top[b] = a if _outweighs(cells.weight, a, b) else b
-    for cell in range(len(top)):
-        top[cell] = _root(top, cell)
-    return top
+def _joined_runs(grid: Grid, points: Points) -> tuple[Ints, Points]:
+    """A subject's successive points in one cell as one point at their mean, with that cell's key."""
+    keys, subject = np.empty(len(points.lat), np.int64), np.empty(len(points.lat), np.int64)
+    (lat, lon, amount), run = np.empty((3, len(points.lat))), -1
+    for i, more in enumerate(points.amount):
+        key = key_of(grid, points.lat[i], points.lon[i])
+        if run < 0 or key != keys[run] or points.subject[i] != subject[run]:
+            run += 1
+            keys[run], subject[run], lat[run], lon[run], amount[run] = key, points.subject[i], 0, 0, 0
+        amount[run] += more
+        lat[run] += (points.lat[i] - lat[run]) * (more / amount[run])
+        lon[run] += (points.lon[i] - lon[run]) * (more / amount[run])
+    return keys[: run + 1], Points(subject[: run + 1], lat[: run + 1], lon[: run + 1], amount[: run + 1])
 
 
-@kernel
-def heaviest_near(cells: Cells, keys: Ints, reach: int) -> Ints:
-    """The heaviest of `cells` within `reach` rows and columns of each of `keys`, or -1."""
-    best, near = np.empty(len(keys), np.int64), np.empty((2 * reach + 1) ** 2, np.int64)
-    for k, key in enumerate(keys):
-        best[k] = -1
-        for i in range(around(cells.grid, cells.keys, key, reach, near)):
-            if best[k] < 0 or _outweighs(cells.weight, near[i], best[k]):
-                best[k] = near[i]
-    return best
-
-
-@inline
-def _outweighs(weight: Floats, a: int, b: int) -> bool:
-    return bool(weight[a] > weight[b] or (weight[a] == weight[b] and a < b))
-
-
-@kernel
-def _root(top: Ints, cell: int) -> int:
-    while top[cell] != cell:
-        top[cell] = top[top[cell]]
-        cell = top[cell]
-    return cell
-
-
-def _only(cells: Cells, kept: np.ndarray) -> Cells:
+def _only(cells: Cells, kept: Flags) -> Cells:
     return Cells(cells.grid, cells.keys[kept], cells.weight[kept])
+
+
+def _renumbered(numbers: Ints, kept: Flags) -> Ints:
+    """Those of the numbers that are kept, counted again from 0."""
+    return (np.cumsum(kept) - 1)[numbers[kept[numbers]]]

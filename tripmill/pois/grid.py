@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.geodesy import METRES_PER_DEGREE, cos_lat
-from tripmill.kernels import Floats, Ints, inline, kernel
+from tripmill.kernels import Floats, Ints, kernel, lean
 
 
 class Grid(NamedTuple):
@@ -40,7 +40,8 @@ def mean_positions(group: Ints, lat: Floats, lon: Floats, weight: Floats) -> tup
 
 
 def _wrapped(degrees: Floats) -> Floats:
-    return degrees - 360 * np.rint(degrees / 360)
+    turns: Floats = np.rint(degrees / 360)
+    return degrees - 360 * turns
 
 
 @kernel
@@ -50,7 +51,8 @@ def _columns(grid: Grid, row: int) -> int:
 
 
 @kernel
-def _key(grid: Grid, lat: float, lon: float) -> int:
+def key_of(grid: Grid, lat: float, lon: float) -> int:
+    """The cell of a position."""
     row = min(int((lat + 90) / 180 * grid.rows), grid.rows - 1)
     columns = _columns(grid, row)
     return row * 2 * grid.rows + min(int((lon + 180) / 360 * columns), columns - 1)
@@ -61,7 +63,7 @@ def keys_of(grid: Grid, lat: Floats, lon: Floats) -> Ints:
     """The cell of each position."""
     keys = np.empty(len(lat), np.int64)
     for i in range(len(lat)):
-        keys[i] = _key(grid, lat[i], lon[i])
+        keys[i] = key_of(grid, lat[i], lon[i])
     return keys
 
 
@@ -79,7 +81,7 @@ def squares(grid: Grid, keys: Ints, width: int) -> Floats:
     return edges
 
 
-@inline
+@lean
 def around(grid: Grid, keys: Ints, key: int, reach: int, found: Ints) -> int:
     """Put in `found` the places in `keys` of the cells within `reach` rows and columns of a cell, and count them."""
     line, column = divmod(key, 2 * grid.rows)
@@ -89,16 +91,16 @@ def around(grid: Grid, keys: Ints, key: int, reach: int, found: Ints) -> int:
         columns, start = _columns(grid, other), (line + other - row) * 2 * grid.rows
         west = (math.floor(turn * columns) - reach) % columns
         east = west + min(2 * reach + 1, columns)
-        for low, past in ((west, min(east, columns)), (0, east - columns)):  # each side of the 180th meridian
+        for low, past in ((0, east - columns), (west, min(east, columns))):  # each side of the 180th meridian
             at = _first_from(keys, start + low) if low < past else len(keys)
             while at < len(keys) and keys[at] < start + past:
                 found[count], count, at = at, count + 1, at + 1
     return count
 
 
-@inline
+@lean
 def _first_from(keys: Ints, key: int) -> int:
-    """`np.searchsorted`, which takes Numba a second to compile."""
+    """The first place that holds `key` or more, as by `np.searchsorted`, which is slow to compile."""
     low, high = 0, len(keys)
     while low < high:
         middle = (low + high) // 2

@@ -55,22 +55,24 @@ def choose_speeds(counts: Ints, settings: PoiSettings) -> Speeds:
     return Speeds(float(BIN_TOPS_MPS[slow]), float(BIN_TOPS_MPS[still]))
 
 
-def sum_stop_points(fixes: pd.DataFrame, speeds: Speeds, settings: PoiSettings) -> pd.DataFrame:
-    """The slow fixes, summed by subject, local day and cell: a frame like `stop_points`."""
+def slow_fixes(fixes: pd.DataFrame, speeds: Speeds, settings: PoiSettings) -> pd.DataFrame:
+    """The stop points, each with its `amount` of evidence."""
     every = _steps(fixes)
-    steps = _Steps(*(column[every.speed_mps < speeds.slow_mps] for column in every))
+    is_slow = every.speed_mps < speeds.slow_mps
+    slow = pd.DataFrame({name: column[is_slow] for name, column in every._asdict().items()})
     if settings.evidence == "slow_fixes":
-        amount = np.ones(len(steps.lat))
-    else:
-        amount = steps.duration_s / (1 + (steps.speed_mps / speeds.still_mps) ** 4)
-    cell = keys_of(grid_of(settings.cell_m, even=settings.even_cells), steps.lat, steps.lon)
-    slow = pd.DataFrame({**steps._asdict(), "cell": cell, "amount": amount})
+        return slow.assign(amount=1.0)
+    return slow.assign(amount=slow.duration_s / (1 + np.square(np.square(slow.speed_mps / speeds.still_mps))))
+
+
+def sum_stop_points(fixes: pd.DataFrame, speeds: Speeds, settings: PoiSettings) -> pd.DataFrame:
+    """The stop points, summed by subject, local day and cell: a frame like `stop_points`."""
+    slow, grid = slow_fixes(fixes, speeds, settings), grid_of(settings.cell_m, even=settings.even_cells)
+    slow["cell"] = keys_of(grid, np.array(slow.lat), np.array(slow.lon))
     summed = slow.groupby(["subject", "day", "cell"], sort=False, as_index=False).agg(
         time=("time_s", "first"), lat=("lat", "mean"), lon=("lon", "mean"), amount=("amount", "sum")
     )
-    return summed.drop(columns="cell").assign(
-        subject=summed.subject.astype("str"), time=instants(summed.time.to_numpy())
-    )
+    return summed.drop(columns="cell").astype({"subject": "str"}).assign(time=instants(summed.time.to_numpy()))
 
 
 def _two_means(values: Floats, counts: Ints) -> int:

@@ -1,7 +1,5 @@
 """Ids that come from content, so that an unchanged row keeps its id from run to run."""
 
-from hashlib import blake2b
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from tripmill.kernels import Floats
 def content_ids(letter: str, subjects: pd.Series | pd.Index, time_s: Floats) -> pd.Index:
     """An id for what each subject began at each time. The leading letter keeps it text in a spreadsheet."""
     subject, names = pd.factorize(subjects)
-    keys = np.frombuffer(b"".join(blake2b(name.encode(), digest_size=8).digest() for name in names), "<u8")
+    keys = pd.util.hash_array(names.to_numpy(object), categorize=False)  # SipHash with a fixed key
     mixed = scrambled(keys[subject] + np.rint(time_s * 1e6).astype(np.int64).view(np.uint64))
     digits = np.frombuffer(mixed.astype(">u8").tobytes().hex().encode(), "S16")
     return letter + pd.Index(digits.astype(str), dtype="str")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tripmill.clock import instants, seconds
 from tripmill.kernels import Flags, Floats, Ints
+from tripmill.tracks import Tracks, fixes_between, numbered
 
 Moments = NDArray[np.complex128]
 """A subject's number as the real part and seconds as the imaginary: NumPy orders these by subject, then by time."""
@@ -30,8 +31,7 @@ class Spans(NamedTuple):
         """From a frame's `subject, started_at, finished_at`, with subjects numbered as in `subjects`."""
         if rows.empty:
             return cls(np.empty(0, complex), np.empty(0, complex))
-        track = subjects.get_indexer(rows.subject.astype("str"))
-        return cls.of(track, seconds(rows.started_at), seconds(rows.finished_at))
+        return cls.of(numbered(rows.subject, subjects), seconds(rows.started_at), seconds(rows.finished_at))
 
     @property
     def track(self) -> Ints:
@@ -47,6 +47,14 @@ class Spans(NamedTuple):
         """As `subject, started_at, finished_at`."""
         times = {"started_at": instants(self.start.imag), "finished_at": instants(self.end.imag)}
         return pd.DataFrame({"subject": subjects[self.track], **times})
+
+    def fixes(self, tracks: Tracks) -> tuple[Ints, Ints]:
+        """The fixes `first` up to `past` that lie in each span, ends included."""
+        return fixes_between(tracks, self.track, self.start.imag.copy(), self.end.imag.copy())
+
+    def widened(self, by_s: Floats | float) -> "Spans":
+        """With this much more time at each end."""
+        return Spans(self.start - 1j * by_s, self.end + 1j * by_s)
 
     def take(self, which: Ints | Flags | slice) -> "Spans":
         """Some of the spans."""

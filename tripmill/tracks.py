@@ -32,7 +32,7 @@ class Ordered:
 
     def spans(self, intervals: pd.DataFrame) -> tuple[Ints, Ints]:
         """The fixes `first` up to `past` that lie in each row's `subject, started_at, finished_at`, ends included."""
-        track = self.subjects.get_indexer(intervals.subject.astype("str"))
+        track = numbered(intervals.subject, self.subjects)
         return fixes_between(self.tracks, track, seconds(intervals.started_at), seconds(intervals.finished_at))
 
     def within(self, intervals: pd.DataFrame) -> tuple[Tracks, Ints]:
@@ -41,6 +41,12 @@ class Ordered:
         bounds = np.concatenate([[0], np.cumsum(past - first)])
         rows = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], past - first)
         return frozen_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
+
+
+def numbered(subject: pd.Series, subjects: pd.Index) -> Ints:
+    """The place of each subject among `subjects`, or -1. Arrow does this without a Python string for each row."""
+    text = (pa.array(names.astype("str"), pa.large_string()) for names in (subject, subjects))
+    return np.array(pc.index_in(*text).fill_null(-1), np.int64)
 
 
 def ordered(fixes: pd.DataFrame) -> Ordered:

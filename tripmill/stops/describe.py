@@ -13,17 +13,16 @@ from tripmill.spans import Spans, status
 from tripmill.stops.circles import Stays, spans
 from tripmill.stops.motion import is_transfer
 from tripmill.stops.silences import Silences, find_gaps, observed_s
-from tripmill.tracks import Ordered, Tracks, fixes_between
+from tripmill.tracks import Ordered, Tracks
 
 
 def described(fixes: Ordered, silences: Silences, stays: Stays, added: Spans, settings: StopSettings) -> pd.DataFrame:
     """Stays, in order, as a frame like the table `stops`."""
-    tracks, own, track = fixes.tracks, spans(stays), stays["track"].copy()
-    start_s, end_s = stays["start_s"].copy(), stays["end_s"].copy()
-    first, past = fixes_between(tracks, track, start_s, end_s)
+    tracks, own, track = fixes.tracks, spans(stays), stays["track"]
+    first, past = own.fixes(tracks)
     gaps, _ = find_gaps(silences, own, settings)
-    start_seen = (start_s > tracks.time_s[tracks.bounds[track]]) & (gaps.holding(own.start) < 0)
-    end_seen = (end_s < tracks.time_s[tracks.bounds[track + 1] - 1]) & (gaps.holding(own.end) < 0)
+    start_seen = (stays["start_s"] > tracks.time_s[tracks.bounds[track]]) & (gaps.holding(own.start) < 0)
+    end_seen = (stays["end_s"] < tracks.time_s[tracks.bounds[track + 1] - 1]) & (gaps.holding(own.end) < 0)
     is_added = added.cover(own.start)
     transfer = start_seen & end_seen & (own.duration_s <= settings.max_transfer_s) & ~is_added
     transfer[transfer] = is_transfer(tracks, stays[transfer], own.plus(gaps), settings)

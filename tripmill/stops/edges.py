@@ -7,7 +7,7 @@ from tripmill.kernels import kernel, lean
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 from tripmill.stops.circles import Stays, spans
-from tripmill.tracks import Tracks, fixes_between
+from tripmill.tracks import Tracks
 
 APPROACH_S = 300.0  # crossing a merged stop on foot takes no longer
 
@@ -40,9 +40,8 @@ def _arrival(tracks: Tracks, stay: np.void, rim: int, step: int, within_s: float
 
 def to_the_edges(tracks: Tracks, stays: Stays, gaps: Spans, settings: StopSettings) -> Stays:
     """A stop takes in the last minutes before a track is lost, if they end nearby; and likewise the first."""
-    own, track = spans(stays), stays["track"].copy()
-    seen = gaps.around(own)
-    first, past = fixes_between(tracks, track, seen.start.imag.copy(), seen.end.imag.copy())
+    seen = gaps.around(spans(stays))
+    first, past = seen.fixes(tracks)
     stays, alone = stays.copy(), np.diff(seen.start, prepend=np.nan, append=np.nan) != 0
     for edge, fix, outermost, sign in (("start_s", first, alone[:-1], -1), ("end_s", past - 1, alone[1:], 1)):
         away_m = distances_m(stays["lat"].copy(), stays["lon"].copy(), tracks.lat[fix], tracks.lon[fix])

@@ -9,7 +9,7 @@ from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 from tripmill.stops.circles import Stays, spans
-from tripmill.tracks import Tracks, fixes_between
+from tripmill.tracks import Tracks
 
 CRAWLING_MPS = 0.8  # slower than anyone walks to get somewhere
 STROLLING_MPS = 2.0  # the most that a walk shows, with its noise
@@ -34,10 +34,10 @@ class Passage(NamedTuple):
 
 def passage(tracks: Tracks, stays: Stays, window_s: float, pauses: Spans) -> Passage:
     """The motion on each side of the stays, to the first fix beyond a window but not into the `pauses` in travel."""
-    track, time_s = stays["track"].copy(), tracks.time_s
-    since_s, until_s = (edge.imag for edge in pauses.around(spans(stays)))
-    window = np.maximum(stays["start_s"] - window_s, since_s), np.minimum(stays["end_s"] + window_s, until_s)
-    first, past = fixes_between(tracks, track, *window)
+    track, time_s = stays["track"], tracks.time_s
+    free, window = pauses.around(spans(stays)), spans(stays).widened(window_s)
+    first, past = Spans(np.maximum(window.start, free.start), np.minimum(window.end, free.end)).fixes(tracks)
+    since_s, until_s = free.start.imag, free.end.imag
     earlier, later = np.maximum(first - 1, tracks.bounds[track]), np.minimum(past, tracks.bounds[track + 1] - 1)
     ends = np.where(time_s[earlier] >= since_s, earlier, first), np.where(time_s[later] <= until_s, later, past - 1)
     lat, lon = stays["lat"].copy(), stays["lon"].copy()
@@ -73,8 +73,7 @@ def is_transfer(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSetti
 
 def _in_the_middle(tracks: Tracks, stays: Stays) -> tuple[Floats, Ints]:
     """How far the subject got in the middle half of each stay's time, and in how many fixes."""
-    quarter_s = spans(stays).duration_s / 4
-    first, past = fixes_between(tracks, stays["track"].copy(), stays["start_s"] + quarter_s, stays["end_s"] - quarter_s)
+    first, past = spans(stays).widened(-spans(stays).duration_s / 4).fixes(tracks)
     return _apart_m(tracks, first - 1, past - 1), past - first
 
 

@@ -10,7 +10,7 @@ from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 from tripmill.stops.circles import STAY, Stays
 from tripmill.stops.motion import RIDING_MPS, STROLLING_MPS
-from tripmill.tracks import Tracks, fixes_between
+from tripmill.tracks import Tracks
 
 GLIMPSE_S = 120.0  # the speed on each side of a silence is taken over this long
 REGAIN_S = 180.0  # a receiver may take this long to find the sky again, and a vehicle gets far meanwhile
@@ -40,7 +40,7 @@ def silent_stays(tracks: Tracks, silences: Silences, settings: StopSettings) -> 
     """
     spans, before, metres = silences
     start_s, end_s = spans.start.imag, spans.end.imag
-    first, past = fixes_between(tracks, spans.track, start_s - GLIMPSE_S, end_s + GLIMPSE_S)
+    first, past = spans.widened(GLIMPSE_S).fixes(tracks)
     speed_in, speed_out = _speeds_mps(tracks, first, before), _speeds_mps(tracks, before + 1, past - 1)
     pace = np.where((speed_in < STROLLING_MPS) & (speed_out > RIDING_MPS), speed_out, settings.slow_speed_mps)
     stays = np.zeros(len(before), STAY)

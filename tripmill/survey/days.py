@@ -9,6 +9,7 @@ from tripmill.kernels import Flags, Floats
 from tripmill.settings import Settings
 from tripmill.spans import Spans
 from tripmill.survey.corrections import is_excluded
+from tripmill.tracks import numbered
 
 DAY_S = 86_400
 AT_HOME_M = 250.0  # a stay indoors is placed no better than this
@@ -20,7 +21,7 @@ def calendar(coverage: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, s
 
     Midnight is that of the subject's last place, so the days tile the time through flights and clock changes.
     """
-    ends = pd.Series(seconds(coverage.day)).groupby(subjects.get_indexer(coverage.subject)).agg(["min", "max"])
+    ends = pd.Series(seconds(coverage.day)).groupby(numbered(coverage.subject, subjects)).agg(["min", "max"])
     midnights = ((ends["max"] - ends["min"]) // DAY_S + 2).to_numpy(np.int64)
     track = np.repeat(ends.index.to_numpy(), midnights)
     nth = np.arange(len(track)) - np.repeat(np.cumsum(midnights) - midnights, midnights)

@@ -30,8 +30,7 @@ def stop_purposes(
 
     rows = corrections[corrections.action.isin(["set_purpose", "add_stop"])].dropna(subset="value")
     given = Spans.read(rows, subjects)
-    instant = (given.duration_s == 0) * 1e-3j
-    corrected = _most_shared(own, Spans(given.start - instant, given.end + instant), rows.value)
+    corrected = _most_shared(own, given.widened((given.duration_s == 0) * 1e-3), rows.value)
     purposes = stops[["subject", "stop_id"]].assign(purpose=corrected.fillna(told), diary_purpose=told)
     return purposes.dropna(subset="purpose").reset_index(drop=True)
 

@@ -7,6 +7,7 @@ from tripmill.clock import seconds
 from tripmill.kernels import Floats
 from tripmill.spans import Moments, Spans
 from tripmill.survey.estimates import ratios, sampling_units
+from tripmill.tracks import numbered
 
 AWAKE_S = 300.0  # a phone at rest may report no more often
 _SPAN = ["subject", "started_at", "finished_at"]
@@ -79,7 +80,7 @@ def reconcile(
 
 def observed_shares(told: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Floats:
     """How much of each reported trip the logger was on for. A fix vouches for its minute and the next few."""
-    minutes = np.unique(subjects.get_indexer(fixes.subject) + 60j * (seconds(fixes.time) // 60))
+    minutes = np.unique(numbered(fixes.subject, subjects) + 60j * (seconds(fixes.time) // 60))
     on = Spans(minutes, np.minimum(minutes + 1j * AWAKE_S, np.append(minutes[1:], np.inf)))
     return told.shared_s(on) / told.duration_s.clip(1)
 

@@ -10,7 +10,7 @@ from tripmill.spans import Spans, status
 from tripmill.stops import detect_stops
 from tripmill.stops.silences import find_gaps, find_silences
 from tripmill.tracks import Ordered, ordered
-from tripmill.trips.describe import described
+from tripmill.trips.describe import Cut, described
 from tripmill.trips.runs import Kind, Runs, find_runs
 
 
@@ -47,30 +47,35 @@ def detect_timeline(
     settings, found = settings or Settings(), ordered(fixes)
     if stops is None:
         stops = detect_stops(found.frame, settings, threads=threads)
-    stops = stops[stops.subject.isin(found.subjects)].sort_values(["subject", "started_at"], ignore_index=True)
-    stays, runs = Spans.read(stops, found.subjects), find_runs(found)
+    stays = Spans.read(stops, found.subjects)
+    order = np.argsort(stays.start, kind="stable")
+    stays, stops = stays.take(order), stops.iloc[order].reindex(columns=["stop_id", "lat", "lon", "is_transfer"])
+    runs = find_runs(found)
     labelled = runs.spans(found.tracks).take(runs.kind == Kind.LABELLED)
     silences = find_silences(found.tracks, settings.stops.silence_s)
     gaps, metres = find_gaps(silences, stays.plus(labelled), settings.stops)
-    activities = stays.take(~stops.is_transfer.to_numpy(bool)) if "is_transfer" in stops else stays
-    kinds = [_journeys(found, runs, activities, gaps), _fares(found, runs, gaps)]
-    trips = pd.concat([*kinds, labelled.frame(found.subjects).assign(status="given")])
-    trips = described(found, trips.sort_values(["subject", "started_at"], ignore_index=True), stops, settings, threads)
-    return Timeline(trips, gaps.frame(found.subjects).assign(distance_m=metres))
+    journeys, journey_status = _journeys(
+        found, runs, stays.take(~stops.is_transfer.to_numpy(bool, na_value=False)), gaps
+    )
+    fares, fare_status = _fares(found, runs, gaps)
+    spans = journeys.plus(fares).plus(labelled)
+    words = journey_status.append([fare_status, pd.Index(["given"]).repeat(len(labelled.start))])
+    order = np.argsort(spans.start, kind="stable")
+    trips = Cut(spans.take(order), pd.Series(words[order]), stays, stops.reset_index(drop=True))
+    return Timeline(described(found, trips, settings, threads), gaps.frame(found.subjects).assign(distance_m=metres))
 
 
-def _journeys(fixes: Ordered, runs: Runs, activities: Spans, gaps: Spans) -> pd.DataFrame:
-    """The time between activities and gaps, where the fixes say nothing of trips."""
+def _journeys(fixes: Ordered, runs: Runs, activities: Spans, gaps: Spans) -> tuple[Spans, pd.Index]:
+    """The time between activities and gaps, where the fixes say nothing of trips; and the status of each."""
     journeys = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING).without(activities.plus(gaps))
-    start_seen, end_seen = (activities.holding(edge) >= 0 for edge in journeys)
-    return journeys.frame(fixes.subjects).assign(status=status(start_seen, end_seen))
+    return journeys, status(activities.holding(journeys.start) >= 0, activities.holding(journeys.end) >= 0)
 
 
-def _fares(fixes: Ordered, runs: Runs, gaps: Spans) -> pd.DataFrame:
+def _fares(fixes: Ordered, runs: Runs, gaps: Spans) -> tuple[Spans, pd.Index]:
     """Occupied runs. One is `cut` unless the taxi was seen vacant just before it and just after."""
-    after_gaps = fixes.spans(Spans(gaps.end, gaps.end).frame(fixes.subjects))[0]
+    after_gaps, _ = Spans(gaps.end, gaps.end).fixes(fixes.tracks)
     runs = runs.cut(after_gaps)
     joined = ~np.isin(runs.first[1:], np.concatenate([after_gaps, fixes.tracks.bounds]))
     vacant, fare = runs.kind == Kind.VACANT, np.flatnonzero(runs.kind == Kind.OCCUPIED)
     whole = np.append(False, joined & vacant[:-1])[fare] & np.append(joined & vacant[1:], False)[fare]
-    return runs.spans(fixes.tracks).take(fare).frame(fixes.subjects).assign(status=pd.Index(["cut", "paid"])[whole * 1])
+    return runs.spans(fixes.tracks).take(fare), pd.Index(["cut", "paid"])[whole * 1]

@@ -1,5 +1,7 @@
 """What is measured of each trip: its ends, its length, and whether an occupied run is a plausible fare."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -17,44 +19,47 @@ JITTER_M = 20.0  # a receiver at rest wanders about this far, which must not add
 ENDS = ["origin_lat", "origin_lon", "destination_lat", "destination_lon"]
 
 
-def described(
-    fixes: Ordered, trips: pd.DataFrame, stops: pd.DataFrame, settings: Settings, threads: int | None
-) -> pd.DataFrame:
-    """Rows of `subject, started_at, finished_at, status`, with the other columns of the table `trips`."""
-    spans, (first, past) = Spans.read(trips, fixes.subjects), fixes.spans(trips)
-    ends = _ends(fixes, trips, stops, first, past)
-    points = np.array(ends[ENDS], np.float64, order="C")
+class Cut(NamedTuple):
+    """The time and status of each trip, and the time and `stop_id, lat, lon` of each stop. Both are in order."""
+
+    spans: Spans
+    status: pd.Series
+    stays: Spans
+    stops: pd.DataFrame
+
+
+def described(fixes: Ordered, cut: Cut, settings: Settings, threads: int | None) -> pd.DataFrame:
+    """A frame like the table `trips`."""
+    tracks, (first, past) = fixes.tracks, cut.spans.fixes(fixes.tracks)
+    ends = _ends(tracks, cut, first, past)
+    points = np.column_stack([ends[name] for name in ENDS])
     parts = [slice(*share) for share in shares(np.append(0, np.cumsum(past - first)), threads)]
-    lengths = in_threads(lambda part: _lengths_m(fixes.tracks, first[part], past[part], points[part]), parts, threads)
-    metres = np.concatenate(lengths)
-    return pd.DataFrame(
-        {
-            "subject": trips.subject,
-            "trip_id": content_ids("t", trips.subject, spans.start.imag),
-            "started_at": trips.started_at,
-            "finished_at": trips.finished_at,
-            "distance_m": metres,
-            "observed_s": observed_s(fixes.tracks, first, past, float(settings.stops.silence_s)),
-            "status": _judged(trips.status, metres, spans.duration_s, settings.trips),
-            **ends,
-            "trip": _labels(fixes.frame, first).where(trips.status == "given"),
-            "occupied": _mostly_occupied(fixes.frame, first, past),
-            "is_long_distance": metres >= settings.trips.long_distance_m,
-        }
+    metres = np.concatenate(
+        in_threads(lambda part: _lengths_m(tracks, first[part], past[part], points[part]), parts, threads)
+    )
+    trips = cut.spans.frame(fixes.subjects)
+    trips.insert(1, "trip_id", content_ids("t", trips.subject, cut.spans.start.imag))
+    return trips.assign(
+        distance_m=metres,
+        observed_s=observed_s(tracks, first, past, float(settings.stops.silence_s)),
+        status=_judged(cut.status, metres, cut.spans.duration_s, settings.trips),
+        **ends,
+        trip=_labels(fixes.frame, first).where(cut.status == "given"),
+        occupied=_mostly_occupied(fixes.frame, first, past),
+        is_long_distance=metres >= settings.trips.long_distance_m,
     )
 
 
-def _ends(fixes: Ordered, trips: pd.DataFrame, stops: pd.DataFrame, first: Ints, past: Ints) -> pd.DataFrame:
+def _ends(tracks: Tracks, cut: Cut, first: Ints, past: Ints) -> dict[str, pd.Series]:
     """A journey runs from the centre of a stop to that of the next. Other trips run between their own fixes."""
-    stays, spans = Spans.read(stops, fixes.subjects), Spans.read(trips, fixes.subjects)
-    is_journey = ~trips.status.isin(["given", "paid", "cut"])
+    is_journey = ~cut.status.isin(["given", "paid", "cut"])
     positions, ids = {}, {}
-    for end, moment, fix in (("origin", spans.start, first), ("destination", spans.end, past - 1)):
-        stop = stops.reindex(stays.holding(moment)).reset_index(drop=True)
-        positions[f"{end}_lat"] = stop.lat.where(is_journey & stop.lat.notna(), fixes.tracks.lat[fix])
-        positions[f"{end}_lon"] = stop.lon.where(is_journey & stop.lon.notna(), fixes.tracks.lon[fix])
-        ids[f"{end}_stop_id"] = stop.stop_id
-    return pd.DataFrame(positions | ids)
+    for end, moment, fix in (("origin", cut.spans.start, first), ("destination", cut.spans.end, past - 1)):
+        stop = cut.stops.reindex(cut.stays.holding(moment)).reset_index(drop=True)
+        positions[f"{end}_lat"] = stop.lat.where(is_journey & stop.lat.notna(), tracks.lat[fix])
+        positions[f"{end}_lon"] = stop.lon.where(is_journey & stop.lon.notna(), tracks.lon[fix])
+        ids[f"{end}_stop_id"] = stop.stop_id.astype("str")
+    return positions | ids
 
 
 def _judged(status: pd.Series, metres: Floats, duration_s: Floats, settings: TripSettings) -> pd.Series:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.errors import UsageError
 from tripmill.modes.legs import correct_modes, joined_legs, main_modes
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import Travel
@@ -50,5 +51,7 @@ def train_modes(
     person. Its `figures` say which, and give the held-out scores.
     """
     settings = settings or Settings()
+    if settings.modes.fixed != "none":
+        raise UsageError(f"every leg is {settings.modes.fixed}, so there is nothing to train; set modes.fixed to none")
     travel = Travel.of(fixes, stops, trips, settings, threads)
     return train(travel.measured(settings.modes, threads), diary, settings.modes)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.errors import InputError
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.pieces import in_order
 from tripmill.settings.modes import MODES, ModeSettings
@@ -14,8 +15,12 @@ PURITY = 0.6  # a piece teaches a mode only if so much of it has that label
 
 def sift_labels(diary: pd.DataFrame, settings: ModeSettings) -> tuple[pd.DataFrame, dict[str, float]]:
     """The diary's legs less those that are day-long or conflict with another, and the count of each kind."""
-    labels = in_order(diary, "diary", ["mode"]).drop_duplicates()
-    labels = labels[labels["mode"].isin(MODES) & (labels.finished_at > labels.started_at)]
+    labels = in_order(diary, "diary", ["mode"]).dropna(subset="mode").drop_duplicates()
+    if unknown := sorted(map(str, set(labels["mode"]) - set(MODES))):
+        raise InputError(
+            f"the diary's modes must be {', '.join(MODES)}, not {unknown[0]!r}; read_diary maps such words"
+        )
+    labels = labels[labels.finished_at > labels.started_at]
     subjects = pd.Index(labels.subject.unique())
     is_long = Spans.read(labels, subjects).duration_s > settings.max_label_s
     labels = labels[~is_long]

@@ -90,7 +90,9 @@ def test_a_slight_diary_overwrites_nothing(rows):
 
 
 def test_a_mode_that_diaries_often_deny_loses_confidence(people):
-    doubted = people.legs.assign(mode=people.legs["mode"].mask(np.random.default_rng(0).random(len(people.legs)) < 1 / 3, "other"))
+    doubted = people.legs.assign(
+        mode=people.legs["mode"].mask(np.random.default_rng(0).random(len(people.legs)) < 1 / 3, "other")
+    )
     walks = infer_modes(people.fixes, model=train_modes(people.fixes, doubted)).query("mode == 'walk'")
     assert walks.confidence.mean() == pytest.approx(2 / 3, abs=0.1)
 

@@ -17,7 +17,7 @@ from tripmill.settings.modes import MODES
 VEHICLES = ("bike", "bus", "car", "rail")
 CELL_M = 150.0  # about one step of a vehicle, so that a ride marks most cells on its way
 AXES = 4  # directions are told apart, so that a road does not inherit from the railway that crosses it
-RIDING_MPS = 2.0
+RIDING_MPS = 2.0  # the slowest that anyone cycles
 COLUMNS = 1 << 20  # more cells than go round the equator
 
 

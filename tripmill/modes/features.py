@@ -4,6 +4,7 @@ import numpy as np
 
 from tripmill.kernels import Flags, Floats
 from tripmill.modes.steps import Pieces
+from tripmill.modes.walks import WALKING_MPS
 
 MOVING_MPS = 0.5  # less is the jitter of a receiver at rest
 HALT_MPS = 1.5  # a vehicle that halts for a few seconds still covers some ground within the step
@@ -76,11 +77,12 @@ def _course(pieces: Pieces) -> dict[str, Floats]:
     usual_pause_s = np.diff(steps.bounds) / stretches.total(1 / steps.duration_s)
     is_silent = steps.duration_s > stretches.spread(np.clip(3 * usual_pause_s, *SILENCE_S))
     same_trip = np.diff(steps.trip[pieces.stretch], prepend=-1, append=-1) == 0
+    walked_m = pieces.length_m * (pieces.length_m < WALKING_MPS[1] * pieces.duration_s)
     return {
         "reach_m": pieces.reach_m,
         "straightness": pieces.reach_m / np.maximum(pieces.length_m, 1),
         "silent_share": pieces.mean(is_silent, steps.length_m),
-        "access_m": np.roll(pieces.length_m, 1) * same_trip[:-1] + np.roll(pieces.length_m, -1) * same_trip[1:],
+        "access_m": np.roll(walked_m, 1) * same_trip[:-1] + np.roll(walked_m, -1) * same_trip[1:],
     }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.modes.corridors import Corridors
+from tripmill.modes.corridors import RIDING_MPS, Corridors
 from tripmill.modes.folds import FEWEST_LABELS, held_out_folds
 from tripmill.modes.habits import Habits
 from tripmill.modes.labels import lessons, sift_labels, touching
@@ -14,11 +14,10 @@ from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import Measured
 from tripmill.modes.prior import prior_network
 from tripmill.modes.trials import Examples
-from tripmill.modes.walks import WALKING_MPS
 from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES, ModeSettings
 
-PRIOR_LABELS = 100.0  # the built-in ranges weigh as much as this many labels of each mode
+PRIOR_LABELS = 200.0  # the built-in ranges weigh as much as this many labels of each mode
 HABIT_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
 
 
@@ -69,7 +68,7 @@ def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeMod
     if settings.network == "published":
         return ModeModel(prior.updated(pieces[mode >= 0], mode[mode >= 0], weight[mode >= 0], PRIOR_LABELS))
     # People fold the walk to a vehicle into its label, which must not teach that vehicles go at walking pace.
-    mode[(pieces.median_speed_mps < WALKING_MPS[1]) & (mode != MODES.index("walk"))] = -1
+    mode[(pieces.median_speed_mps < RIDING_MPS) & (mode != MODES.index("walk"))] = -1
     taught = mode >= 0
     rows = (
         _with_corridors_of_the_others(examples, mode),

@@ -9,9 +9,10 @@ from tripmill.settings.modes import ModeSettings
 # How strongly a second at each speed speaks for riding. Standing says little: both walkers and vehicles wait.
 SPEEDS_MPS, RIDING = (0.2, 0.7, 1.7, 2.3, 3.2, 6.0), (-0.01, -0.1, -0.1, 0.0, 0.15, 0.3)
 LONGEST_WORD_S = 30.0  # a silence may hide anything, so it says no more than this much of fixes
-CHANGE_COST = 4.0  # as much as 40 s of walking
-WALKING_MPS = (0.4, 2.4)
-SHORTEST_RIDE_M = 300.0  # the receiver's jumps beside tall buildings reach about this far
+CHANGE_COST = 3.5  # as much as 35 s of walking
+WALKING_MPS = (0.4, 2.4)  # from a stroll in a crowd to a hurry, with the noise of either
+SHORTEST_RIDE_M = 200.0  # the receiver's jumps beside tall buildings reach about this far
+ROUND_TRIP_M, ROUND_TRIP_S = 1000.0, 240.0  # but they do not go on for so long
 QUEUE_STRAIGHTNESS = 0.92  # a queue creeps straight along its road; a walk between vehicles seldom does
 TUNNEL_S = 240.0  # a queue keeps its signal, while a walk into a station loses it
 DOUBT = 3.0  # a straight walk must last this many times longer, and one beside a tunnel this many times less
@@ -49,15 +50,16 @@ def _runs(steps: Steps, states: np.ndarray) -> Pieces:
 
 
 def _goes_somewhere(pieces: Pieces) -> Flags:
-    is_round_trip = (pieces.length_m > 4 * SHORTEST_RIDE_M) & (pieces.duration_s > 240)
+    is_round_trip = (pieces.length_m > ROUND_TRIP_M) & (pieces.duration_s > ROUND_TRIP_S)
     return (pieces.reach_m > SHORTEST_RIDE_M) | is_round_trip
 
 
 def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
     steps, (slowest, fastest) = pieces.steps, WALKING_MPS
     is_inner = ~np.isin(pieces.bounds[:-1], steps.bounds) & ~np.isin(pieces.bounds[1:], steps.bounds)
-    walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
-    is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.length_m
+    is_moving = steps.pace_mps > slowest
+    walked_s = pieces.total(steps.duration_s * (is_moving & (steps.pace_mps < fastest)))
+    is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.total(steps.length_m * is_moving)
     is_at_station = (
         pieces.total(np.maximum(steps.before(steps.duration_s), steps.after(steps.duration_s)) > TUNNEL_S) > 0
     )

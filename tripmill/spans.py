@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tripmill.clock import instants, seconds
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.tracks import Tracks, fixes_between, numbered
+from tripmill.tracks import Tracks, fixes_between, numbered, ranges
 
 Moments = NDArray[np.complex128]
 """A subject's number as the real part and seconds as the imaginary: NumPy orders these by subject, then by time."""
@@ -92,7 +92,7 @@ class Spans(NamedTuple):
         first = np.searchsorted(self.end, others.start, "right")
         count = (np.searchsorted(self.start, others.end) - first).clip(0)
         other = np.repeat(np.arange(len(count)), count)
-        own = np.arange(len(other)) - (np.cumsum(count) - count - first)[other]
+        own = ranges(first, first + count)
         shared = np.minimum(self.end[own], others.end[other]) - np.maximum(self.start[own], others.start[other])
         return pd.DataFrame({"own": own, "other": other, "seconds": shared.imag})
 

@@ -38,9 +38,14 @@ class Ordered:
     def within(self, intervals: pd.DataFrame) -> tuple[Tracks, Ints]:
         """One track for each interval, such as a trip, and the row of `frame` that each of its fixes came from."""
         first, past = self.spans(intervals)
-        bounds = np.concatenate([[0], np.cumsum(past - first)])
-        rows = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], past - first)
+        bounds, rows = np.concatenate([[0], np.cumsum(past - first)]), ranges(first, past)
         return frozen_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
+
+
+def ranges(first: Ints, past: Ints) -> Ints:
+    """Each range from `first` up to `past`, one after the other."""
+    count = past - first
+    return np.arange(count.sum()) + np.repeat(past - np.cumsum(count), count)
 
 
 def numbered(subject: pd.Series, subjects: pd.Index) -> Ints:
@@ -61,8 +66,11 @@ def ordered(fixes: pd.DataFrame) -> Ordered:
     possible, rising = _inspect(found.tracks)
     if not possible:
         raise InputError("some fixes have no time or an impossible position; tripmill.clean_fixes sets them aside")
-    if rising and found.subjects.is_monotonic_increasing and found.subjects.is_unique:
-        return found
+    if rising and found.subjects.is_unique:
+        if found.subjects.is_monotonic_increasing:
+            return found
+        order, bounds = found.subjects.argsort(), found.tracks.bounds  # as with the ids 9, 10: whole tracks move
+        return _as_it_stands(fixes.take(ranges(bounds[:-1][order], bounds[1:][order])).reset_index(drop=True))
     fixes = fixes.assign(subject=fixes.subject.astype("str"))
     return _as_it_stands(fixes.sort_values(["subject", "time", "lat", "lon"], ignore_index=True))
 
@@ -75,11 +83,11 @@ def zoned(times: pd.Series) -> pd.Series:
 
 
 def _as_it_stands(fixes: pd.DataFrame) -> Ordered:
-    categorical = isinstance(fixes.subject.dtype, pd.CategoricalDtype)
-    subject = pa.array(fixes.subject.cat.codes if categorical else fixes.subject.astype("str"))
-    changes = np.flatnonzero(pc.not_equal(subject[1:], subject[:-1]).to_numpy(zero_copy_only=False)) + 1
+    subject = fixes.subject.cat.codes if isinstance(fixes.subject.dtype, pd.CategoricalDtype) else fixes.subject
+    keys = pa.array(subject if pd.api.types.is_integer_dtype(subject) else subject.astype("str"))
+    changes = np.array(pc.indices_nonzero(pc.not_equal(keys[1:], keys[:-1])), np.int64) + 1
     bounds = np.concatenate([[0], changes, [len(fixes)]]) if len(fixes) else np.zeros(1, np.int64)
-    subjects = pd.Index(fixes.subject.iloc[bounds[:-1]], dtype="str")
+    subjects = pd.Index(fixes.subject.iloc[bounds[:-1]].astype("str"))
     lat, lon = (fixes[axis].to_numpy(np.float64, na_value=np.nan) for axis in ("lat", "lon"))
     return Ordered(fixes, subjects, frozen_tracks(bounds, seconds(fixes.time), lat, lon))
 

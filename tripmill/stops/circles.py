@@ -56,7 +56,7 @@ def circles(tracks: Tracks, rule: Circles, threads: int | None = None) -> Stays:
 
 @kernel
 def _circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) -> Stays:
-    bounds, time_s, lat, lon = tracks
+    bounds, time_s, _, _ = tracks
     stays, count = np.empty((bounds[past_track] - bounds[first_track]) // 2, STAY), 0
     for track in range(first_track, past_track):
         first = ahead = bounds[track]
@@ -66,20 +66,29 @@ def _circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) -
                 ahead += 1
             if ahead == past:
                 break
-            last = first
-            if not rule.retry_s or distance_m(lat[first], lon[first], lat[ahead], lon[ahead]) <= 2 * rule.radius_m:
-                last, centre_lat, centre_lon = _longest_run(tracks, first, past, rule)
+            hopeless = _last_hopeless(tracks, first, ahead, rule.radius_m) if rule.retry_s else -1
+            last, lat, lon = _longest_run(tracks, first, past, rule) if hopeless < 0 else (hopeless, 0.0, 0.0)
             if last >= ahead:
                 stay, count = stays[count], count + 1
                 stay["track"], stay["first"], stay["last"], stay["weight"] = track, first, last, last - first + 1
                 stay["start_s"], stay["end_s"] = time_s[first], time_s[last]
-                stay["lat"], stay["lon"], stay["blur_m"] = centre_lat, centre_lon, 0.0
+                stay["lat"], stay["lon"], stay["blur_m"] = lat, lon, 0.0
             elif rule.retry_s:
-                last, retry_at = first, (math.floor(time_s[first] / rule.retry_s) + 1) * rule.retry_s
+                last = max(first, hopeless)
+                retry_at = (math.floor(time_s[last] / rule.retry_s) + 1) * rule.retry_s
                 while last + 1 < past and time_s[last + 1] < retry_at:
                     last += 1
             first = last + 1
     return stays[:count]
+
+
+@lean
+def _last_hopeless(tracks: Tracks, first: int, ahead: int, radius_m: float) -> int:
+    """A fix too far from the one `ahead` to share a circle with it, so that no run up to it can last; or -1."""
+    for fix in ((first + ahead) // 2, first):
+        if distance_m(tracks.lat[fix], tracks.lon[fix], tracks.lat[ahead], tracks.lon[ahead]) > 2 * radius_m:
+            return fix
+    return -1
 
 
 @lean

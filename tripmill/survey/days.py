@@ -9,7 +9,7 @@ from tripmill.kernels import Flags, Floats
 from tripmill.settings import Settings
 from tripmill.spans import Spans
 from tripmill.survey.corrections import is_excluded
-from tripmill.tracks import numbered
+from tripmill.tracks import numbered, ranges
 
 DAY_S = 86_400
 AT_HOME_M = 250.0  # a stay indoors is placed no better than this
@@ -24,7 +24,7 @@ def calendar(coverage: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, s
     ends = pd.Series(seconds(coverage.day)).groupby(numbered(coverage.subject, subjects)).agg(["min", "max"])
     midnights = ((ends["max"] - ends["min"]) // DAY_S + 2).to_numpy(np.int64)
     track = np.repeat(ends.index.to_numpy(), midnights)
-    nth = np.arange(len(track)) - np.repeat(np.cumsum(midnights) - midnights, midnights)
+    nth = ranges(np.zeros_like(midnights), midnights)
     shown_s = np.repeat(ends["min"].to_numpy(), midnights) + nth * DAY_S
     places = pd.concat([stops, trips.rename(columns={"origin_lat": "lat", "origin_lon": "lon"})], join="inner")
     time_s = shown_s

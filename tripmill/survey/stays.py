@@ -8,7 +8,7 @@ from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints
 from tripmill.spans import Spans
 from tripmill.survey.diary import reported
-from tripmill.tracks import Ordered
+from tripmill.tracks import Ordered, ranges
 
 LONGEST_PAUSE_S = 86_400.0
 SAME_PLACE_M = 300.0  # a pause that ends farther away hides travel that was not reported
@@ -51,7 +51,7 @@ def _encircled(stays: pd.DataFrame, lat: Floats, lon: Floats, first: Ints, last:
     """The centre is the diary's own, or else the mean of the fixes `first` to `last`."""
     count = last + 1 - first
     stay = np.repeat(np.arange(len(count)), count)
-    fix = np.arange(len(stay)) - (np.cumsum(count) - 1 - last)[stay]
+    fix = ranges(first, last + 1)
     east = np.radians(lon[fix])  # averaged as a direction, which holds across the 180th meridian
     mean_lon = np.degrees(np.arctan2(np.bincount(stay, np.sin(east)), np.bincount(stay, np.cos(east))))
     centre_lat = np.where(stays.lat.isna(), np.bincount(stay, lat[fix]) / count, stays.lat.astype(float))

@@ -2,9 +2,7 @@
 
 import logging
 import shutil
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, Literal
+from typing import Literal
 
 from prefect import flow
 from prefect.logging.handlers import APILogHandler
@@ -13,21 +11,46 @@ from pydantic import SecretStr
 
 from tripmill.flows.form import Form, changes_in
 from tripmill.project import Project
+from tripmill.tasks.anomalies import anomalies
+from tripmill.tasks.audit import audit
+from tripmill.tasks.clean import clean
+from tripmill.tasks.corrections import corrections
+from tripmill.tasks.costs import costs
+from tripmill.tasks.evaluate import evaluate
+from tripmill.tasks.ingest import ingest
+from tripmill.tasks.match import match
+from tripmill.tasks.modes import modes
+from tripmill.tasks.pois import pois
 from tripmill.tasks.publish import Ended, opened, publish
-from tripmill.tasks.run import STAGES, Run, StageName
-
-TASKS = {n: getattr(import_module(f"tripmill.tasks.{n}"), n) for n in STAGES[:-1] if find_spec(f"tripmill.tasks.{n}")}
+from tripmill.tasks.quality import quality
+from tripmill.tasks.roads import roads
+from tripmill.tasks.run import Done, Run, StageName
+from tripmill.tasks.stops import stops
+from tripmill.tasks.survey import survey
+from tripmill.tasks.trips import trips
 
 logging.getLogger("tripmill").addHandler(APILogHandler())
 logging.getLogger("tripmill").setLevel(logging.INFO)
 
 
-def every_stage(run: Run, last: str = "audit") -> Ended:
-    done: list[Any] = []
-    for name, stage in TASKS.items():
-        if STAGES.index(name) <= STAGES.index(last):
-            done.append(stage(run, *done[-1:]))
-    return publish(run, *done[-1:], data=last == "audit")
+def take_in(run: Run) -> Done:
+    """From files to accepted fixes."""
+    checked = quality(run, ingest(run), roads(run))
+    return clean(run, checked)
+
+
+def every_stage(run: Run) -> Ended:
+    """From files to a published warehouse. Each task is handed the tasks whose tables it needs."""
+    fixes = take_in(run)
+    stays = stops(run, fixes, corrections(run))
+    journeys = trips(run, stays)
+    legs = modes(run, journeys)
+    places = pois(run, legs)
+    routes = match(run, legs)
+    detours = anomalies(run, costs(run, routes))
+    totals = survey(run, legs)
+    scores = evaluate(run, places, detours, totals)
+    return publish(run, audit(run, scores))
 
 
 @flow(name="tripmill", persist_result=False)
@@ -62,7 +85,7 @@ def rerun(
 def quality_report(project: str) -> State[Ended]:
     """Check the new files and write a report, leaving every table of results as it is."""
     with opened(Project.at(project)) as run:
-        return _final_state(every_stage(run, "clean"))
+        return _final_state(publish(run, take_in(run), data=False))
 
 
 @flow(name="tripmill-forget", persist_result=False)

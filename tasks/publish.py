@@ -82,7 +82,7 @@ def publish(run: Run, *after: Done, data: bool = True) -> Ended:
     with shielded("publish"):
         started, draft = time.perf_counter(), _drafts[run.project]
         report = _report(run, "published" if data else "checked")
-        ended = Ended(run.run_id, report, draft.count("quarantine") if "quarantine" in TABLES else 0)
+        ended = Ended(run.run_id, report, draft.count("quarantine"))
         work = Work(draft.connection, run.run_id, run, "publish", reads=(), writes=(), lineage="")
         record(work, Done("publish", "computed", 0, time.perf_counter() - started), key="")
         if data:

@@ -13,7 +13,7 @@ from tripmill.project import Project
 from tripmill.settings import Settings
 
 StageName = Literal[
-    "ingest", "roads", "corrections", "quality", "clean", "stops", "trips", "modes", "pois",
+    "ingest", "roads", "quality", "clean", "corrections", "stops", "trips", "modes", "pois",
     "match", "costs", "anomalies", "survey", "evaluate", "audit", "publish",
 ]  # fmt: skip
 STAGES: tuple[StageName, ...] = get_args(StageName)

@@ -14,7 +14,7 @@ from tripmill.roads import Roads
 from tripmill.roads.shapes import Stretches
 
 U_TURN_S = 30.0
-UNLAWFUL = 3.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
+UNLAWFUL = 6.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
 UNPROVEN = 1.5  # the best route shuns a road on which nobody has been seen, since it may be closed or not yet built
 
 
@@ -78,7 +78,7 @@ class Referee:
 
     @cached_property
     def _lawful(self) -> Router:
-        cost = np.where(self._closed, np.inf, self.driver.edge_cost)
+        cost = np.where(self.roads.wrong_way, np.inf, self.driver.edge_cost)
         if self.lenient:
             cost *= np.where(self._samples, 1, UNPROVEN)
         return self.driver._replace(edge_cost=cost, turn_cost=self._unless_banned(self.driver.turn_cost))
@@ -87,7 +87,7 @@ class Referee:
     def _by_distance(self) -> Router:
         metres, turn_cost = self.roads.length_m[None], self._unless_banned(np.zeros(len(self.roads.turns.onto)))
         router = new_router(self.roads, metres * np.where(self._closed, UNLAWFUL, 1), turn_cost, self._hub)
-        return router._replace(edge_cost=np.where(self._closed, np.inf, metres))
+        return router._replace(edge_cost=np.where(self.roads.wrong_way, np.inf, router.edge_cost))
 
     def _unless_banned(self, turn_cost: np.ndarray) -> np.ndarray:
         return np.where(self.roads.turns.banned, np.inf, turn_cost).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.detours.cases import Comparison, describe
+from tripmill.detours.options import lay_out
 from tripmill.detours.paths import Spots, joined, owners, ranges
 from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.waypoints import find_waypoints
@@ -67,14 +68,15 @@ def review(
     threads: int | None,
 ) -> pd.DataFrame:
     """A verdict on each track. Its score is never higher than its matched route's."""
-    per_second = matched.cost / matched.time_s
-    bounds, waypoints = find_waypoints(tracks, period, per_second, referee.roads, referee.driver, threads)
+    layers = lay_out(tracks, referee.roads)
+    chosen = find_waypoints(layers, period, matched, referee, threads)
+    kept = np.flatnonzero(chosen >= 0)
+    bounds, waypoints = np.searchsorted(kept, layers.bounds), layers.options[chosen[kept]]
     followed = np.flatnonzero(np.diff(bounds) > 1)
     spots = Spots(waypoints["edge"], waypoints["offset_m"])
     ahead = np.minimum(np.arange(len(waypoints)) + 1, bounds[1:][owners(bounds)] - 1)
     steps = referee.driven(period[owners(bounds)], spots, spots.take(ahead), threads)
-    whole = _Walks(bounds[followed], bounds[followed + 1] - 1, period[followed], spots, steps, referee, threads)
-    walks = _kindest_ends(whole)
+    walks = _Walks(bounds[followed], bounds[followed + 1] - 1, period[followed], spots, steps, referee, threads)
 
     shortest_m = referee.shortest_m(spots.take(walks.first), spots.take(walks.last), walks.driven.metres, threads)
     compared = Comparison(walks.driven, walks.best, shortest_m)
@@ -83,7 +85,7 @@ def review(
     lat, lon = positions_at(referee.roads.shapes, *spots)
     vouched_m = np.minimum(steps.metres, WINDING * distances_m(lat, lon, lat[ahead], lon[ahead]) + WINDING_PLUS_M)
     far, is_round = _farthest(walks, lat, lon)
-    errand = _explained(walks, accused, waypoints["halt_s"] >= settings.min_halt_s, settings.gamma)
+    errand = _explained(walks, accused, layers.fixes["halt_s"][kept] >= settings.min_halt_s, settings.gamma)
     reasons = {
         "direct": ~accused,
         "round_trip": is_round,
@@ -95,19 +97,6 @@ def review(
     score[~np.isin(reason, ["direct", "detour"])] = np.nan
     verdicts = describe(compared, score, reason, referee.roads, np.where(via, [lat[far], lon[far]], np.nan))
     return verdicts.set_axis(followed).reindex(range(len(period))).fillna({"reason": "weak_match"})
-
-
-def _kindest_ends(walks: _Walks) -> _Walks:
-    """The first fix or the last may be astray, so take the lowest ratio with and without each."""
-    walk = np.repeat(np.arange(len(walks.first)), 4)
-    spare = (walks.last - walks.first > 3)[walk]
-    first = walks.first[walk] + spare * np.resize([0, 1, 0, 1], len(walk))
-    last = walks.last[walk] - spare * np.resize([0, 0, 1, 1], len(walk))
-    tried = walks.between(first, last, walk)
-    kindest = 4 * np.arange(len(walks.first)) + Comparison(tried.driven, tried.best, None).score.reshape(-1, 4).argmin(
-        axis=1
-    )
-    return walks.between(first[kindest], last[kindest], walk[kindest])
 
 
 def _explained(walks: _Walks, asked: Flags, called_at: Flags, ratio: float) -> Flags:

@@ -16,8 +16,8 @@ from tripmill.roads.search import NONE, Search, TurnCosts, new_search, reach, re
 from tripmill.roads.shapes import Stretches
 from tripmill.roads.turns import Turns
 
-LANDMARKS = 16
-_BOUNDS = 2 * LANDMARKS  # a constant, so that the compiler takes them all at once
+LANDMARKS = (2, 16)  # the fewest and the most
+LANDMARK_EDGES = 2_000_000  # each landmark takes two searches of the whole map, so a large map gets fewer
 _TICKS = 64  # to a unit of cost
 
 
@@ -50,11 +50,12 @@ def _landmarks(turns: Turns, cost: Floats, hub: int) -> NDArray[np.int32]:
         _flood(search, turns, free, cost, source)
         return np.where(search.labels["settled_in"] == search.state["number"], search.labels["cost"], 0)
 
-    bounds, nearest = np.empty((len(cost), _BOUNDS), np.int32), spread(hub, cost)
-    for column in range(LANDMARKS):
+    count = int(np.clip(LANDMARK_EDGES // len(cost), *LANDMARKS))
+    bounds, nearest = np.empty((len(cost), 2 * count), np.int32), spread(hub, cost)
+    for column in range(count):
         landmark = int(nearest.argmax())
         away, back = spread(landmark, cost), spread(landmark, cost[opposite])
-        bounds[:, column], bounds[:, LANDMARKS + column] = away * _TICKS, back * -_TICKS
+        bounds[:, column], bounds[:, count + column] = away * _TICKS, back * -_TICKS
         nearest = np.minimum(nearest, away) if column else away
     return bounds
 

@@ -1,166 +1,136 @@
-"""The reading of a track that favours the driver: the cheapest walk over edges that passes near its fixes.
+"""The reading of a track that favours the driver: the walk near its fixes that wastes least.
 
 A matcher seeks the likeliest route, and now and then draws a loop to reach the wrong carriageway or a stray fix.
-Here any road near a fix will do, and a fix may be passed over if that saves more than a set price.
+Here any road near a fix will do, and a fix may be passed over if that saves more than a set price. A walk is credited
+with what the best route from its start costs, and the best route to its end, so doubtful ends go the driver's way too.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from tripmill.detours.options import WIDTH, Layers
+from tripmill.detours.paths import Spots, ends, owners
+from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.routing import Router
-from tripmill.geodesy import distance_m
 from tripmill.kernels import Floats, Ints, in_threads, lean, shares
-from tripmill.roads import Roads
-from tripmill.roads.grid import NEAR, Grid, streets_near
 from tripmill.roads.search import NONE, Search, new_search, reach, relax, restart, settle
-from tripmill.roads.shapes import Shapes
-from tripmill.tracks import Tracks
 
-SPACING_M = 100.0  # closer fixes add nothing to the shape of a route
-HALT_M = 40.0  # a vehicle that keeps within this is standing still
-REACH_M = 100.0  # a fix with no road this near says nothing of the route
-DOUBT_M = 30.0  # any road this much farther than the nearest may be the one driven
-STREETS = 6  # the most that are tried for one fix
 MOST_SKIPPED = 2  # fixes in a row
-SKIP_S = 70.0  # the price of passing over a fix
-BEAM_S = 45.0  # an option that costs this much more than its fix's best is dropped
+SKIP_S = 80.0  # the price of passing over a fix
+BEAM_S = 60.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
+CREDITED = 0.25
 
-WAYPOINT = np.dtype([("fix", "i8"), ("halt_s", "f8"), ("edge", "i8"), ("offset_m", "f8")])
-"""A fix that the walk passes, the longest halt before the next one, and its spot on the road."""
-_OPTION = np.dtype([("edge", "i8"), ("offset_m", "f8"), ("cost", "f8"), ("before", "i8")])
-"""A spot that a fix may stand for, the cost of the walk to the start of its edge, and the option before it."""
-_WIDTH = 2 * STREETS
+_STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
+"""An option's cost up to the start of its edge, its credit if the walk ends there, and the option before it."""
 
 
 class _Job(NamedTuple):
-    tracks: Tracks
+    layers: Layers
+    states: np.ndarray
     period: Ints
     per_second: Floats
     router: Router
-    shapes: Shapes
-    grid: Grid
     search: Search
-    near: np.ndarray
-    options: np.ndarray
-    waypoints: np.ndarray
+    chosen: Ints
 
 
-def find_waypoints(
-    tracks: Tracks, period: Ints, per_second: Floats, roads: Roads, router: Router, threads: int | None
-) -> tuple[Ints, np.ndarray]:
-    """The bounds of each track's waypoints, and the waypoints. A track that no walk can follow has none.
-
-    `per_second` is what a second of each track's driving costs.
-    """
-    waypoints = np.full(len(tracks.time_s), NONE, WAYPOINT)
+def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> Ints:
+    """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE."""
+    per_second, chosen = matched.cost / matched.time_s, np.full(len(layers.fixes), NONE)
+    states = _credited_ends(layers, period, matched, referee, threads)
 
     def follow(share: tuple[int, int]) -> None:
-        options = np.empty(_WIDTH * np.diff(tracks.bounds).max(initial=0), _OPTION)
-        room = new_search(roads.turns), np.empty(STREETS, NEAR), options
-        _follow(_Job(tracks, period, per_second, router, roads.shapes, roads.grid, *room, waypoints), *share)
+        _follow(_Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share)
 
-    in_threads(follow, shares(tracks.bounds, threads), threads)
-    kept = np.flatnonzero(waypoints["edge"] != NONE)
-    return np.searchsorted(kept, tracks.bounds), waypoints[kept]
+    in_threads(follow, shares(layers.bounds, threads), threads)
+    return chosen
+
+
+def _credited_ends(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> np.ndarray:
+    """A walk begins in the first layer and ends in the last, or in their neighbours at the price of a skip."""
+    states = np.full(len(layers.options), np.array((np.inf, -np.inf, NONE), _STATE))
+    option = np.flatnonzero((layers.options["edge"] != NONE) & ~referee.roads.wrong_way[layers.options["edge"]])
+    track, (origins, goals) = owners(layers.bounds)[option // WIDTH], ends(matched.paths)
+    spare = np.diff(layers.bounds)[track] > 4
+    for starting, skipped in ((True, option // WIDTH - layers.bounds[track]), (False, layers.bounds[track + 1] - 1 - option // WIDTH)):
+        rows, own, skipped = (column[skipped <= spare] for column in (option, track, skipped))
+        spots = Spots(layers.options["edge"][rows], layers.options["offset_m"][rows])
+        pairs = (spots, goals.take(own)) if starting else (origins.take(own), spots)
+        cost = referee.best(period[own], *pairs, matched.cost[own], threads).cost
+        per_second, least = (matched.cost / matched.time_s)[own], np.full(len(layers.fixes), np.inf)
+        np.minimum.at(least, rows // WIDTH, cost)
+        credit = (1 - CREDITED) * least[rows // WIDTH] + CREDITED * cost - skipped * SKIP_S * per_second
+        credit[np.isinf(cost)] = -np.inf
+        if starting:
+            into_edge = referee.driver.edge_cost[period[own], spots.edge] * spots.offset_m / referee.roads.length_m[spots.edge]
+            states["cost"][rows] = -credit - into_edge
+        else:
+            states["credit"][rows] = credit
+    return states
 
 
 @lean
 def _follow(job: _Job, first: int, past: int) -> None:
-    """Viterbi's algorithm, over layers of options."""
+    """Viterbi's algorithm."""
     for track in range(first, past):
-        layers = _lay_out(job, track)
-        for layer in range(layers):
+        for layer in range(job.layers.bounds[track] + 1, job.layers.bounds[track + 1]):
             _advance(job, track, layer)
-        _trace_back(job, track, layers)
-
-
-@lean
-def _lay_out(job: _Job, track: int) -> int:
-    """Choose fixes that are well apart and near a road, with the last, and list their options. Returns how many."""
-    bounds, time_s, lat, lon = job.tracks
-    start, layers, still_since = bounds[track], 0, bounds[track]
-    for fix in range(start, bounds[track + 1]):
-        last = job.waypoints[start + layers - 1].fix if layers else fix
-        due = not layers or distance_m(lat[last], lon[last], lat[fix], lon[fix]) > SPACING_M
-        if (due or fix == bounds[track + 1] - 1) and _list_options(job, fix, layers):
-            job.waypoints[start + layers].fix = fix
-            layers += 1
-        if distance_m(lat[still_since], lon[still_since], lat[fix], lon[fix]) > HALT_M:
-            still_since = fix
-        waypoint = job.waypoints[start + max(layers - 1, 0)]
-        waypoint.halt_s = max(waypoint.halt_s, time_s[fix] - time_s[still_since])
-    return layers
-
-
-@lean
-def _list_options(job: _Job, fix: int, layer: int) -> bool:
-    """Both directions of each street that is about as near as the nearest."""
-    count = streets_near(job.shapes, job.grid, job.tracks.lat[fix], job.tracks.lon[fix], REACH_M, job.near)
-    for slot in range(_WIDTH):
-        option, street = job.options[layer * _WIDTH + slot], job.near[slot >> 1]
-        option.edge, option.cost, option.before = NONE, np.inf, NONE
-        if slot >> 1 < count and street.distance_m <= job.near[0].distance_m + DOUBT_M:
-            option.edge = 2 * street.street + (slot & 1)
-            option.offset_m = job.shapes.length_m[option.edge] - street.along_m if slot & 1 else street.along_m
-    return count > 0
+        _trace_back(job, track)
 
 
 @lean
 def _advance(job: _Job, track: int, layer: int) -> None:
-    """Find the cheapest way to each option of a layer. If none leads to an early layer, the walk may begin there."""
-    search, period, per_second = job.search, job.period[track], job.per_second[track]
-    here, earliest = layer * _WIDTH, max(0, layer - 1 - MOST_SKIPPED)
-    least = np.inf
-    for source in range(earliest * _WIDTH, here):
-        least = min(least, _leaving_cost(job, track, source, layer))
-    restart(search)
-    for source in range(earliest * _WIDTH, here):
-        if job.options[source].cost < np.inf:
-            reach(search, job.options[source].edge, _leaving_cost(job, track, source, layer) - least, NONE)
-    limit, reached = _feasible(job, track, layer) - least, False
+    """Find the cheapest way to each option of a layer, by one search from all the options that may precede it."""
+    search, router, options = job.search, job.router, range(layer * WIDTH, (layer + 1) * WIDTH)
+    least, limit = _set_out(job, track, layer)
     edge = settle(search, limit)
     while edge != NONE:
         cost = search.labels[edge].cost
-        for slot in range(here, here + _WIDTH):
-            if job.options[slot].edge == edge:
-                job.options[slot].cost, job.options[slot].before = least + cost, _source(job, track, edge, layer)
-                limit, reached = min(limit, cost + _into_edge(job, period, slot) + BEAM_S * per_second), True
-        relax(search, job.router.turns, job.router.turn_cost, edge, cost + job.router.edge_cost[period, edge])
+        for option in options:
+            if job.layers.options[option].edge == edge:
+                state = job.states[option]
+                if least + cost < state.cost:
+                    state.cost, state.before = least + cost, _source(job, track, edge, layer)
+                limit = min(limit, cost + _into_edge(job, track, option) + BEAM_S * job.per_second[track])
+        relax(search, router.turns, router.turn_cost, edge, cost + router.edge_cost[job.period[track], edge])
         edge = settle(search, limit)
-    if not reached and layer <= MOST_SKIPPED:
-        for slot in range(here, here + _WIDTH):
-            if job.options[slot].edge != NONE:
-                job.options[slot].cost = -_into_edge(job, period, slot)
 
 
 @lean
-def _feasible(job: _Job, track: int, layer: int) -> float:
-    """The most that a walk may have cost by a layer, given the time since the layers before."""
-    most, start = -np.inf, job.tracks.bounds[track]
-    for before in range(max(0, layer - 1 - MOST_SKIPPED), layer):
-        elapsed_s = (
-            job.tracks.time_s[job.waypoints[start + layer].fix] - job.tracks.time_s[job.waypoints[start + before].fix]
-        )
-        best = _best(job, track, before)
-        if best != NONE:
-            spent = _leaving_cost(job, track, best, layer) + _into_edge(job, job.period[track], best)
-            most = max(most, spent + (HASTE * elapsed_s + GRACE_S) * job.per_second[track])
-    return most
+def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
+    """Begin the search for a layer. Its costs are counted from `least`, and time allows none beyond `limit`."""
+    least, limit, fixes = np.inf, -np.inf, job.layers.fixes
+    for source in _sources(job, track, layer):
+        cost = _leaving_cost(job, track, source, layer)
+        if cost < np.inf:
+            allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
+            least, limit = min(least, cost), max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
+    restart(job.search)
+    for source in _sources(job, track, layer):
+        if job.states[source].cost < np.inf:
+            reach(job.search, job.layers.options[source].edge, _leaving_cost(job, track, source, layer) - least, NONE)
+    return least, limit - least
+
+
+@lean
+def _sources(job: _Job, track: int, layer: int) -> range:
+    """The options that may precede a layer."""
+    return range(max(job.layers.bounds[track], layer - 1 - MOST_SKIPPED) * WIDTH, layer * WIDTH)
 
 
 @lean
 def _leaving_cost(job: _Job, track: int, option: int, layer: int) -> float:
     """An option's cost, with the price of the fixes between it and a later layer."""
-    return float(job.options[option].cost + (layer - 1 - option // _WIDTH) * SKIP_S * job.per_second[track])
+    return float(job.states[option].cost + (layer - 1 - option // WIDTH) * SKIP_S * job.per_second[track])
 
 
 @lean
-def _into_edge(job: _Job, period: int, option: int) -> float:
+def _into_edge(job: _Job, track: int, option: int) -> float:
     """The cost from the start of an option's edge to its spot."""
-    spot = job.options[option]
-    return float(job.router.edge_cost[period, spot.edge] * spot.offset_m / job.router.length_m[spot.edge])
+    spot = job.layers.options[option]
+    return float(job.router.edge_cost[job.period[track], spot.edge] * spot.offset_m / job.router.length_m[spot.edge])
 
 
 @lean
@@ -169,34 +139,22 @@ def _source(job: _Job, track: int, edge: int, layer: int) -> int:
     while job.search.labels[edge].before != NONE:
         edge = job.search.labels[edge].before
     best, least = NONE, np.inf
-    for source in range(max(0, layer - 1 - MOST_SKIPPED) * _WIDTH, layer * _WIDTH):
-        cost = _leaving_cost(job, track, source, layer)
-        if job.options[source].edge == edge and cost < least:
-            best, least = source, cost
+    for source in _sources(job, track, layer):
+        if job.layers.options[source].edge == edge and _leaving_cost(job, track, source, layer) < least:
+            best, least = source, _leaving_cost(job, track, source, layer)
     return best
 
 
 @lean
-def _best(job: _Job, track: int, layer: int) -> int:
-    """The option of a layer whose spot costs least, or NONE."""
-    best, least = NONE, np.inf
-    for option in range(layer * _WIDTH, (layer + 1) * _WIDTH):
-        if job.options[option].cost < np.inf:
-            cost = job.options[option].cost + _into_edge(job, job.period[track], option)
-            if cost < least:
-                best, least = option, cost
-    return best
-
-
-@lean
-def _trace_back(job: _Job, track: int, layers: int) -> None:
-    """Give the fixes on the cheapest walk their spots. Noise must not make a spot lie behind the one before."""
-    option = NONE
-    for layer in range(max(0, layers - 1 - MOST_SKIPPED), layers):
-        best = _best(job, track, layer)
-        option = option if best == NONE else best
-    edge, offset_m = NONE, 0.0
+def _trace_back(job: _Job, track: int) -> None:
+    """Mark the options of the walk that wastes least. Noise must not make a spot lie behind the one before."""
+    option, least, options = NONE, np.inf, job.layers.options
+    for end in _sources(job, track, job.layers.bounds[track + 1]):
+        if job.states[end].cost < np.inf:
+            waste = job.states[end].cost + _into_edge(job, track, end) - job.states[end].credit
+            option, least = (end, waste) if waste < least else (option, least)
     while option != NONE:
-        spot, waypoint = job.options[option], job.waypoints[job.tracks.bounds[track] + option // _WIDTH]
-        edge, offset_m = spot.edge, min(offset_m, spot.offset_m) if spot.edge == edge else spot.offset_m
-        waypoint.edge, waypoint.offset_m, option = edge, offset_m, spot.before
+        job.chosen[option // WIDTH], before = option, job.states[option].before
+        if before != NONE and options[before].edge == options[option].edge:
+            options[before].offset_m = min(options[before].offset_m, options[option].offset_m)
+        option = before

@@ -16,7 +16,7 @@ class CostSettings(Group):
     """Whether each period of the week has costs of its own."""
     robust: bool = True
     """Whether to leave out parked vehicles and weak matches, and to cap the pull of one slow or quick passage."""
-    prior_samples: float = Field(5.0, ge=0, le=10_000)
+    prior_samples: float = Field(10.0, ge=0, le=10_000)
     """An edge with this many passages lies halfway between its own times and those of its road class."""
 
     published: ClassVar[dict[str, Any]] = {"alpha": 0.9, "by_period": False, "robust": False, "prior_samples": 0.0}

@@ -85,7 +85,7 @@ def rerun(
 def quality_report(project: str) -> State[Ended]:
     """Check the new files and write a report, leaving every table of results as it is."""
     with opened(Project.at(project)) as run:
-        return _final_state(publish(run, take_in(run), data=False))
+        return _final_state(publish(run, audit(run, take_in(run)), data=False))
 
 
 @flow(name="tripmill-forget", persist_result=False)

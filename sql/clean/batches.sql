@@ -1,8 +1,20 @@
 -- Divide the windows into runs of subjects that hold about $size records each.
+-- A subject travels as its place in its batch, which converts far quicker than text.
 CREATE TEMP TABLE batches AS
-SELECT *, (sum(records) OVER (ORDER BY subject) - records) // $size AS number FROM windows;
+SELECT
+    *,
+    (row_number() OVER (PARTITION BY number ORDER BY subject) - 1)::INTEGER AS place
+FROM (
+    SELECT
+        windows.*,
+        coalesce(subjects.finished_at, '-infinity') AS stored_until,
+        (sum(records) OVER (ORDER BY subject, since, until ROWS UNBOUNDED PRECEDING) - records) // $size AS number
+    FROM windows
+    LEFT JOIN subjects USING (subject)
+);
 
-SELECT number, min(subject) AS first, max(subject) AS last
-FROM batches
-GROUP BY number
-ORDER BY number;
+-- The outer bound lets DuckDB pass over old nights unread.
+CREATE TEMP VIEW recent_records AS
+FROM raw_fixes WHERE time >= (SELECT min(read_since) FROM windows);
+
+SELECT number, list(subject ORDER BY place) AS subjects FROM batches GROUP BY number ORDER BY number;

@@ -1,11 +1,13 @@
--- The batch's records. The outer bounds let DuckDB pass over other subjects and old nights unread.
+-- The records of one batch, whose subjects run from $first to $last.
+-- The last three conditions follow from the first two, and let DuckDB pass over the other records unread.
 SELECT
-    batch.place,
-    raw_fixes.time,
+    place,
+    time,
     COLUMNS(lambda name: name IN ('lat', 'lon', 'delivery_id', 'line') OR list_contains($given, name)),
     if(delivery_id IN (SELECT delivery_id FROM quarantine), 'quarantined', problem) AS problem
-FROM raw_fixes
-JOIN batch USING (subject)
-WHERE raw_fixes.time BETWEEN batch.read_since AND batch.read_until
-    AND raw_fixes.subject BETWEEN $first AND $last
-    AND raw_fixes.time BETWEEN (SELECT min(read_since) FROM batch) AND (SELECT max(read_until) FROM batch);
+FROM recent_records
+JOIN batches USING (subject)
+WHERE number = $number AND time BETWEEN read_since AND read_until
+    AND subject BETWEEN $first AND $last
+    AND time >= (SELECT min(read_since) FROM batches WHERE number = $number)
+    AND time <= (SELECT max(read_until) FROM batches WHERE number = $number);

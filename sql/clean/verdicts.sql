@@ -1,5 +1,8 @@
 -- For each table: what the batch's results add to it, and the stored rows whose place they take.
 -- Results outside the windows were judged without all their neighbours, and are left out.
+CREATE OR REPLACE TEMP TABLE batch AS
+FROM batches WHERE number = $number;
+
 CREATE OR REPLACE TEMP VIEW fresh_fixes AS
 FROM cleaned_fixes AS fix
 SEMI JOIN batch ON fix.subject = batch.subject AND fix.time BETWEEN since AND least(until, stored_until);

@@ -6,6 +6,7 @@ from pandas.testing import assert_frame_equal
 
 from tests.projects import Sandbox
 from tests.quality.tracks import START, messy, moved, track
+from tripmill import clean_fixes
 
 DAY = pd.Timedelta(days=1)
 
@@ -71,3 +72,12 @@ def test_nights_in_any_order_equal_one_load(project, tmp_path):
     for table in ("fixes", "rejects", "coverage", "subjects"):
         assert_frame_equal(project.table(table), whole.table(table))
     assert whole.table("subjects").health.tolist() == ["ok", "ok", "shared_id"]
+
+
+def test_a_batch_for_each_day_gives_the_fixes_of_one(project):
+    records = pd.concat([messy(seed, subject=f"s{seed}") for seed in range(9)]).sort_values("time")
+    project.put("gps/all.csv", records)
+    project.run("run.batch_fixes=1")
+    whole = clean_fixes(records)
+    assert project.table("fixes").lon.tolist() == whole.fixes.lon.tolist()
+    assert project.table("coverage").fingerprint.tolist() == whole.coverage.fingerprint.tolist()

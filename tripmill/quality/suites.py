@@ -38,7 +38,7 @@ class Rule(BaseModel):
 
     @property
     def on_every_row(self) -> "Rule | None":
-        """For a rule about each row's own values: the strict form which, if it holds for some rows, does for any part."""
+        """For a rule about rows' own values: its strict form, which holds for every part if it holds for the whole."""
         if not self.type.startswith(("expect_column_values_", "expect_column_pair_values_")):
             return None
         return self.model_copy(update={"kwargs": self.kwargs | {"mostly": 1.0}})

@@ -1,17 +1,19 @@
 """Find the files that are new or changed, and load their records into the raw tables."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import blake2b, sha256
+from itertools import compress
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tripmill.readers.formats import Formats
-from tripmill.readers.reading import Reading
-from tripmill.readers.sources import Inbox, Role, Source, own_files
+from tripmill.readers.inbox import Inbox, own_files
+from tripmill.readers.reading import Outcome, Reading
+from tripmill.readers.sources import Role, Source
 from tripmill.tasks.stage import Stage
 from tripmill.tasks.work import Work
 
@@ -32,6 +34,12 @@ class Delivery(NamedTuple):
 @Stage(writes=("raw_fixes", "raw_diary", "files"), settings=("input",), always=True)
 def ingest(work: Work) -> None:
     """Read new and changed files."""
+    deliver(work)
+    work.metrics(work.record("ingest/figures"))
+
+
+def deliver(work: Work) -> None:
+    """Bring `files` and the raw tables up to date with the input paths."""
     inbox = Inbox(work.project.folder, work.scratch, own_files(work.settings))
     sources = inbox.find(work.settings.input.gps, work.settings.input.diary)
     newest = {row.file: row for row in work.query("ingest/deliveries").itertuples()}
@@ -39,85 +47,103 @@ def ingest(work: Work) -> None:
         inbox.require_all()
     if inbox.missing:
         work.notes.append(f"{len(inbox.missing)} of the paths in input.gps and input.diary lead to nothing")
-    due = [found for source in sources if (found := _due(source, newest.get(source.name), rebuild=work.rebuild))]
-    standing = {source.name for source in sources} - {found.source.name for found in due if not found.again}
+    present = {source.name for source in sources}
+    retry = any(last.unreadable for last in newest.values() if last.file not in present)  # it may have had a namesake
+    due = list(filter(None, (_due(source, newest.get(source.name), work.rebuild, retry) for source in sources)))
+    standing = present - {found.source.name for found in due if not found.again}
     _withdraw(work, [last.delivery_id for last in newest.values() if last.refused and last.file not in standing])
     formats = Formats(work.settings.input, work.scratch, sources)
-    for again in (True, False):
-        if deliveries := [found for found in due if found.again == again]:
-            _load(work, deliveries, formats)
-    work.metrics(work.record("ingest/figures"))
+    altered = _compare(work, [found for found in due if found.again], formats)
+    _load(work, altered + [found for found in due if not found.again], formats)
 
 
-def _due(source: Source, last: Any, *, rebuild: bool) -> Delivery | None:
+def _due(source: Source, last: Any, rebuild: bool, retry: bool) -> Delivery | None:
     """The delivery that a file makes, unless its `last` one still stands. Content is read only if the stamp differs."""
     checksum = last.checksum if last and last.stamp == source.stamp else ""
     with suppress(OSError):  # the reader will say why
         checksum = checksum or source.checksum()
     if last and checksum == last.checksum:
-        retried = last.unreadable and (not checksum or last.role != source.role)
+        retried = last.unreadable and (retry or not checksum or last.role != source.role)
         return Delivery(source, last.delivery_id, last.revision, checksum, again=True) if rebuild or retried else None
     revision = last.revision + 1 if last else 1
     digest = blake2b(f"{source.name}\0{checksum}\0{revision}".encode(), digest_size=8).digest()
     return Delivery(source, int.from_bytes(digest) >> 1, revision, checksum, again=False)
 
 
-def _withdraw(work: Work, delivery_ids: list[int], tables: tuple[str, ...] = ("files", *_RAW.values())) -> None:
+def _withdraw(work: Work, delivery_ids: list[int], tables: Iterable[str] = ("files", *_RAW.values())) -> None:
     for table in tables if delivery_ids else ():
         work.retire(table, pa.table({"delivery_id": delivery_ids}))
 
 
+def _compare(work: Work, deliveries: list[Delivery], formats: Formats) -> list[Delivery]:
+    """Read files again without storing them. Those whose records now differ lose their rows, and are returned."""
+    if not deliveries:
+        return []
+    reading, asked = _reading(work, deliveries, formats), _ids(deliveries)
+    fresh: Counter[int] = Counter()
+    for _, rows in _batches(reading, asked):
+        work.lend("arriving", rows)
+        for delivery_id, part in work.execute("ingest/fingerprints", records="arriving", asked=asked).fetchall():
+            fresh[delivery_id] ^= part
+    stored: Counter[int] = Counter()
+    for table in _RAW.values():
+        stored.update(dict(work.execute("ingest/fingerprints", records=table, asked=asked).fetchall()))
+    _record(work, deliveries, reading)
+    readable = compress(deliveries, [not outcome.is_void for outcome in reading.outcomes])
+    altered = [found for found in readable if fresh[found.delivery_id] != stored[found.delivery_id]]
+    _withdraw(work, [found.delivery_id for found in altered], _RAW.values())
+    return altered
+
+
 def _load(work: Work, deliveries: list[Delivery], formats: Formats) -> None:
-    """Store the records of some deliveries. Of those that are read again, only the difference is written."""
-    sources, ids = [found.source for found in deliveries], np.array([found.delivery_id for found in deliveries])
-    reading = Reading(sources, formats, work.settings.input, work.threads, withheld=_forgotten(work))
-    if deliveries[0].again:
-        work.execute("ingest/stage")
-        for table, rows in _writes(reading, ids):
-            work.lend("arriving", rows)
-            work.execute(f"ingest/stage_{table}")
-        work.execute("ingest/unstage", void=ids[[bool(outcome.problem) for outcome in reading.outcomes]].tolist())
-        for table in _RAW.values():
-            work.replace(table, f"staged_{table}", within=pa.table({"delivery_id": ids}))
-        work.replace("files", _files(deliveries, reading), within=pa.table({"delivery_id": ids}))
-    else:
-        for table, rows in _writes(reading, ids):
+    if deliveries:
+        reading = _reading(work, deliveries, formats)
+        for table, rows in _batches(reading, _ids(deliveries)):
             work.append(table, rows)
-        void = [bool(outcome.records and (outcome.problem or outcome.withheld_whole)) for outcome in reading.outcomes]
-        _withdraw(work, ids[void].tolist())
-        work.append("files", _files(deliveries, reading))
+        _record(work, deliveries, reading)
 
 
-def _writes(reading: Reading, ids: np.ndarray) -> Iterator[tuple[str, pa.Table]]:
+def _ids(deliveries: list[Delivery]) -> pd.DataFrame:
+    return pd.DataFrame({"delivery_id": [found.delivery_id for found in deliveries]})
+
+
+def _reading(work: Work, deliveries: list[Delivery], formats: Formats) -> Reading:
+    forgotten = set(work.read("forgotten").digest)
+    withheld = (lambda subject: sha256(subject.encode()).hexdigest() in forgotten) if forgotten else None
+    return Reading([found.source for found in deliveries], formats, work.settings.input, work.threads, withheld)
+
+
+def _batches(reading: Reading, ids: pd.DataFrame) -> Iterator[tuple[str, pa.Table]]:
     """Each raw table's rows, in batches that are worth writing."""
     waiting: dict[Role, list[pa.Table]] = {role: [] for role in _RAW}
     for role, records in reading.records():
-        waiting[role].append(records.append_column("delivery_id", [ids[records["source"].to_numpy()]]))
+        delivery_id = ids.delivery_id.to_numpy()[records["source"].to_numpy()]
+        waiting[role].append(records.drop_columns("source").add_column(0, "delivery_id", [delivery_id]))
         if sum(map(len, waiting[role])) >= _ROWS_PER_WRITE:
             yield _RAW[role], pa.concat_tables(waiting[role])
             waiting[role].clear()
     yield from ((_RAW[role], pa.concat_tables(tables)) for role, tables in waiting.items() if tables)
 
 
-def _forgotten(work: Work) -> Callable[[str], bool] | None:
-    digests = set(work.read("forgotten").digest)
-    return (lambda subject: sha256(subject.encode()).hexdigest() in digests) if digests else None
+def _record(work: Work, deliveries: list[Delivery], reading: Reading) -> None:
+    """Write down what came of each delivery, unless that would name a forgotten subject, and drop void records."""
+    pairs = list(zip(deliveries, reading.outcomes, strict=True))
+    rows = [_file_row(found, outcome) for found, outcome in pairs]
+    named = [not outcome.withheld_whole for outcome in reading.outcomes]
+    work.replace("files", pd.DataFrame(rows)[named], within=_ids(deliveries))
+    void = [found.delivery_id for found, outcome in pairs if outcome.is_void and (outcome.records or found.again)]
+    _withdraw(work, void, _RAW.values())
 
 
-def _files(deliveries: list[Delivery], reading: Reading) -> pd.DataFrame:
-    """A row for each delivery, but for those that would name a forgotten subject."""
-    rows = [
-        {
-            "delivery_id": found.delivery_id,
-            "file": found.source.name,
-            "revision": found.revision,
-            "role": outcome.role,
-            "format": outcome.layout and outcome.layout.format,
-            "records": 0 if outcome.problem else outcome.records,
-            "problem": outcome.problem,
-            "stamp": found.source.stamp,
-            "checksum": found.checksum,
-        }
-        for found, outcome in zip(deliveries, reading.outcomes, strict=True)
-    ]
-    return pd.DataFrame(rows)[[not outcome.withheld_whole for outcome in reading.outcomes]]
+def _file_row(delivery: Delivery, outcome: Outcome) -> dict[str, object]:
+    return {
+        "delivery_id": delivery.delivery_id,
+        "file": delivery.source.name,
+        "revision": delivery.revision,
+        "role": outcome.role,
+        "format": outcome.layout and outcome.layout.format,
+        "records": 0 if outcome.problem else outcome.records,
+        "problem": outcome.problem,
+        "stamp": delivery.source.stamp,
+        "checksum": delivery.checksum,
+    }

@@ -1,6 +1,6 @@
 """Reading GPS files and travel diaries. `docs/inputs.md` has the formats and the rules.
 
-sources      paths, folders, globs and archives -> files
+inbox        paths, folders, globs and archives -> files, the `sources`
 formats      a file -> pieces, through delimited, workbooks, layers, gpx, nmea or google
 columns      headers -> the columns that they stand for, and `layouts` the rest of how to read them
 splitting    pieces -> cells

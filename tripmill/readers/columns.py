@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 
 from tripmill.readers.sources import Role
 from tripmill.settings.input import ColumnName
@@ -59,7 +60,12 @@ _BRACKETS = re.compile(r"\(.*?\)|\[.*?\]")
 _ZONE_WORDS = re.compile(r"utc|gmt|local")
 _SAYS_UTC = re.compile(r"(utc|gmt)(?!\s*[+-]\s*0?[1-9])", re.IGNORECASE)
 _TIMES = {"time", "date", "started_at", "finished_at", "end_date", "departed_at", "arrived_at"}
-_SPANS = ({"started_at", "finished_at"}, {"departed_at", "arrived_at"}, {"started_at", "duration_min"})
+_SPANS = (
+    ("departed_at", "arrived_at"),
+    *product(("started_at", "departed_at"), ("finished_at", "arrived_at", "duration_min")),
+    ("arrived_at", "duration_min"),
+    ("date", "end_date"),
+)
 
 
 def key(words: str) -> str:
@@ -99,10 +105,21 @@ def _usual(header: str) -> tuple[str, int]:
     return "", 0
 
 
+def span_of(columns: Collection[str]) -> tuple[str, ...] | None:
+    """The two columns that say when a diary's rows start and end, or how long they last."""
+    return next((span for span in _SPANS if all(column in columns for column in span)), None)
+
+
+def clock_of(columns: Collection[str], role: Role) -> str:
+    """The column with the first of a record's times."""
+    span = span_of(columns) if role == "diary" else None
+    return span[0] if span else "time" if "time" in columns else "date"
+
+
 def role_of(columns: Collection[str], expected: Role) -> Role | None:
     """Whether these are the columns of fixes or of a diary. A diary among the GPS files has to have modes."""
     found = set(columns)
-    has_span = any(span <= found for span in _SPANS)
+    has_span = span_of(found) is not None
     has_position = {"lat", "lon"} <= found or {"x", "y"} <= found
     if has_span and expected == "diary":
         return "diary"

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from tripmill.kernels import Flags, Ints
 from tripmill.readers import values
-from tripmill.readers.columns import key
+from tripmill.readers.columns import key, span_of
 from tripmill.readers.mode_words import meanings
 from tripmill.readers.problems import first_problem
 from tripmill.readers.records import FIXES, INSTANT, TEXT, Cells, missing, nullable, table_of
@@ -38,12 +38,13 @@ _LONGEST_MINUTES = 1e7
 def diary_of(cells: Cells, own_words: Mapping[str, str]) -> pa.Table:
     """A record for each row of a diary."""
     subject, problems = cells.subject()
-    times, absent, arrives_first = _spans(cells)
+    span = span_of(cells.layout.columns) or ()
+    times, absent, arrives_first = _spans(cells, span)
     micros, untimely = _in_utc(times, cells, subject)
     start, finish = micros[0::2], micros[1::2]
-    if not {"finished_at", "arrived_at"} & set(cells.layout.columns):
+    if "duration_min" in span:
         finish = _after(start, values.measures(cells["duration_min"]))
-        untimely["bad_time"] |= finish == NO_TIME
+        untimely["bad_time"] |= (finish == NO_TIME) & (start != NO_TIME)
     columns = _activity(cells, arrives_first, own_words)
     for name in {"reported_mode", "purpose"} & set(columns):
         problems["wrong_encoding"] = problems.get("wrong_encoding", False) | values.garbled(columns[name])
@@ -57,31 +58,32 @@ def diary_of(cells: Cells, own_words: Mapping[str, str]) -> pa.Table:
     return table_of(columns, DIARY)
 
 
-def _spans(cells: Cells) -> tuple[Times, Flags, Flags]:
+def _spans(cells: Cells, span: tuple[str, ...]) -> tuple[Times, Flags, Flags]:
     """Each row's start and end in turn, whether one is absent, and whether its file gives arrival before departure."""
-    moves = "started_at" not in cells or not ("finished_at" in cells or "duration_min" in cells)
-    first, second = ("departed_at", "arrived_at") if moves else ("started_at", "finished_at")
+    first, second = span
     start, _ = _dated(cells, first, "date")
-    finish, is_clock = _dated(
-        cells, second if second in cells else first, "end_date" if "end_date" in cells else "date"
-    )
+    finish, is_clock = _dated(cells, first if second == "duration_min" else second, "end_date", "date")
     in_turn = np.arange(2 * len(cells)).reshape(2, -1).T.ravel()
     text = pa.concat_arrays([start.cast(pa.string()), finish.cast(pa.string())]).take(in_turn)
     times = read_times(text, np.repeat(cells.owner, 2), cells.layout.date_order)
     pairs = times.micros.reshape(-1, 2)  # a view, through which the times are put right
     both = (pairs != NO_TIME).all(axis=1)
-    backwards = np.bincount(cells.owner, both * np.sign(pairs[:, 0] - pairs[:, 1].astype(float)))[cells.owner] > 0
-    arrives_first = backwards & moves
+    length = np.where(both, pairs[:, 1] - pairs[:, 0], 0)
+    length = np.where(is_clock, (length + DAY_US // 2) % DAY_US - DAY_US // 2, length)  # the shorter way round
+    backwards = np.bincount(cells.owner, np.sign(length))[cells.owner] < 0
+    arrives_first = backwards & (span == ("departed_at", "arrived_at"))
     pairs[arrives_first] = pairs[arrives_first, ::-1]
     if "end_date" not in cells:  # a clock that ends before it starts has passed midnight
         pairs[both & is_clock & (pairs[:, 1] < pairs[:, 0]), 1] += DAY_US
-    return times, missing(start) | missing(finish), arrives_first
+    return times, missing(start) | missing(finish), arrives_first | (first == "arrived_at")
 
 
-def _dated(cells: Cells, time: str, date: str) -> tuple[pa.Array, Flags]:
-    if date in cells:
-        return joined(cells[date], cells[time], minutes_only=True)
-    return cells[time], np.zeros(len(cells), bool)
+def _dated(cells: Cells, time: str, *dates: str) -> tuple[pa.Array, Flags]:
+    """A column of times under the first of these `dates` that the diary has, and which were only a clock."""
+    date = next((date for date in dates if date in cells), time)
+    if date == time:
+        return cells[time], np.zeros(len(cells), bool)
+    return joined(cells[date], cells[time], minutes_only=True)
 
 
 def _in_utc(times: Times, cells: Cells, subject: pa.DictionaryArray) -> tuple[Ints, dict[str, Flags]]:
@@ -103,10 +105,12 @@ def _activity(cells: Cells, arrives_first: Flags, own_words: Mapping[str, str]) 
     """What each row says was done, and where.
 
     A row is a stay if its kind or its mode word says so, or if one arrives before one departs. Without a word
-    on the matter it is a stay if it has a position, or if its diary has neither modes nor departures nor trips.
+    on the matter it is a stay if it has a position, or if its diary has purposes but no modes, departures or trips.
     """
     columns = {"purpose": values.words(cells["purpose"])} if "purpose" in cells else {}
-    stay = np.full(len(cells), not any(name in cells for name in ("mode", "departed_at", "trip")))
+    stay = np.full(
+        len(cells), "purpose" in cells and not any(name in cells for name in ("mode", "departed_at", "trip"))
+    )
     if ("lat" in cells and "lon" in cells) or ("x" in cells and "y" in cells):
         lat, lon, problems = cells.position()
         nowhere = problems["bad_position"] | problems["not_degrees"]

@@ -1,7 +1,6 @@
 """Telling a file's format from its first bytes, and cutting it into pieces."""
 
 import codecs
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from tripmill.errors import InputError
 from tripmill.readers import google, gpx, layers, nmea, workbooks
-from tripmill.readers.delimited import Delimited, blocks, decoded
+from tripmill.readers.delimited import Delimited, blocks
 from tripmill.readers.layouts import NoHeader, Piece, pieces_of, subject_by_name
 from tripmill.readers.sources import Source
 from tripmill.settings.input import InputSettings
@@ -44,15 +43,18 @@ class Formats:
                 stream.read(3)
             head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
             kind = found.lastgroup if (found := _FORMAT.match(head)) else None
-            if kind is None and b"$" in head and re.search(rb"\$G[A-Z]{4},", head):
-                yield from pieces_of(nmea.NMEA, nmea.rows(blocks(decoded(stream, "ascii"))), subject)
-            elif kind is None:
-                yield from self._delimited.pieces(decoded(stream, self._settings.encoding), subject, source.role)
-            elif kind == "xml" and (b"<gpx" in head or b":gpx" in head or source.file_name.lower().endswith(".gpx")):
+            if source.file_name.lower().endswith(".gpx") or (kind == "xml" and re.search(rb"[<:]gpx", head)):
+                stream.read(len(head) - len(head.lstrip()))
                 yield from pieces_of(gpx.GPX, gpx.rows(stream), subject)
+            elif kind is None and b"$" in head and re.search(rb"\$G[A-Z]{4},", head):
+                yield from pieces_of(nmea.NMEA, nmea.rows(blocks(stream, "ascii")), subject)
+            elif kind is None:
+                yield from self._delimited.pieces(blocks(stream, self._settings.encoding), subject, source.role)
             elif kind == "json" and google.MARKS.search(head):
                 self._refuse_namesakes(source)
                 yield from pieces_of(google.GOOGLE, google.rows(stream), subject)
+            elif kind == "parquet" and source.crc is None and stream.seekable():
+                yield from layers.parquet_pieces(stream, subject, source.role, self._settings)
             else:
                 yield from self._from_copy(source, subject, kind, head)
 
@@ -76,9 +78,7 @@ class Formats:
         line = 1
         for text in workbooks.sheets(path):
             try:
-                tables += filter(
-                    None, [list(self._delimited.pieces(io.StringIO(text), subject, source.role, line=line))]
-                )
+                tables += filter(None, [list(self._delimited.pieces(iter([text]), subject, source.role, line=line))])
                 line += text.count("\n")
             except NoHeader as fault:
                 faults.append(fault)

@@ -12,9 +12,10 @@ import pyarrow as pa
 from tripmill.errors import InputError
 from tripmill.readers.diaries import DIARY
 from tripmill.readers.formats import Formats
+from tripmill.readers.inbox import Inbox
 from tripmill.readers.reading import Reading
 from tripmill.readers.records import FIXES
-from tripmill.readers.sources import Inbox, Role
+from tripmill.readers.sources import Role
 from tripmill.settings import Settings
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,7 @@ _LINKED_CRS = re.compile(rb'"type"\s*:\s*"(link|url)"', re.IGNORECASE)
 _POINT = 0  # Shapely's number for the type
 
 
-def parquet_pieces(path: Path, subject: str, expected: Role, settings: InputSettings) -> Iterator[Piece]:
+def parquet_pieces(path: Path | IO[bytes], subject: str, expected: Role, settings: InputSettings) -> Iterator[Piece]:
     """The rows of a Parquet file, and the points of a GeoParquet one."""
     from pyarrow.parquet import ParquetFile
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from tripmill.errors import InputError
-from tripmill.readers.columns import USUAL_NAMES, key, lacking, recognise, role_of, says_utc
+from tripmill.readers.columns import USUAL_NAMES, clock_of, key, lacking, recognise, role_of, says_utc
 from tripmill.readers.problems import PROBLEMS
 from tripmill.readers.sources import Role, Source
 from tripmill.settings.input import DateOrder, InputSettings
@@ -31,6 +30,11 @@ class Layout:
     timezone: str | None = "UTC"
     date_order: DateOrder | None = None
     crs: str | None = None
+
+    @property
+    def clock(self) -> str:
+        """The column with the first of a record's times."""
+        return clock_of(self.columns, self.role)
 
 
 class Piece(NamedTuple):
@@ -95,9 +99,7 @@ def layout_of(format: str, headers: Sequence[str], expected: Role, settings: Inp
     for column in set(columns) - {""}:
         if len(rivals := [header for header, own in zip(headers, columns, strict=True) if own == column]) > 1:
             raise InputError(f"the columns {' and '.join(rivals)} could each be {column}; choose one in input.names")
-    clocks = {"time", "started_at", "departed_at"}
-    in_utc = any(says_utc(header) for header, column in zip(headers, columns, strict=True) if column in clocks)
-    timezone = "UTC" if in_utc else settings.timezone
+    timezone = "UTC" if says_utc(headers[columns.index(clock_of(columns, role))]) else settings.timezone
     layout = Layout(format, role, columns, tuple(headers), ",", timezone, settings.date_order, settings.crs)
     return layout if "time" in settings.names else _as_logged(layout)
 
@@ -134,30 +136,23 @@ def unrecognised(candidates: Iterable[Sequence[str]], expected: Role, settings: 
 
 def with_id_settled(layout: Layout, rows: Iterable[Sequence[str]]) -> Layout:
     """A column named just `id` names the subjects, unless it numbers the rows. `rows` are the file's first."""
-    place, seen = layout.columns.index("id"), list[str]()
-    clock = next(
-        i for i, column in enumerate(layout.columns) if column in ("time", "date", "started_at", "departed_at")
-    )
-    ids, times, meaning = set[str](), set[str](), None
-    for row in rows:
-        if len(row) > max(place, clock) and row[place].strip():
-            if row[place] in ids:
-                meaning = "subject"
-                break
-            seen.append(row[place].strip())
-            ids.add(row[place])
-            times.add(row[clock])
-            if len(seen) == _TELLING_ROWS and _counts_up(seen) and len(times) > _TELLING_ROWS // 2:
-                break
-    if meaning is None and len(seen) > _TELLING_ROWS and not _counts_up(seen):
-        raise InputError('its column id never repeats; set input.names to { subject = "id" } or { subject = "-" }')
-    if meaning is None:
-        meaning = "" if _counts_up(seen) and len(times) > 1 else "subject"
+    place, clock = layout.columns.index("id"), layout.columns.index(layout.clock)
+    records = ((row[place], row[clock]) for row in rows if len(row) > max(place, clock) and row[place])
+    meaning = "" if _numbers_rows(records) else "subject"
     return replace(layout, columns=(*layout.columns[:place], meaning, *layout.columns[place + 1 :]))
 
 
-def _counts_up(ids: list[str]) -> bool:
-    return all(map(str.isdecimal, ids)) and all(int(one) < int(other) for one, other in pairwise(ids))
+def _numbers_rows(records: Iterator[tuple[str, str]]) -> bool:
+    """Whether ids rise while time passes. Those of subjects repeat sooner or later."""
+    first = list(islice(records, _TELLING_ROWS))
+    ids = [id_ for id_, _ in first]
+    rising = all(map(str.isdecimal, ids)) and all(float(one) < float(other) for one, other in pairwise(ids))
+    if rising and len({time for _, time in first}) > (len(first) + 1) // 2:
+        return True
+    seen = set(ids)
+    if len(seen) == _TELLING_ROWS and not any(id_ in seen for id_, _ in records):
+        raise InputError('its column id never repeats; set input.names to { subject = "id" } or { subject = "-" }')
+    return False
 
 
 def subject_by_name(source: Source, settings: InputSettings) -> str:
@@ -173,4 +168,4 @@ def subject_by_name(source: Source, settings: InputSettings) -> str:
         if own:
             return own[-1]
     stem, _, extension = source.file_name.rpartition(".")
-    return PurePosixPath(source.file_name).stem if stem and not extension.isdigit() else source.file_name
+    return stem if stem and not extension.isdigit() else source.file_name

@@ -7,6 +7,7 @@ EXPANSION = 200  # real tracks shrink 5 to 20 times
 FREE_EXPANSION_BYTES = 100_000_000  # below this size, any ratio is harmless
 ARCHIVE_DEPTH = 3
 DOCUMENT_DEPTH = 100  # of GPX elements and JSON values, which really go about ten deep
+SHEET_CELLS = 100_000_000  # in the rectangle from A1 to the last one in use, all of which is held in memory
 HEADER_LINES = 100  # how far down a header is looked for
 QUOTED_LINES = 100  # how many lines one quoted value may span
 

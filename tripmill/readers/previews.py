@@ -2,19 +2,22 @@
 
 import re
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from tripmill.readers.formats import Formats
 from tripmill.readers.frames import as_frame
+from tripmill.readers.inbox import Inbox, own_files
 from tripmill.readers.layouts import Layout
 from tripmill.readers.reading import Reading
-from tripmill.readers.sources import Inbox, Source, own_files
+from tripmill.readers.sources import Source
 from tripmill.settings import Settings
 
 _KINDS_SHOWN = 8
 _ROWS_SHOWN = 3
+_WORDS_SHOWN = 20
 
 
 def preview(settings: Settings, project_dir: Path) -> str:
@@ -46,25 +49,23 @@ def _described(reading: Reading) -> str:
     records = as_frame(tables, outcome.role)
     if outcome.layout is None or records.empty:
         return f"{source.name} has no records."
+    headers = outcome.layout.headers or (reading.settings.columns if outcome.layout.format == "delimited" else ())
     rows = records.drop(columns="file").head(_ROWS_SHOWN).dropna(axis="columns", how="all")
     lines = [f"{source.name} ({outcome.layout.format}, {'fixes' if outcome.role == 'gps' else 'a diary'})"]
-    lines += [rows.to_string(index=False, na_rep=""), *_remarks(outcome.layout, records)]
+    lines += [rows.to_string(index=False, na_rep=""), *_remarks(outcome.layout, headers, records)]
     return "\n".join(lines)
 
 
-def _remarks(layout: Layout, records: pd.DataFrame) -> list[str]:
-    remarks = []
-    if unread := [
-        header for header, column in zip(layout.headers, layout.columns, strict=False) if header and not column
-    ]:
-        remarks.append(f"Not read: {', '.join(unread)} (input.names maps other headers).")
-    if layout.headers and "subject" not in layout.columns:
-        remarks.append("There is no subject column, so the subject is named after the file.")
+def _remarks(layout: Layout, headers: Sequence[str], records: pd.DataFrame) -> Iterator[str]:
+    pairs = zip(headers, layout.columns, strict=False)
+    if unread := [header for header, column in pairs if header.strip("-") and not column]:
+        yield f"Not read: {', '.join(unread)} (input.names maps other headers)."
+    if headers and "subject" not in layout.columns:
+        yield "There is no subject column, so the subject is named after the file."
     if len(counts := records.problem.value_counts()):
         found = ", ".join(f"{count:,} {problem}" for problem, count in counts.items())
-        remarks.append(f"Of the first {len(records):,} records these will be rejected: {found}.")
-    if "mode" in records and len(
-        unknown := records.reported_mode[(records.kind == "leg") & records["mode"].isna()].dropna()
-    ):
-        remarks.append(f"Unknown mode words: {', '.join(sorted(unknown.unique())[:20])} (input.modes maps them).")
-    return remarks
+        yield f"Of the first {len(records):,} records these will be rejected: {found}."
+    if "mode" in records:
+        words = records.reported_mode[(records.kind == "leg") & records["mode"].isna()].dropna()
+        if unknown := sorted(words.unique())[:_WORDS_SHOWN]:
+            yield f"Unknown mode words: {', '.join(unknown)} (input.modes maps them)."

@@ -35,7 +35,7 @@ _SAMPLE_ROWS = 100
 
 @dataclass
 class Outcome:
-    """What came of one file. If it has a `problem`, any of its `records` that were handed out are void."""
+    """What came of one file."""
 
     role: Role
     layout: Layout | None = None
@@ -48,6 +48,11 @@ class Outcome:
     def withheld_whole(self) -> bool:
         """Whether the file tells of no subjects but withheld ones."""
         return self.has_withheld and not self.has_others
+
+    @property
+    def is_void(self) -> bool:
+        """Whether none of its records may be kept, even those that were handed out before this was known."""
+        return bool(self.problem) or self.withheld_whole
 
 
 class _Part(NamedTuple):
@@ -101,7 +106,7 @@ class Reading:
                 outcomes[place].has_withheld = True
             for place in np.unique(piece[values.mask(pc.invert(withheld))]):
                 outcomes[place].has_others = True
-            kept &= ~values.mask(withheld)
+            kept &= ~values.mask(withheld) & np.array([not outcome.withheld_whole for outcome in outcomes])[piece]
         for outcome, count in zip(outcomes, np.bincount(piece[kept], minlength=len(lot)).tolist(), strict=True):
             outcome.records += count
         return kept
@@ -193,7 +198,7 @@ def _date_order(pieces: Iterator[Piece], first: Piece) -> DateOrder | None:
 
 def _dates(piece: Piece) -> Floats:
     cells = cells_of([piece])
-    column = next(name for name in ("date", "time", "started_at", "departed_at") if name in cells.schema.names)
+    column = "date" if "date" in piece.layout.columns else piece.layout.clock
     return date_readings(cells[column].combine_chunks().cast(pa.string()))
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from tripmill.errors import InputError
 from tripmill.readers import limits, values, workbooks
-from tripmill.readers.delimited import SEPARATORS, blocks, decoded, split
+from tripmill.readers.delimited import MARKS, blocks, split
 from tripmill.readers.problems import ADVICE, explained, first_problem
 from tripmill.readers.sources import Source
 from tripmill.readers.times import NO_TIME, read_times
@@ -39,12 +39,12 @@ def _text(path: Path, encoding: str) -> str:
     if path.suffix.lower() in workbooks.EXTENSIONS:
         return max(workbooks.sheets(path.resolve(strict=True)), key=lambda text: (text.count(","), len(text)))
     with Source(path.name, "diary", "", path.stat().st_size, lambda: path.open("rb")).open() as stream:
-        return "".join(blocks(decoded(stream, encoding)))
+        return "".join(blocks(stream, encoding))
 
 
 def _table(text: str) -> pd.DataFrame:
     head = [line for line in text.split("\n", limits.HEADER_LINES)[: limits.HEADER_LINES] if line.strip()]
-    separator = max(SEPARATORS.strip(" "), key=lambda mark: sum(len(split(line, mark)) > 1 for line in head))
+    separator = max(MARKS, key=lambda mark: sum(len(split(line, mark)) > 1 for line in head))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = dict((reader.line_num, [unicodedata.normalize("NFC", cell.strip()) for cell in row]) for row in reader)  # noqa: C402
     filled = {line: count for line, row in rows.items() if (count := sum(map(bool, row)))}

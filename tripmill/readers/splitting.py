@@ -10,11 +10,11 @@ import pyarrow.csv
 
 from tripmill.kernels import Ints
 from tripmill.readers import limits
+from tripmill.readers.columns import span_of
 from tripmill.readers.delimited import split
 from tripmill.readers.layouts import Layout, Piece
 
 _ESSENTIAL = {"time", "date", "lat", "lon", "x", "y", "north_south", "east_west", "subject"}
-_ESSENTIAL_IN_DIARIES = {"started_at", "finished_at", "departed_at", "arrived_at"}
 
 
 def cells_of(pieces: list[Piece]) -> pa.Table:
@@ -101,7 +101,9 @@ def _mended(lines: list[str], layout: Layout) -> pa.Table:
     if layout.role == "gps":  # a line that ends in a time or position may have been cut in the middle of it
         least = min(width, 2 + max(place for place, column in enumerate(layout.columns) if column in _ESSENTIAL))
     else:
-        least = 1 + max(place for place, column in enumerate(layout.columns) if column in _ESSENTIAL_IN_DIARIES)
+        least = 1 + max(
+            place for place, column in enumerate(layout.columns) if column in (span_of(layout.columns) or ())
+        )
     rows = [split(line, layout.separator) for line in lines]
     wrong = [any(row) and (len(row) < least or any(row[width:])) for row in rows]
     cells = {
@@ -120,9 +122,8 @@ def _mended(lines: list[str], layout: Layout) -> pa.Table:
 
 def _without_blanks_and_headers(cells: pa.Table, place: Ints, text: bytes, layout: Layout) -> tuple[pa.Table, Ints]:
     """Blank lines, and headers that recur where files were joined, are no records."""
-    at, column = next((at, c) for at, c in enumerate(layout.columns) if c in _ESSENTIAL_IN_DIARIES | {"time", "date"})
-    header = layout.headers[at] if layout.headers else ""
-    doubtful = pc.indices_nonzero(pc.is_in(cells[column], pa.array([None, " ", header, " " + header]))).to_numpy()
+    header = layout.headers[layout.columns.index(layout.clock)] if layout.headers else ""
+    doubtful = pc.indices_nonzero(pc.is_in(cells[layout.clock], pa.array([None, " ", header, " " + header]))).to_numpy()
     if not len(doubtful):
         return cells, place
     lines = pc.split_pattern(pa.array([text]), "\n").flatten().take(doubtful)

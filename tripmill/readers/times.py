@@ -18,7 +18,7 @@ _SHORTEST_ISO = len("2024-01-31 10:00")  # a date alone is no time
 _EPOCHS_S = (315_532_800, 4_102_444_800)  # 1980 to 2100; these spans do not overlap from one unit to the next
 _YEARS_US = (-70 * 366 * DAY_US, 230 * 365 * DAY_US)  # 1900 to 2200
 
-_DATE_AND_HOUR = r"^(?P<date>.*\d|.*日)(?:[\s_.]+|T)(?P<early_half>上午|下午|)\s*(?P<hour>\d\d?)$"
+_DATE_AND_HOUR = r"^(?P<date>.*\d)(?:[\s_.]+|T|日\s*)(?P<early_half>上午|下午|)\s*(?P<hour>\d\d?)$"
 _REST_OF_CLOCK = (
     r"^(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60))(?:\.(?P<fraction>\d{1,6})\d*)?)?\s*(?P<half>[AP]|)(?:\.?M\.?)?"
     r"\s*(?P<utc>Z|UTC|GMT|)\s*(?:(?P<sign>[+-])(?P<hours>[01]?\d):?(?P<minutes>[0-5]\d|))?(?:\s*UTC|\[.+\])?$"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -10,22 +11,35 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook
 
+from tripmill.errors import InputError
 from tripmill.readers import limits
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def sheets(path: Path) -> Iterator[str]:
     """Each sheet as comma-separated text, with a line for each of its rows."""
     if is_zipfile(path):
-        with ZipFile(path) as archive:
-            limits.check_expansion(path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+        _check_size(path)
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            text = io.StringIO()
-            columns = map(_written, zip(*_rows(workbook.get_sheet_by_name(name)), strict=True))
-            csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
+            rows, text = _rows(workbook.get_sheet_by_name(name, load_merged_cells=path.suffix != ".ods")), io.StringIO()
+            has_times = any(isinstance(cell, datetime) for row in rows for cell in row)
+            written = ([_text(cell, has_times=has_times) for cell in row] for row in rows)
+            csv.writer(text, lineterminator="\n").writerows(written)
             yield text.getvalue()
+
+
+def _check_size(path: Path) -> None:
+    with ZipFile(path) as archive:
+        limits.check_expansion(path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                for letters, rows in _LAST_CELL.findall(member.read(4096)):
+                    columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+                    if columns * int(rows) > limits.SHEET_CELLS:
+                        raise InputError(f"a sheet spans more than {limits.SHEET_CELLS:,} cells; delete stray ones")
 
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
@@ -35,11 +49,6 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows
-
-
-def _written(column: tuple[Any, ...]) -> list[str]:
-    has_times = any(isinstance(cell, datetime) for cell in column)
-    return [_text(cell, has_times=has_times) for cell in column]
 
 
 def _text(cell: object, *, has_times: bool) -> str:

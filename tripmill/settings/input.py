@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, field_validator
 
 from tripmill.settings.group import Group
+from tripmill.settings.modes import Mode
 
-Mode = Literal["walk", "bike", "bus", "car", "rail", "air", "other"]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 ColumnName = Literal[
     "subject", "time", "date", "lat", "lon", "north_south", "east_west", "x", "y", "trip", "occupied", "accuracy_m",

@@ -1,1 +1,0 @@
-INSERT INTO staged_raw_fixes BY NAME SELECT * EXCLUDE (source) FROM arriving;

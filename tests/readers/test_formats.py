@@ -1,0 +1,197 @@
+import json
+from datetime import datetime
+from functools import reduce
+from operator import xor
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+from pyproj import Transformer
+
+from tests.readers.samples import PLAIN, READ, problems, seen, utc, workbook, zipped
+from tripmill.errors import InputError
+from tripmill.readers.datums import to_bd09, to_gcj02
+
+FRAME = pd.DataFrame(READ, columns=["subject", "time", "lat", "lon"]).astype({"time": "datetime64[ns, UTC]"})
+POINTS = gpd.GeoDataFrame(FRAME[["subject", "time"]], geometry=gpd.points_from_xy(FRAME.lon, FRAME.lat), crs=4326)
+GPX = """<?xml version="1.0"?><gpx xmlns="http://www.topografix.com/GPX/1/1">
+<metadata><time>2030-01-01T00:00:00Z</time></metadata><wpt lat="1" lon="1"><time>2030-01-01T00:00:00Z</time></wpt>
+<trk><trkseg><trkpt lat="48.2" lon="-16.4"><time>2024-01-31T10:00:00</time><sat>7</sat><hdop>1.5</hdop></trkpt>
+<trkpt lat="1" lon="1"/></trkseg><trkseg>
+<trkpt lat="48.25" lon="-16.45"><time>2024-01-31T11:00:05+01:00</time></trkpt></trkseg></trk></gpx>"""
+
+
+def sentences(*bodies):
+    return "".join(f"${body}*{reduce(xor, body.encode()):02X}\r\n" for body in bodies)
+
+
+def test_gpx_gives_its_track_points_in_utc(folder):
+    fixes = folder.fixes(GPX, "007.gpx", timezone="Asia/Tokyo", crs="GCJ-02")
+    assert (seen(fixes), problems(fixes)) == (READ, {2: "no_time"})
+    assert (fixes.hdop[0], fixes.satellites[0]) == (1.5, 7)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.gpx", GPX[:-30], "not well-formed"),
+        ("deep.gpx", "<gpx>" + "<a>" * 500, "nested more than"),
+        ("deep.json", '{"locations": ' + "[" * 500, "nested more than"),
+        ("cut.json", '{"locations": [{"timestamp": ', "not valid JSON"),
+        ("other.json", '{"a": 1}', "JSON of a kind that is not known"),
+        ("link.geojson", '{"type": "FeatureCollection", "crs": {"type": "link"}, "features": []}', "is a link"),
+        ("cut.xlsx", b"PK\x03\x04 and no more", "damaged"),
+        ("tracks.7z", b"7z\xbc\xaf\x27\x1c", "unpack it"),
+        ("noise.csv", np.random.default_rng(0).bytes(3000), "no column for time"),
+        ("empty.csv", "", "it is empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 16 else "",
+)
+def test_an_unreadable_file_is_named_with_its_cause(folder, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        folder.fixes(content, name)
+
+
+def test_nmea_carries_the_date_across_midnight_in_both_directions(folder):
+    log = "A logger's greeting\n" + sentences(
+        "GPGGA,235959.5,4812.000,S,01624.000,W,1,07,1.5,9,M,0,M,,",
+        "GPGSA,A,3,28,,,,,,,,,,,,4.9,1.6,4.5",
+        "GNRMC,000001,A,4815.000,N,01627.000,E,19.4384,0,010224,,",
+        "GPGGA,000001,4815.000,N,01627.000,E,1,08,2.5,9,M,0,M,,",
+        "GPGLL,4815.000,N,01627.000,E,235959,V",
+        "GPRMC,000002,V,,,,,,,060180,,",
+    )
+    fixes = folder.fixes(log + "$GPGLL,4815.000,N,01627.000,E,000003,A*00\n", "log", timezone="Asia/Tokyo")
+    after_midnight = ("log", "2024-02-01 00:00:01", 48.25, 16.45)
+    assert seen(fixes) == [("log", "2024-01-31 23:59:59.500000", -48.2, -16.4), after_midnight, after_midnight]
+    assert problems(fixes) == {6: "no_fix", 8: "bad_checksum"}
+    assert fixes.loc[1:2, ["hdop", "speed_mps"]].round(3).to_numpy().tolist() == [[2.5, 10]] * 2
+
+
+def test_nmea_with_no_date_is_refused(folder):
+    with pytest.raises(InputError, match="no date"):
+        folder.fixes(sentences("GPGGA,235959,4812.000,S,01624.000,W,1,07,1.5,9,M,0,M,,"))
+
+
+def test_a_columbus_logger_writes_the_year_first_in_utc(folder):
+    text = "INDEX,TAG,DATE,TIME,LATITUDE N/S,LONGITUDE E/W,HEIGHT,SPEED\n1\0,T,090204,063821,31.5S,035.25W,7\0,36\0\n"
+    fixes = folder.fixes(text, timezone="Asia/Tokyo", date_order="day_first")
+    assert (seen(fixes), fixes.speed_mps[0]) == ([("gps", "2009-02-04 06:38:21", -31.5, -35.25)], 10)
+
+
+def test_a_position_that_the_logger_marks_as_no_fix_is_none(folder):
+    text = "INDEX,RCR,DATE,TIME,VALID,LATITUDE,N/S,LONGITUDE,E/W,\n"
+    fixes = folder.fixes(text + "1,T,2008/01/27,13:03:22,No fix,5,N,1,E,\n2,T,2008/01/27,13:03:23,SPS,5,S,1,E,\n")
+    assert (seen(fixes), problems(fixes)) == ([("gps", "2008-01-27 13:03:23", -5, 1)], {2: "no_fix"})
+
+
+def test_geolife_is_in_utc_under_its_folders_names_with_its_labels_as_a_diary(folder):
+    track = "Geolife trajectory\nWGS 84\nAltitude is in Feet\nReserved 3\n0,2,255,My Track,0,0,2,8421376\n0\n"
+    members = {
+        "Data/007/Trajectory/1.plt": track + "48.2,-16.4,0,9,45322.4,2024-01-31,10:00:00\n",
+        "Data/007/labels.txt": "Start Time\tEnd Time\tTransportation Mode\n"
+        "2024/01/31 10:00:00\t2024/01/31 11:00:00\ttaxi",
+    }
+    folder.put("geolife.zip", zipped(members))
+    fixes, diary = folder.fixes(timezone="Asia/Tokyo"), folder.diary(timezone="Asia/Tokyo")
+    assert (seen(fixes), fixes.line.tolist()) == (READ[:1], [7])
+    assert (diary.subject[0], utc(diary.started_at), diary["mode"][0]) == ("007", ["2024-01-31 10:00:00"], "car")
+
+
+START, END = "2024-01-31T11:00:00+01:00", "2024-01-31T11:00:05+01:00"
+GOOGLE = {
+    "records": {
+        "locations": [
+            {"latitudeE7": 482000000, "longitudeE7": -164000000, "timestamp": START, "activity": [{"timestamp": END}]},
+            {"latitudeE7": 482500000, "longitudeE7": 2**32 - 164500000, "timestampMs": "1706695205000"},
+        ]
+    },
+    "android": {
+        "semanticSegments": [{"timelinePath": [{"point": "48.2°, -16.4°", "time": START}]}],
+        "rawSignals": [{"wifiScan": {}}, {"position": {"LatLng": "48.25°, -16.45°", "timestamp": END}}],
+        "userLocationProfile": {"frequentPlaces": [{"placeLocation": "1°, 1°"}]},
+    },
+    "ios activity": [
+        {
+            "startTime": START,
+            "endTime": END,
+            "activity": {"start": "geo:48.2,-16.4", "end": "geo:48.25,-16.45", "topCandidate": {}},
+        }
+    ],
+}
+
+
+@pytest.mark.parametrize("export", GOOGLE)
+def test_google_location_history(folder, export):
+    fixes = folder.fixes(json.dumps(GOOGLE[export]), "007.json")
+    assert (seen(fixes), problems(fixes)) == (READ, {})
+
+
+def test_a_visit_gives_both_its_ends_and_an_ios_path_counts_minutes(folder):
+    visit = {"startTime": START, "endTime": END, "visit": {"topCandidate": {"placeLocation": "geo:1,2"}}}
+    path = {"startTime": START, "timelinePath": [{"point": "geo:1,2", "durationMinutesOffsetFromStartTime": "7"}]}
+    fixes = folder.fixes(json.dumps([visit, path]), "007.json")
+    assert [time[11:] for time in utc(fixes.time)] == ["10:00:00", "10:00:05", "10:07:00"]
+
+
+def test_two_peoples_google_exports_never_become_one_subject(folder):
+    for name in ("ann", "bob"):
+        folder.put(f"{name}.zip", zipped({"Takeout/Location History/Records.json": json.dumps(GOOGLE["records"])}))
+    with pytest.raises(InputError, match="subject_from"):
+        folder.fixes()
+    assert set(folder.fixes(subject_from="folder").subject) == {"ann", "bob"}
+
+
+def test_a_workbook_gives_the_sheets_that_have_a_header(folder):
+    rows = [[subject, datetime.fromisoformat(time), lat, lon] for subject, time, lat, lon in READ]
+    content = workbook(notes=[["Read me"]], data=[["Title"], [None], list(FRAME), *rows])
+    fixes = folder.fixes(content, "gps.xlsx", timezone="UTC")
+    assert (seen(fixes), fixes.line.tolist()) == (READ, [4, 5])
+
+
+def test_a_sheet_with_a_stray_cell_in_its_far_corner_is_refused(folder):
+    content = workbook(data=[list(FRAME), *[[]] * 9999, [None] * 16000 + ["x"]])
+    with pytest.raises(InputError, match="spans more than"):
+        folder.fixes(content, "gps.xlsx")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [FRAME, FRAME.assign(time=FRAME.time.astype("int64")), FRAME.astype(str), POINTS, POINTS.to_crs(32628)],
+    ids=["typed", "epochs", "text", "points", "projected points"],
+)
+def test_parquet(folder, frame):
+    frame.to_parquet(folder.path / "gps.parquet")
+    assert seen(folder.fixes()) == READ
+
+
+def test_a_parquet_data_set_names_its_subjects_in_folders(folder):
+    FRAME.to_parquet(folder.path, partition_cols=["subject"])
+    assert seen(folder.fixes()) == READ
+
+
+@pytest.mark.parametrize("extension", ["gpkg", "geojson", "fgb", "shp"])
+def test_point_layers_in_their_own_system_also_in_an_archive(folder, tmp_path_factory, extension):
+    loose = tmp_path_factory.mktemp("loose")
+    points = POINTS.astype({"time": str}) if extension == "shp" else POINTS
+    points.to_crs(32628).to_file(loose / f"gps.{extension}")
+    folder.put("gps.zip", zipped({file.name: file.read_bytes() for file in loose.iterdir()}))
+    assert sorted(seen(folder.fixes())) == READ
+
+
+def test_projected_coordinates_are_converted_when_declared_and_named_when_not(folder):
+    x, y = Transformer.from_crs(4326, 32628, always_xy=True).transform(FRAME.lon, FRAME.lat)
+    folder.put("grid.csv", FRAME.drop(columns=["lat", "lon"]).assign(Easting=x, Northing=y).to_csv(index=False))
+    folder.put("degrees.csv", PLAIN)
+    with pytest.raises(InputError, match=r"grid\.csv.*input\.crs"):
+        folder.fixes()
+    assert seen(folder.fixes(crs="EPSG:32628")) == READ * 2
+
+
+@pytest.mark.parametrize(("crs", "shifted"), [("gcj02", to_gcj02), ("BD-09", to_bd09)])
+def test_chinese_coordinates_are_converted_when_declared_but_only_in_china(folder, crs, shifted):
+    lat, lon = np.random.default_rng(0).uniform([20, 80], [50, 130], (50, 2)).T
+    shown = pd.DataFrame(dict(zip(("lat", "lon"), shifted(lat, lon), strict=True))).assign(time=1706695200)
+    fixes = folder.fixes(shown.to_csv(index=False) + "48.2,16.4,1706695200\n", crs=crs)
+    np.testing.assert_allclose(fixes[["lat", "lon"]], [*zip(lat, lon, strict=True), (48.2, 16.4)], rtol=0, atol=1e-7)

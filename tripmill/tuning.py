@@ -50,4 +50,5 @@ def search(present: dict[str, Any], grid: Mapping[str, Sequence[Any]], tally: Ta
 
 
 def _f1(counts: Floats) -> Floats:
-    return 2 * counts[..., 0] / (counts[..., 1] + counts[..., 2]).clip(1)
+    f1: Floats = 2 * counts[..., 0] / (counts[..., 1] + counts[..., 2]).clip(1)
+    return f1

@@ -1,5 +1,7 @@
 """The kernels, against their rules stated by brute force."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,7 +50,7 @@ def test_merging_leaves_no_neighbours_and_centres_on_all_their_fixes(seed):
     stays = circles(tracks, Circles(25, 60))
     stops = merged(tracks, stays, Neighbours(100, 800))
     assert len(stops) < len(stays)
-    for one, other in zip(stops, stops[1:], strict=False):
+    for one, other in pairwise(stops):
         apart_m = distance_m(one["lat"], one["lon"], other["lat"], other["lon"])
         assert apart_m >= 100 or other["start_s"] - one["end_s"] >= 800
     for stop in stops:

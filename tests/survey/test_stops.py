@@ -92,6 +92,14 @@ def test_six_minutes_of_standing_still_are_a_stop_at_any_speed(speed_mps):
     assert lasting_s(detect_stops(fixes)) == [approx(6 * MINUTE, abs=90)]
 
 
+@pytest.mark.parametrize("indoors", [Track.stay, Track.silence])
+def test_shops_along_one_street_are_no_jam(indoors):
+    track = Track().walk(1000)
+    for _ in range(4):
+        indoors(track, 12 * MINUTE).walk(300)
+    assert len(detect_stops(track.walk(1000).fixes)) == 4
+
+
 def test_a_wait_for_the_bus_is_a_transfer_inside_one_trip_and_a_shop_is_not():
     track = (
         Track().stay(HOUR).walk(500).stay(8 * MINUTE).ride(north=5000).walk(400).stay(8 * MINUTE).walk(400).stay(HOUR)

@@ -100,6 +100,13 @@ def test_every_kind_of_disagreement_is_named():
     assert survey.stop_purposes.purpose.tolist() == ["work", "home", "gym", "shop"]
 
 
+def test_a_diary_of_activities_implies_the_trips_between_them():
+    stays = diary_of((0, 8, None, "home"), (8.2, 17, None, "work"), (17.2, 23, None, "home")).assign(kind="stay")
+    survey = survey_of(commuter("ann", [8, 17]), diary=stays)
+    assert survey.reconciliation.outcome.tolist() == ["matched", "matched"]
+    assert survey.stop_purposes.purpose.tolist() == ["home", "work", "home"]
+
+
 def test_stops_are_scored_against_the_pauses_in_a_diary():
     fixes = commuter("ann", [6, 8, 10, 12]).fixes
     diary = diary_of((6, 6.17, "car", None), (8, 10.17, "car", None), (12, 12.17, "car", None))

@@ -149,13 +149,14 @@ def _are_neighbours(tracks: Tracks, before: np.void, after: np.void, rule: Neigh
         return False
     for i in range(before["last"] + 1, after["first"]):
         if distance_m(after["lat"], after["lon"], tracks.lat[i], tracks.lon[i]) > rule.excursion_m:
-            return pause_s < rule.blink_s
+            return bool(pause_s < rule.blink_s)
     return True
 
 
 def longer(stays: Stays, duration_s: float) -> Stays:
     """The stays that last longer than this."""
-    return stays[stays["end_s"] - stays["start_s"] > duration_s]
+    kept: Stays = stays[stays["end_s"] - stays["start_s"] > duration_s]
+    return kept
 
 
 def spans(stays: Stays) -> Spans:

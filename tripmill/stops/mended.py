@@ -10,7 +10,7 @@ from tripmill.stops.motion import is_traffic
 from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_stays
 from tripmill.tracks import Tracks, frozen_tracks
 
-TRIES_PER_DURATION = 20  # a run may begin this often within T, so the cost does not follow T
+TRIES = 10  # a run may begin this often within its least duration, so the cost does not follow that duration
 DRIFT_RADII = 6  # indoors a receiver strays this many radii; whatever went farther was a trip
 ARRIVED_RADII = 0.2  # a subject this near the centre has arrived
 VAGUE_RADII = 4  # a fix whose stated error is more radii than this says nothing about a circle
@@ -20,24 +20,35 @@ def mended_stops(
     tracks: Tracks, silences: Silences, vague: Flags, settings: StopSettings, threads: int | None
 ) -> Stays:
     """The stops of all tracks, in order. Their `first` and `last` count only the fixes that are not vague."""
-    half_s, sharp, sharp_silences, blurred = settings.min_duration_s / 2, tracks, silences, []
+    sharp, sharp_silences = tracks, silences
     if vague.any():
         sharp = _only(tracks, ~vague)
         sharp_silences = find_silences(sharp, settings.silence_s)
-        blurred = [_blurred_stays(tracks, vague, settings)]
-    retry_s = settings.min_duration_s / TRIES_PER_DURATION
-    stays = circles(sharp, Circles(settings.radius_m, half_s, settings.max_silence_s, retry_s), threads)
-    for more in (longer(silent_stays(sharp, sharp_silences, settings), half_s), *blurred):
-        stays = in_order(stays, more[~spans(stays).cover(spans(more).start)])
+    radius_m, min_duration_s, half_s = settings.radius_m, float(settings.min_duration_s), settings.min_duration_s / 2
 
-    neighbours = Neighbours(settings.merge_distance_m, settings.merge_pause_s, DRIFT_RADII * settings.radius_m, half_s)
-    stays = longer(merged(sharp, stays, neighbours), settings.min_duration_s)
-    halt = (spans(stays).duration_s <= settings.max_jam_s) & (stays["blur_m"] == 0)
-    pauses = spans(stays[~halt]).plus(find_gaps(sharp_silences, spans(stays), settings)[0])
-    halt[halt] = is_traffic(sharp, stays[halt], pauses, settings)
-    stays = merged(sharp, stays[~halt], neighbours)  # a spell of drift may have stood between two parts of a stop
-    stays = tightened(sharp, stays, ARRIVED_RADII * settings.radius_m, float(settings.min_duration_s))
+    stays = circles(sharp, Circles(radius_m, half_s, settings.max_silence_s, half_s / TRIES), threads)
+    stays = _joined(stays, longer(silent_stays(sharp, sharp_silences, settings), half_s))
+    if vague.any():
+        stays = _joined(stays, _blurred_stays(tracks, vague, settings))
+
+    neighbours = Neighbours(settings.merge_distance_m, settings.merge_pause_s, DRIFT_RADII * radius_m, half_s)
+    stays = longer(merged(sharp, stays, neighbours), min_duration_s)
+    stays = _without_traffic(sharp, sharp_silences, stays, settings)
+    stays = merged(sharp, stays, neighbours)  # a spell of drift may have stood between two parts of a stop
+    stays = tightened(sharp, stays, ARRIVED_RADII * radius_m, min_duration_s)
     return to_the_edges(tracks, stays, find_gaps(silences, spans(stays), settings)[0], settings)
+
+
+def _joined(stays: Stays, more: Stays) -> Stays:
+    """The stays, and those of `more` that begin in none of them."""
+    return in_order(stays, more[~spans(stays).cover(spans(more).start)])
+
+
+def _without_traffic(tracks: Tracks, silences: Silences, stays: Stays, settings: StopSettings) -> Stays:
+    """Only halts are in doubt. The longer stays, and the gaps, bound the journey by which each is judged."""
+    halt = (spans(stays).duration_s <= settings.max_jam_s) & (stays["blur_m"] == 0)
+    pauses = spans(stays[~halt]).plus(find_gaps(silences, spans(stays), settings)[0])
+    return in_order(stays[~halt], stays[halt][~is_traffic(tracks, stays[halt], pauses, settings)])
 
 
 def _only(tracks: Tracks, kept: Flags) -> Tracks:
@@ -50,9 +61,9 @@ def _blurred_stays(tracks: Tracks, vague: Flags, settings: StopSettings) -> Stay
     rows, coarse = np.flatnonzero(vague), _only(tracks, vague)
     runs = frozen_tracks(np.union1d(coarse.bounds, np.flatnonzero(np.diff(rows) > 1) + 1), *coarse[1:])
     crossing_s = max(2 * settings.reach_m / settings.slow_speed_mps, settings.min_duration_s)
-    stays = circles(runs, Circles(settings.reach_m, crossing_s, settings.max_silence_s, crossing_s / 10), threads=1)
+    stays = circles(runs, Circles(settings.reach_m, crossing_s, settings.max_silence_s, crossing_s / TRIES), threads=1)
     stays["track"] = np.searchsorted(coarse.bounds, stays["first"], "right") - 1
-    stays["first"] = rows[stays["first"]] - stays["first"]
+    stays["first"] = rows[stays["first"]] - stays["first"]  # among sharp fixes: an empty range, before the next
     stays["last"], stays["blur_m"] = stays["first"] - 1, settings.reach_m
     stays["weight"] *= (settings.radius_m / settings.reach_m) ** 2  # as an inverse variance
     return stays

@@ -12,7 +12,7 @@ from tripmill.stops.circles import Stays, spans
 from tripmill.tracks import Tracks
 
 CRAWLING_MPS = 0.8  # slower than anyone walks to get somewhere
-STROLLING_MPS = 2.0  # the most that a walk shows, with its noise
+WALKING_MPS = 1.0, 2.0  # the least and the most that a steady walk shows
 RIDING_MPS = 3.0  # nobody walks this fast
 FLOWING_MPS = 10.0  # traffic that averages this has no queue in it
 ONWARD, STRAIGHT = 0.7, 0.9  # the straightness of a right angle, and of a bend in a road
@@ -29,7 +29,8 @@ class Passage(NamedTuple):
 
     @property
     def speed_mps(self) -> Floats:
-        return self.distance_m / self.duration_s.clip(1)
+        speeds: Floats = self.distance_m / self.duration_s.clip(1)
+        return speeds
 
 
 def passage(tracks: Tracks, stays: Stays, window_s: float, pauses: Spans) -> Passage:
@@ -51,24 +52,27 @@ def is_traffic(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettin
     near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
     radius_m, brief = settings.radius_m, spans(stays).duration_s < 2 * settings.min_duration_s
     crept_m, middle_fixes = _in_the_middle(tracks, stays)
+    slower_mps, faster_mps = near.speed_mps.min(axis=0), near.speed_mps.max(axis=0)
+    seen_standing = (middle_fixes > 2) & (crept_m < radius_m / 4)
+    on_foot = (slower_mps > WALKING_MPS[0]) & (faster_mps < WALKING_MPS[1])
 
     crawling = (far.speed_mps < CRAWLING_MPS) & (np.abs(far.duration_s - FAR_S) < FAR_S / 2)
-    in_a_crawl = crawling.any(axis=0) & (far.straightness > ONWARD)
+    in_a_crawl = crawling.any(axis=0) & (far.straightness > ONWARD) & ~on_foot
     creeping = (crept_m > radius_m) & (_apart_m(tracks, stays["first"], stays["last"]) > 2 * radius_m)
     in_a_jam = (in_a_crawl | creeping) & (near.speed_mps[1] < FLOWING_MPS)
-
-    slower_mps, seen_standing = near.speed_mps.min(axis=0), (middle_fixes > 2) & (crept_m < radius_m / 4)
-    in_a_queue = (slower_mps > STROLLING_MPS) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
-    setting_out = far.distance_m[0] < 4 * radius_m
-    return in_a_jam | (brief & (setting_out | (in_a_queue & ~seen_standing)))
+    in_a_queue = brief & (slower_mps > WALKING_MPS[1]) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
+    setting_out = brief & (far.distance_m[0] < 4 * radius_m)
+    traffic: Flags = ((in_a_jam | in_a_queue) & ~seen_standing) | setting_out
+    return traffic
 
 
 def is_transfer(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettings) -> Flags:
     """Whether each stay ends by boarding: after a walk, or briefly between two rides that do not turn back."""
     near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
-    walked_in, rode_out = near.speed_mps[0] < STROLLING_MPS, near.speed_mps[1] > RIDING_MPS
+    walked_in, rode_out = near.speed_mps[0] < WALKING_MPS[1], near.speed_mps[1] > RIDING_MPS
     rode_on = (spans(stays).duration_s < settings.max_transfer_s / 2) & (far.straightness > ONWARD)
-    return rode_out & (walked_in | rode_on)
+    boarded: Flags = rode_out & (walked_in | rode_on)
+    return boarded
 
 
 def _in_the_middle(tracks: Tracks, stays: Stays) -> tuple[Floats, Ints]:

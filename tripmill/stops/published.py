@@ -34,6 +34,7 @@ def _filled(tracks: Tracks) -> Tracks:
     def between(values: Floats) -> Floats:
         """The shorter way round, which matters only to longitudes."""
         steps = np.diff(values, append=0)
-        return values[fix] + share * (steps - 360 * np.rint(steps / 360))[fix]
+        filled: Floats = values[fix] + share * (steps - 360 * np.rint(steps / 360))[fix]
+        return filled
 
     return frozen_tracks(begins[bounds], between(time_s), between(lat), between(lon))

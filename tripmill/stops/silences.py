@@ -9,7 +9,7 @@ from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 from tripmill.stops.circles import STAY, Stays
-from tripmill.stops.motion import RIDING_MPS, STROLLING_MPS
+from tripmill.stops.motion import RIDING_MPS, WALKING_MPS
 from tripmill.tracks import Tracks
 
 GLIMPSE_S = 120.0  # the speed on each side of a silence is taken over this long
@@ -42,7 +42,7 @@ def silent_stays(tracks: Tracks, silences: Silences, settings: StopSettings) -> 
     start_s, end_s = spans.start.imag, spans.end.imag
     first, past = spans.widened(GLIMPSE_S).fixes(tracks)
     speed_in, speed_out = _speeds_mps(tracks, first, before), _speeds_mps(tracks, before + 1, past - 1)
-    pace = np.where((speed_in < STROLLING_MPS) & (speed_out > RIDING_MPS), speed_out, settings.slow_speed_mps)
+    pace = np.where((speed_in < WALKING_MPS[1]) & (speed_out > RIDING_MPS), speed_out, settings.slow_speed_mps)
     stays = np.zeros(len(before), STAY)
     stays["track"], stays["first"], stays["last"], stays["weight"] = spans.track, before, before, 1
     stays["lat"], stays["lon"] = tracks.lat[before], tracks.lon[before]
@@ -64,7 +64,8 @@ def find_gaps(silences: Silences, accounted: Spans, settings: StopSettings) -> t
 
 def _speeds_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
     metres = distances_m(tracks.lat[first], tracks.lon[first], tracks.lat[last], tracks.lon[last])
-    return metres / (tracks.time_s[last] - tracks.time_s[first]).clip(1)
+    speeds: Floats = metres / (tracks.time_s[last] - tracks.time_s[first]).clip(1)
+    return speeds
 
 
 @kernel

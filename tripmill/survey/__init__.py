@@ -11,7 +11,7 @@ from tripmill.spans import Spans
 from tripmill.survey.days import account, calendar, judge, mostly_at_home, weigh
 from tripmill.survey.diary import reported, reported_trips
 from tripmill.survey.headlines import mode_shares, trip_rates
-from tripmill.survey.purposes import stop_purposes
+from tripmill.survey.purposes import purposes_on_arrival, stop_purposes
 from tripmill.survey.reconcile import link, mode_confusion, observed_shares, reconcile, reporting_rates
 
 _ORDER = ["subject", "started_at"]
@@ -51,9 +51,7 @@ def tabulate_survey(
     settings = settings or Settings()
     level = settings.survey.confidence_level
     subjects = pd.Index(pd.concat([coverage.subject, diary.subject]).astype("str").unique()).sort_values()
-    stops, trips, legs = (
-        rows.sort_values(["subject", "started_at"], ignore_index=True) for rows in (stops, trips, legs)
-    )
+    stops, trips, legs = (rows.sort_values(_ORDER, ignore_index=True) for rows in (stops, trips, legs))
     days = calendar(coverage, stops, trips, subjects)
     trips = _placed(trips, legs, Spans.read(days, subjects), subjects, settings)
     legs = legs.merge(trips[["trip_id", "day", "scope"]], "left", "trip_id")
@@ -68,7 +66,7 @@ def tabulate_survey(
         compared.drop(columns="day"),
         reporting_rates(compared, level),
         mode_confusion(legs[~legs.day.isin(days.index[days.status == "excluded"])], reported(diary, "leg"), subjects),
-        stop_purposes(stops, trips, compared, diary, corrections, subjects),
+        stop_purposes(stops, purposes_on_arrival(compared, trips), diary, corrections, subjects),
     )
 
 

@@ -1,4 +1,4 @@
-"""What a diary of legs says about trips and stays."""
+"""The trips that a diary's legs and stays amount to."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 
 WAITED_FOR = ("bus", "rail", "air")
+LONGEST_LEG_S = 4 * 3600.0  # a longer one stands for a whole outing
 
 
 def reported(diary: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -23,7 +24,7 @@ def reported_trips(diary: pd.DataFrame, subjects: pd.Index, settings: StopSettin
     A pause ends a trip if it is long enough to be a stop, unless it is a wait for public transport. So does a change
     of purpose at any pause. The mode is that of the longest ride.
     """
-    legs = reported(diary, "leg")
+    legs = reported(pd.concat([diary, _between_stays(diary, subjects)]), "leg")
     own = Spans.read(legs, subjects)
     reached = np.append(-1, np.maximum.accumulate(own.end))[:-1]
     pause_s = np.where(reached.real == own.track, own.start.imag - reached.imag, np.inf)
@@ -33,3 +34,13 @@ def reported_trips(diary: pd.DataFrame, subjects: pd.Index, settings: StopSettin
     trips = legs.groupby(chain).agg({"subject": "first", "started_at": "min", "finished_at": "max", "purpose": "last"})
     by_weight = np.lexsort([own.duration_s, legs["mode"] != "walk"])
     return trips.assign(mode=legs["mode"].iloc[by_weight].groupby(chain).last()).reset_index(drop=True)
+
+
+def _between_stays(diary: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
+    """The travel that a diary of activities implies, with the purpose of the stay that it led to."""
+    stays = reported(diary, "stay")
+    own = Spans.read(stays, subjects)
+    between = Spans(np.maximum.accumulate(own.end)[:-1], own.start[1:])
+    brief = (between.start.real == between.end.real) & (between.duration_s > 0) & (between.duration_s <= LONGEST_LEG_S)
+    implied = brief & ~Spans.read(reported(diary, "leg"), subjects).meet(between)
+    return between.take(implied).frame(subjects).assign(purpose=stays.purpose.array[1:][implied])

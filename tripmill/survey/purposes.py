@@ -6,27 +6,23 @@ from tripmill.spans import Spans
 from tripmill.survey.diary import reported
 
 
+def purposes_on_arrival(reconciliation: pd.DataFrame, trips: pd.DataFrame) -> pd.Series:
+    """By stop id, the purpose of the reported trip whose last tracked part ended there."""
+    linked = reconciliation.dropna(subset=["trip_id", "diary_started_at"])
+    linked = linked.sort_values(["subject", "gps_started_at", "diary_started_at"])
+    last_parts = linked.drop_duplicates(["subject", "diary_started_at"], keep="last")
+    arrivals = last_parts.drop_duplicates("trip_id", keep="last").merge(trips[["trip_id", "destination_stop_id"]])
+    return arrivals.groupby("destination_stop_id").purpose.first()
+
+
 def stop_purposes(
-    stops: pd.DataFrame,
-    trips: pd.DataFrame,
-    reconciliation: pd.DataFrame,
-    diary: pd.DataFrame,
-    corrections: pd.DataFrame,
-    subjects: pd.Index,
+    stops: pd.DataFrame, on_arrival: pd.Series, diary: pd.DataFrame, corrections: pd.DataFrame, subjects: pd.Index
 ) -> pd.DataFrame:
-    """A frame like `stop_purposes`. A reported trip's purpose goes to the stop at which the last part of it ended."""
+    """A frame like `stop_purposes`. The analyst's word wins over a reported stay's, and that over a trip's."""
     own = Spans.read(stops, subjects)
-    linked = reconciliation.dropna(subset=["trip_id", "diary_started_at"]).sort_values(
-        ["subject", "gps_started_at", "diary_started_at"]
-    )
-    arrivals = linked.drop_duplicates(["subject", "diary_started_at"], keep="last").drop_duplicates(
-        "trip_id", keep="last"
-    )
-    arrivals = arrivals.merge(trips[["trip_id", "destination_stop_id"]].dropna())
-    by_trip = arrivals.groupby("destination_stop_id").purpose.first()
     stays = reported(diary, "stay").dropna(subset="purpose")
     told = _most_shared(own, Spans.read(stays, subjects), stays.purpose)
-    told = told.fillna(by_trip.reindex(stops.stop_id).set_axis(told.index))
+    told = told.fillna(on_arrival.reindex(stops.stop_id).set_axis(told.index))
 
     rows = corrections[corrections.action.isin(["set_purpose", "add_stop"])].dropna(subset="value")
     given = Spans.read(rows, subjects)

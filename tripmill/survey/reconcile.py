@@ -82,7 +82,8 @@ def observed_shares(told: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Flo
     """How much of each reported trip the logger was on for. A fix vouches for its minute and the next few."""
     minutes = np.unique(numbered(fixes.subject, subjects) + 60j * (seconds(fixes.time) // 60))
     on = Spans(minutes, np.minimum(minutes + 1j * AWAKE_S, np.append(minutes[1:], np.inf)))
-    return told.shared_s(on) / told.duration_s.clip(1)
+    shares: Floats = told.shared_s(on) / told.duration_s.clip(1)
+    return shares
 
 
 def reporting_rates(reconciliation: pd.DataFrame, level: float) -> pd.DataFrame:

@@ -8,13 +8,12 @@ import pandas as pd
 from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags
 from tripmill.spans import Spans
-from tripmill.survey.diary import reported
+from tripmill.survey.diary import LONGEST_LEG_S, reported
 from tripmill.survey.stays import possible_stays, with_circles
 from tripmill.tracks import ordered
 
 MAX_TIME_ERROR_S, MAX_PLACE_ERROR_M = 2500.0, 500.0  # the paper's
 SHORTEST_STAY_S = 300.0  # the same for all settings, so that their scores compare
-LONGEST_LEG_S = 4 * 3600.0  # a longer leg stands for a whole outing, and says nothing of its stops
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from tripmill.simulator import make_town, simulate_people, simulate_taxis
 SHIPS = Settings(profile="ships").pois
 EPS_M = SHIPS.template_cells * SHIPS.cell_m / 2  # the paper's conversion
 PEER_MIN_POINTS = (30, 60, 120)
-THINNING = 4  # OPTICS is quadratic, so it gets every fourth stop point
+THINNING = 3  # OPTICS is quadratic, so it gets every third stop point
 FOUND_WITHIN_M, AT_JUNCTION_M = 150, 30
 TOWNS = {
     "America/Los_Angeles": (34.05, -118.25),
@@ -42,7 +42,7 @@ def measure(bench: Bench) -> Iterator[Table]:
     )
     fixes = bench.query(projects["default"], "FROM fixes ORDER BY subject, time")
     speeds = choose_speeds(speed_counts(fixes), SHIPS)
-    points = points_of(slow_fixes(fixes, speeds, SHIPS))
+    points = points_of(slow_fixes(fixes, speeds, SHIPS), SHIPS)
     bars = choose_bars(evidence_of(fixes[:0], sum_stop_points(fixes, speeds, SHIPS)), SHIPS)
     yield Table(
         "Clustering the same stop points",

@@ -84,8 +84,9 @@ def test_a_shift_of_berth_stays_one_call_and_a_stop_at_sea_ends_no_voyage():
     assert list(found.voyages.origin_poi_id == found.voyages.destination_poi_id) == [False, True]
 
 
-def test_a_fleets_pois_are_its_hot_spots_and_no_signalled_junction(town):
-    taxis = simulate_taxis(town)
+@pytest.mark.parametrize(("size", "days"), [(24, 1), (2, 30)])
+def test_a_fleets_pois_are_its_hot_spots_and_no_signalled_junction(town, size, days):
+    taxis = simulate_taxis(town, taxis=size, days=days)
     pois = find_pois(taxis.fixes, settings=Settings(profile="fleet")).pois
     assert metres_to(pois, taxis.hot_spots).max() < 200
     assert metres_to(taxis.hot_spots, pois).max() < 200

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import duckdb
+
 from tripmill.errors import TripmillError, UsageError
 from tripmill.project import Project, flattened
 from tripmill.warehouse import Database
@@ -22,8 +24,8 @@ def draft_of(file: Path) -> Iterator[Path]:
             draft = Path(folder) / file.name
             yield draft
             draft.replace(file)
-    except OSError as error:
-        raise TripmillError(f"{file} could not be written: {error.strerror or error}") from error
+    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        raise TripmillError(f"{file} could not be written: {error}") from error
 
 
 def refuse_inputs(file: Path, project: Project, database: Database) -> None:

@@ -82,7 +82,7 @@ def places_of(
     seen: Sightings, bars: Bars, settings: PoiSettings, names: pd.DataFrame | None, zones: pd.DataFrame | None
 ) -> Places:
     """The same from thresholds that are already chosen, and layers that `as_layer` has prepared."""
-    regions = dmdo(points_of(seen.evidence), bars, settings)
+    regions = dmdo(points_of(seen.evidence, settings), bars, settings)
     visits, evidence = (
         rows.assign(region=regions.locate(rows.lat, rows.lon)).query("region >= 0")
         for rows in (seen.halts, seen.evidence)

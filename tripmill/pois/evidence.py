@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
+from tripmill.kernels import Ints
+from tripmill.pois.anchors import DAY_S
 from tripmill.pois.dmdo import BRIEF_STAY_S, Bars, Points, count
 from tripmill.settings.pois import PoiSettings
 from tripmill.spans import Spans
@@ -53,18 +55,24 @@ def evidence_of(halts: pd.DataFrame, stop_points: pd.DataFrame | None) -> pd.Dat
     return halts[halts.amount > 0]
 
 
-def points_of(evidence: pd.DataFrame) -> Points:
-    """The same as arrays."""
-    values = (np.array(evidence[name], np.float64) for name in ("lat", "lon", "amount"))
-    return Points(pd.factorize(evidence.subject)[0], *values)
+def points_of(evidence: pd.DataFrame, settings: PoiSettings) -> Points:
+    """The same as arrays. A taxi counts afresh each day: in time a small fleet has called at every kerb."""
+    subject = _subject_days(evidence) if settings.evidence == "fares" else pd.factorize(evidence.subject)[0]
+    return Points(subject, *(np.array(evidence[name], np.float64) for name in ("lat", "lon", "amount")))
 
 
 def choose_bars(evidence: pd.DataFrame, settings: PoiSettings) -> Bars:
     """Thresholds that rise with the amount of data, as the strongest of the chance meetings in it does."""
-    subject_days = evidence[["subject"]].assign(day=seconds(evidence.started_at) // 86_400).drop_duplicates()
-    region = settings.strictness * math.log(FEW_SUBJECT_DAYS + len(subject_days))
+    region = settings.strictness * math.log(FEW_SUBJECT_DAYS + _subject_days(evidence).max(initial=-1) + 1)
     if settings.min_cell_weight is not None:
         return Bars(settings.min_cell_weight, region)
-    kerbs = count(points_of(evidence[evidence.kind.isin(["pick_up", "drop_off"])]), settings)[0].weight
+    kerbs = count(points_of(evidence[evidence.kind.isin(["pick_up", "drop_off"])], settings), settings)[0].weight
     usual = float(kerbs.sum()) / (len(kerbs) + QUIET_CELLS)
     return Bars(max(CELL_SHARE * region, HOT_SPOT_CONTRAST * usual), region)
+
+
+def _subject_days(evidence: pd.DataFrame) -> Ints:
+    """A number for each subject's each day, by the sun."""
+    day = (seconds(evidence.started_at) + evidence.lon.to_numpy(float) / 360 * DAY_S) // DAY_S
+    numbers: Ints = pd.factorize((pd.factorize(evidence.subject)[0] << 32) + day.astype(np.int64))[0]
+    return numbers

@@ -48,8 +48,7 @@ class PoiSettings(Group):
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {
         "fleet": {
             "evidence": "fares",
-            "cell_m": 80,
-            "template_cells": 3,
+            "cell_m": 70,
             "strictness": 1.0,
             "name_radius_m": 300,
             "anchors": False,

@@ -1,11 +1,11 @@
--- Subjects at even steps from the most observed to the least, each with the cells in which it has days.
+-- Subjects at even steps from the least observed to the most, each with the cells in which it has days.
 WITH shown AS (
     FROM coverage WHERE day BETWEEN $since AND $until
 ),
 ranked AS (
     SELECT subject, count(*) AS days, sum(fixes)::BIGINT AS fixes, sum(observed_s) AS seen_s,
            median(interval_s) AS interval_s, mode(health ORDER BY health) AS health, count(*) OVER () AS among,
-           ntile($most) OVER (ORDER BY round(seen_s) DESC, subject) AS step
+           ntile($most) OVER (ORDER BY round(seen_s), subject) AS step
     FROM shown
     GROUP BY subject
 ),

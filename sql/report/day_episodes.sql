@@ -4,9 +4,12 @@ WITH episodes AS (
            lat, lon, radius_m, observed_s
     FROM stops
     UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'leg' AS kind, mode AS look, distance_m, confidence, trip_id FROM legs
+    SELECT subject, started_at, finished_at, 'leg' AS kind, distance_m, trip_id,
+           if(mode = 'other' AND confidence = 1, 'travel', mode) AS look,  -- a mode that a setting fixes, as for ships
+           nullif(inferred_mode, mode) AS overruled, if(overruled IS NULL, nullif(confidence, 1), NULL) AS confidence
+    FROM legs
     UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'leg' AS kind, 'trip' AS look, distance_m, trip_id
+    SELECT subject, started_at, finished_at, 'leg' AS kind, 'travel' AS look, distance_m, trip_id
     FROM trips WHERE main_mode IS NULL
     UNION ALL BY NAME
     SELECT subject, started_at, finished_at, 'gap' AS kind, 'untracked' AS look FROM gaps

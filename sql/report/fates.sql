@@ -22,7 +22,8 @@ fates AS (
     FROM accepted
 )
 SELECT role, reason, reason = 'accepted' AS accepted, records::BIGINT AS records, new::BIGINT AS new,
-       records / sum(records) OVER (PARTITION BY role) AS share
+       records / sum(records) OVER (PARTITION BY role) AS share,
+       if(role = 'gps' AND accepted, (SELECT sum(fixes)::BIGINT FROM coverage WHERE health <> 'ok'), NULL) AS unhealthy
 FROM fates
 WHERE records > 0
 ORDER BY role DESC, accepted DESC, records DESC, reason

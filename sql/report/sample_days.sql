@@ -1,4 +1,4 @@
--- Days worth a look: of the newest data, of different subjects, with travel, and with a diary where there is one.
+-- Days worth a look: of the newest data, of different subjects, with everyday travel, and with a diary where there is one.
 WITH newest AS (
     FROM history.coverage
     WHERE retired_run IS NULL AND health = 'ok'
@@ -6,9 +6,9 @@ WITH newest AS (
     LIMIT 2000
 ),
 travelled AS (
-    SELECT subject, day, least(count(*), 3) AS trips
+    SELECT subject, day, least(count(*), 4) - 3 * max(is_long_distance::INTEGER) AS trips
     FROM newest JOIN trips USING (subject)
-    WHERE trips.started_at BETWEEN newest.started_at AND newest.finished_at
+    WHERE trips.started_at <= newest.finished_at AND trips.finished_at >= newest.started_at
     GROUP BY subject, day
 ),
 reported AS (

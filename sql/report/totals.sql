@@ -2,11 +2,10 @@
 SELECT
     count(DISTINCT subject) AS subjects,
     coalesce(sum(fixes), 0)::BIGINT AS fixes,
-    min(day) AS since,
-    max(day) AS until,
     (SELECT count(*) FROM stops WHERE NOT is_transfer) AS stops,
     (SELECT count(*) FROM pois) AS pois,
     (SELECT count(*) FROM calls) AS calls,
+    (SELECT median(duration_s) FROM calls) AS median_call_s,
     (SELECT count(*) FROM voyages) AS voyages,
     (SELECT count(home_lat) FROM anchors) AS homes,
     (SELECT count(work_lat) FROM anchors) AS workplaces

@@ -1,10 +1,9 @@
--- The trips in sum, and by band of length. Occupied runs that are no paid fares are left out.
+-- The trips in sum, and by band of length.
 SELECT
     count(*) AS trips,
     count(*) FILTER (status = 'paid') AS fares,
     sum(distance_m) AS distance_m,
     median(distance_m) AS median_m,
     median(epoch(finished_at - started_at)) AS median_s,
-    histogram(len([bound FOR bound IN $bounds_km IF bound * 1000 <= distance_m]) - 1) AS by_length
-FROM trips
-WHERE status NOT IN ('too_short', 'meter_stuck', 'cut')
+    histogram(len([bound FOR bound IN $bounds_km IF bound * 1000 < distance_m])) AS by_length
+FROM counted_trips

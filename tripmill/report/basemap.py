@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from tripmill.report.charts import GREY
 from tripmill.report.scenes import Box, Layer, Scene, Shapes, Style
 from tripmill.warehouse import Database
 
 MOST_STREETS = 30_000
-MOST_DOTS = 25_000
+MOST_DOTS = 30_000
 _MAIN_ROAD_MPS = 11  # secondary roads and up
 _TOLERANCE_DEGREES = 1e-5  # about a metre
 _STYLES = [Style("", "#dde1e6", 1), Style("", "#c9cfd7", 1.8)]
@@ -33,7 +32,7 @@ def streets_under(database: Database, scenes: Sequence[Scene]) -> Layer:
 def traffic(database: Database) -> Layer:
     """A sample of the newest fixes. Where there is no road map they trace the streets, or the coast."""
     dots = database.query("report/traffic", most=MOST_DOTS, **database.record("report/newest_fixes"))
-    return Layer("traffic", "lines", Shapes.dots(dots.lon, dots.lat), [Style("", GREY + "70", 1.6)])
+    return Layer("traffic", "lines", Shapes.dots(dots.lon, dots.lat), [Style("", "#b9c0c9", 2)])
 
 
 def _surroundings(box: Box) -> list[shapely.Polygon]:

@@ -13,6 +13,7 @@ MODE_COLOURS = {
     "rail": "#8d55ad",
     "air": "#3fb0c9",
     "other": "#66717f",
+    "travel": BLUE,  # of no known mode
 }
 
 Figure = dict[str, Any]
@@ -33,5 +34,5 @@ def columns(labels: Sequence[object], *stack: Series, axis: str = "", digits: st
         {"type": "bar", "name": name, "x": list(map(str, labels)), "y": list(values), "marker": {"color": colour}}
         for name, values, colour in shown
     ]
-    layout = {"xaxis": {"title": {"text": axis}}, "yaxis": {"hoverformat": digits}, "showlegend": len(shown) > 1}
+    layout = {"xaxis": {"title": {"text": axis}}, "yaxis": {"hoverformat": digits}}
     return {"data": bars, "layout": layout}

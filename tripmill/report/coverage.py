@@ -8,7 +8,7 @@ from tripmill.report.charts import AMBER, BLUE, RED, Figure, Series, columns
 from tripmill.report.words import words
 from tripmill.warehouse import Database
 
-MOST_SUBJECTS = 24
+MOST_SUBJECTS = 60
 MOST_CELLS = 60
 FEWEST_DAYS = 28  # a single night is seen beside the weeks before it
 _HEALTH_COLOURS = {"ok": BLUE, "frozen": AMBER, "shared_id": RED}

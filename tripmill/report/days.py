@@ -20,7 +20,7 @@ from tripmill.warehouse import Database
 
 MOST_FIXES = 2_500
 MOST_EPISODES = 600
-_MODES = list(MODE_COLOURS)
+_LEG_STYLES = [Style(words(mode), colour, 3.2) for mode, colour in MODE_COLOURS.items()]
 _STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", "#ffffff", 8)]
 
 
@@ -59,6 +59,7 @@ class Day:
             "radius {}": episode["radius_m"] is not None and distance(episode["radius_m"]),
             "{} travelled": episode["distance_m"] is not None and distance(episode["distance_m"]),
             "confidence {}": episode["confidence"] is not None and percent(episode["confidence"]),
+            "corrected from {}": episode["overruled"],
             "purpose: {}": episode["purpose"],
             "trip {}": episode["trip_id"],
         }
@@ -71,13 +72,12 @@ class Day:
         circles = Shapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
         centres = Shapes.dots((stop["lon"] for stop in stops), (stop["lat"] for stop in stops))
         lines = Shapes.of([self._between(leg["start_s"], leg["end_s"]) for leg in legs])
-        mode_styles = [Style(words(mode), colour, 3.5) for mode, colour in MODE_COLOURS.items()]
-        modes = [_MODES.index(leg["look"]) if leg["look"] in _MODES else len(_MODES) - 1 for leg in legs]
+        modes = [list(MODE_COLOURS).index(leg["look"]) for leg in legs]
         transfers = [int(stop["look"] == "transfer") for stop in stops]
         return Scene.fitting(
             Layer("track", "lines", Shapes.of([self.track[:, 1:]]), [Style("Track", GREY, 1.3, dashed=True)]),
             Layer("circles", "areas", circles, [Style("", INK, 1)]),
-            Layer("leg", "lines", lines, mode_styles, [modes], [self.note(leg) for leg in legs]),
+            Layer("leg", "lines", lines, _LEG_STYLES, [modes], [self.note(leg) for leg in legs]),
             Layer("stop", "dots", centres, _STOP_STYLES, [transfers], [self.note(stop) for stop in stops]),
         )
 

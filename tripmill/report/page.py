@@ -51,7 +51,7 @@ def write_page(
 
 @cache
 def _scripts() -> list[Markup]:
-    own = (files("tripmill.report") / "templates" / name for name in ("charts.js", "maps.js", "page.js"))
+    own = (files("tripmill.report") / "templates" / name for name in ("charts.js", "marks.js", "maps.js", "page.js"))
     return [Markup(file.read_text("utf-8")) for file in (files("plotly") / "package_data/plotly.min.js", *own)]
 
 

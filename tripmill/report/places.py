@@ -1,5 +1,6 @@
 """The pois, and the flows between them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +15,12 @@ from tripmill.warehouse import Database
 MOST_POIS = 600
 MOST_LISTED = 9
 MOST_FLOWS = 40
+_FRAMED_POIS = 100  # the map opens on the most important
+_OFF_MAP_SHARE = 0.2
 _IMPORTANCE = {
-    "low": Style("Low importance", "#7fa6cc", 8),
-    "medium": Style("Medium", "#4a80b6", 11),
-    "high": Style("High", "#173f6b", 14),
+    "low": Style("Low importance", "#8fb2d4", 7),
+    "medium": Style("Medium", "#5589bd", 10),
+    "high": Style("High", "#24578c", 13),
 }
 _FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8)]
 
@@ -32,20 +35,22 @@ class Places:
     listed: int = MOST_LISTED
 
 
-def places(database: Database) -> Places | None:
+def places(database: Database, metrics: Mapping[str, float]) -> Places | None:
+    """Where roads are lacking, the fixes themselves are the background."""
     if not (pois := database.records("report/pois", most=MOST_POIS)):
         return None
     flows = database.records("report/flows", most=MOST_FLOWS)
     centres = Shapes.dots((poi["lon"] for poi in pois), (poi["lat"] for poi in pois))
     importance = [list(_IMPORTANCE).index(poi["importance"]) for poi in pois]
+    lacks_roads = not database.count("edges") or (metrics.get("match.off_map_share") or 0) > _OFF_MAP_SHARE
     layers = [
-        *([] if database.count("edges") else [basemap.traffic(database)]),
+        *([basemap.traffic(database)] if lacks_roads else []),
         Layer("regions", "areas", Shapes.from_wkb([poi["geometry"] for poi in pois]), [Style("", BLUE + "50", 0.8)]),
         _flow_layer([flow for flow in flows if flow["ends"]]),
         Layer("poi", "dots", centres, list(_IMPORTANCE.values()), [importance], [_poi_note(poi) for poi in pois]),
-        Layer("rank", "labels", Shapes.of(list(centres.points[:MOST_LISTED, None])), [Style("", INK, 12)]),
+        Layer("rank", "labels", Shapes.of(list(centres.points[:MOST_LISTED, None])), [Style("", INK, 20)]),
     ]
-    return Places(pois, flows, Scene(layers, Box.around_most(centres.points)))
+    return Places(pois, flows, Scene(layers, Box.around_most(centres.points[:_FRAMED_POIS])))
 
 
 def _poi_note(poi: dict[str, Any]) -> Note:

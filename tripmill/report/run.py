@@ -55,7 +55,7 @@ def _results(database: Database, settings: Settings, run_id: int) -> tuple[dict[
         "totals": database.record("report/totals"),
         "travel": travel(database),
         "survey": survey(database, metrics),
-        "places": places(database),
+        "places": places(database, metrics),
         "speeds": speeds(database),
         "detours": detours(database, settings.report.cases),
         "days": days(database, database.records("report/sample_days", most=settings.report.days)),

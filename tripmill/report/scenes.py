@@ -13,7 +13,7 @@ from tripmill.kernels import Floats, Ints
 
 UNITS_PER_DEGREE = 1_000_000  # positions travel as 32-bit integers, good to 11 cm
 _SMALLEST_VIEW_DEGREES = 0.004
-_CORE_REACH = 4  # times the median distance from the middle
+_CORE_REACH = 3  # times the median distance from the middle
 _RING = np.linspace(0, 2 * np.pi, 33)
 
 
@@ -70,7 +70,7 @@ class Shapes(NamedTuple):
 class Layer:
     """Features of one kind. `classes` gives each one's style, or -1 to hide it, in each of the scene's views.
 
-    A label is its feature's number, from 1.
+    A label is a dot that bears its feature's number, from 1.
     """
 
     name: str

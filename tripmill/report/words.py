@@ -1,8 +1,10 @@
 """Figures and codes as a reader would say them. Templates have these as filters."""
 
+import re
 from datetime import date, datetime
 
 import pandas as pd
+from markupsafe import Markup, escape
 
 NOTHING = "\N{EN DASH}"
 KMH_PER_MPS = 3.6
@@ -85,4 +87,9 @@ def day(when: date | datetime) -> str:
     return f"{when.day}{_SPACE}{when:%b}{_SPACE}{when.year}"
 
 
-FILTERS = {each.__name__: each for each in (words, number, counted, percent, distance, duration, speed, day)}
+def prose(text: str) -> Markup:
+    """A message, escaped, with what it quotes in backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+FILTERS = {each.__name__: each for each in (words, number, counted, percent, distance, duration, speed, day, prose)}

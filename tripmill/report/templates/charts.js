@@ -16,12 +16,12 @@ function drawChart(element) {
     bargap: data[0].x.length < 5 ? 0.6 : 0.18,
     hovermode: "x unified",
     hoverlabel: { bgcolor: "#fff", bordercolor: "#e2e5e9" },
-    legend: { orientation: "h", traceorder: "normal", x: 0, y: 1, yanchor: "bottom" },
+    showlegend: false,
     xaxis: { ...axis, type: "category", tickangle: 0, showspikes: false, title: { standoff: 8, font: { size: 12 } } },
-    yaxis: { ...axis, gridcolor: "#eceef1", zerolinecolor: "#c9cfd7", nticks: 5, rangemode: "nonnegative" },
+    yaxis: { ...axis, gridcolor: "#eceef1", zerolinecolor: "#c9cfd7", nticks: 5, tickformat: ",~r", rangemode: "nonnegative" },
   };
   if (tallest <= 3) house.yaxis.dtick = 1;
-  const labelsThatFit = element.clientWidth / (12 + 7 * Math.max(...data[0].x.map((label) => label.length)));
+  const labelsThatFit = element.clientWidth / (8 + 6.5 * Math.max(...data[0].x.map((label) => label.length)));
   house.xaxis.dtick = Math.ceil(data[0].x.length / labelsThatFit);
   const size = { width: element.clientWidth, height: element.clientHeight };
   Plotly.react(element, data, { ...layout, ...size, template: { layout: house } }, PLOT_OPTIONS);

@@ -1,63 +1,9 @@
-/* Maps on plain x and y axes, in Web Mercator: true in shape at any latitude, and in need of no WebGL.
-   x is degrees east, carried on past 180 where a scene crosses that meridian; y is in the same unit. */
+/* A map that pans, zooms and answers a click. */
 
-const GROUND = JSON.parse(document.getElementById("ground").textContent);
-const RADIANS = Math.PI / 180;
-const METRES_PER_DEGREE = 111195;
 const TILE_PIXELS = 256;
 const DEEPEST_TILES = 19;
+const REACH_PIXELS = 12;
 const CLOSEST_DEGREES = 0.012;
-
-const toY = (lat) => Math.asinh(Math.tan(Math.max(-89.99, Math.min(89.99, lat)) * RADIANS)) / RADIANS;
-const toLat = (y) => Math.atan(Math.sinh(y * RADIANS)) / RADIANS;
-const nearest = (lon, to) => lon - 360 * Math.round((lon - to) / 360);
-const integers = (text) => new Int32Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
-const extent = (values) => values.reduce(([low, high], v) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
-
-/* A layer's runs of positions, each as its feature and its points on the plane. */
-function project({ points, sizes, feature }, middle) {
-  const [degrees, features] = [integers(points), integers(feature)];
-  let next = 0;
-  return Array.from(integers(sizes), (size, run) => {
-    let x = middle;
-    const points = Array.from({ length: size }, () => {
-      x = nearest(degrees[next++] / GROUND.unitsPerDegree, x);
-      return [x, toY(degrees[next++] / GROUND.unitsPerDegree)];
-    });
-    return { feature: features[run], points };
-  });
-}
-
-/* All lines or areas of one style as a single path, which is far quicker than a trace with gaps. */
-function path(runs, style, isArea) {
-  const closed = (run) => (isArea || run.points.length === 1 ? "Z" : "");
-  const text = (point) => point.map((value) => value.toFixed(6)).join(",");
-  return {
-    type: "path",
-    layer: "between",
-    path: runs.map((run) => `M${run.points.map(text).join("L")}${closed(run)}`).join(""),
-    fillcolor: isArea ? `${style.colour.slice(0, 7)}18` : CLEAR,
-    line: { color: style.colour, width: style.size, dash: style.dashed ? `1px,${2 * style.size + 1}px` : "solid" },
-  };
-}
-
-/* Dots; or for lines, unseen points along them, since plotly.js answers clicks only on the points of a trace. */
-function trace(layer, runs, style) {
-  const halves = (points) => points.slice(1).map(([x, y], i) => [(x + points[i][0]) / 2, (y + points[i][1]) / 2]);
-  const spots = runs.flatMap(({ feature, points }) => [...points, ...halves(points)].map(([x, y]) => ({ x, y, feature })));
-  return {
-    x: spots.map((spot) => spot.x),
-    y: spots.map((spot) => spot.y),
-    customdata: spots.map((spot) => spot.feature),
-    meta: layer.name,
-    mode: { dots: "markers", labels: "text" }[layer.kind] ?? "none",
-    text: layer.kind === "labels" ? spots.map((spot) => `   ${spot.feature + 1}`) : "",
-    textposition: "top right",
-    textfont: { color: style.colour, size: style.size, weight: 700, family: "sans-serif", shadow: "0 0 3px #fff, 0 0 3px #fff" },
-    marker: { color: style.colour, size: style.size, line: { color: style.colour === "#ffffff" ? "#1b2430" : "#fff", width: 1.2 } },
-    hoverinfo: layer.notes.length ? "none" : "skip",
-  };
-}
 
 class SceneMap {
   constructor(figure) {
@@ -82,31 +28,35 @@ class SceneMap {
     const perPixel = Math.max((east - west) / width, (north - south) / height);
     const around = (middle, pixels) => [middle - (pixels * perPixel) / 2, middle + (pixels * perPixel) / 2];
     const [x, y] = [around((west + east) / 2, width), around((south + north) / 2, height)];
-    const axis = { showticklabels: false, zeroline: false, showgrid: !GROUND.streets && !GROUND.tiles, gridcolor: "#f0f1f2" };
-    const { traces, shapes } = this.marks();
+    const axis = { zeroline: false, visible: !GROUND.streets && !GROUND.tiles };
+    const { traces, shapes } = this.marks(perPixel);
     const layout = {
       width, height, shapes,
       images: this.tiles(x, y),
-      xaxis: { ...axis, range: x },
-      yaxis: { ...axis, range: y },
+      xaxis: { ...axis, ...graticule(x, (lon) => lon, "WE"), range: x, side: "top" },
+      yaxis: { ...axis, ...graticule(y.map(toLat), toY, "SN"), range: y },
       margin: { l: 0, r: 0, t: 0, b: 0 },
       paper_bgcolor: CLEAR, plot_bgcolor: CLEAR,
-      dragmode: "pan", hovermode: "closest", hoverdistance: 14, showlegend: false,
+      dragmode: "pan", hovermode: false, showlegend: false,
     };
     Plotly.react(this.plot, traces, layout, { ...PLOT_OPTIONS, scrollZoom: true });
     this.showScale(perPixel, (south + north) / 2);
   }
 
-  marks() {
+  /* The place in `styles` of a run's style, in the view that is chosen. */
+  classOf(layer, run) {
+    return (layer.classes[this.views?.selectedIndex] ?? layer.classes[0])?.[run.feature] ?? 0;
+  }
+
+  marks(perPixel) {
     const [traces, shapes] = [[], []];
     for (const layer of this.layers) {
-      const classes = layer.classes[this.views?.selectedIndex ?? 0] ?? layer.classes[0];
       layer.styles.forEach((style, place) => {
-        const runs = layer.runs.filter((run) => (classes?.[run.feature] ?? 0) === place);
+        const runs = layer.runs.filter((run) => this.classOf(layer, run) === place);
         if (!runs.length) return;
-        const isPath = layer.kind === "lines" || layer.kind === "areas";
-        if (isPath) shapes.push(path(runs, style, layer.kind === "areas"));
-        if (!isPath || layer.notes.length) traces.push(trace(layer, runs, style));
+        if (layer.kind === "lines" || layer.kind === "areas") shapes.push(path(runs, style, layer.kind === "areas"));
+        else if (layer.kind === "dots") traces.push(trace(runs, style, false));
+        else traces.push(trace(apart(runs, style.size * perPixel), style, true));
       });
     }
     if (this.picked.length) {
@@ -133,17 +83,18 @@ class SceneMap {
 
   showScale(degreesPerPixel, y) {
     const metresPerPixel = degreesPerPixel * METRES_PER_DEGREE * Math.cos(toLat(y) * RADIANS);
-    const power = 10 ** Math.floor(Math.log10(120 * metresPerPixel));
-    const metres = power * [5, 2, 1].find((step) => step * power <= 120 * metresPerPixel);
+    const metres = roundBelow(120 * metresPerPixel);
     const scale = this.figure.querySelector(".scale");
     scale.style.width = `${metres / metresPerPixel}px`;
     scale.textContent = metres < 1000 ? `${metres.toLocaleString("en")} m` : `${(metres / 1000).toLocaleString("en")} km`;
   }
 
   listen() {
-    this.plot.on("plotly_click", ({ points: [point] }) => this.pick(point.data.meta, point.customdata));
-    this.plot.on("plotly_hover", () => this.plot.classList.add("over"));
-    this.plot.on("plotly_unhover", () => this.plot.classList.remove("over"));
+    this.plot.addEventListener("click", (event) => {
+      const found = this.featureAt(event);
+      if (found) this.pick(...found);
+    });
+    this.plot.addEventListener("pointermove", (event) => this.plot.classList.toggle("over", !!this.featureAt(event)));
     this.plot.on("plotly_relayout", () => this.show([this.plot.layout.xaxis.range, this.plot.layout.yaxis.range]));
     for (const button of this.figure.querySelectorAll("[data-zoom]")) {
       const scaled = ([low, high]) => [-1, 1].map((side) => (low + high + side * button.dataset.zoom * (high - low)) / 2);
@@ -162,6 +113,23 @@ class SceneMap {
     this.draw();
   }
 
+  /* The nearest feature in reach of the pointer, in the topmost layer that has one.
+     plotly.js would find only the corners of a line, and those before the stop that it ends in. */
+  featureAt({ clientX, clientY }) {
+    const { left, top, width } = this.plot.getBoundingClientRect();
+    const [[west, east], [, north]] = [this.plot.layout.xaxis.range, this.plot.layout.yaxis.range];
+    const perPixel = (east - west) / width;
+    const point = [west + (clientX - left) * perPixel, north - (clientY - top) * perPixel];
+    for (const layer of this.layers.filter((layer) => layer.notes.length).reverse()) {
+      let [found, least] = [null, REACH_PIXELS * perPixel];
+      for (const run of layer.runs.filter((run) => this.classOf(layer, run) >= 0)) {
+        const distance = distanceTo(point, run.points);
+        if (distance < least) [found, least] = [run, distance];
+      }
+      if (found) return [layer.name, found.feature];
+    }
+  }
+
   /* Mark a feature, and tell of it. */
   pick(name, feature) {
     const layer = this.layers.find((layer) => layer.name === name);
@@ -176,7 +144,7 @@ class SceneMap {
     const least = Math.max(CLOSEST_DEGREES, (this.home[1][1] - this.home[1][0]) / 20);
     const widened = ([low, high]) => [-1, 1].map((side) => (low + high + side * Math.max(1.3 * (high - low), least)) / 2);
     this.show([0, 1].map((axis) => widened(extent(points.map((point) => point[axis])))));
-    this.figure.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    this.figure.scrollIntoView({ block: "nearest" });
   }
 
   /* Notes may hold users' text, so they are set as text and never pass through plotly.js. */

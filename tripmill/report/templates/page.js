@@ -11,7 +11,7 @@ function draw(element) {
 }
 
 const figures = document.querySelectorAll(".chart, .plot");
-const sizes = new ResizeObserver((entries) => entries.forEach((entry) => draw(entry.target)));
+const sizes = new ResizeObserver((entries) => entries.forEach((entry) => setTimeout(draw, 0, entry.target)));
 figures.forEach((figure) => sizes.observe(figure));
 matchMedia("print").addEventListener("change", () => figures.forEach(draw));
 
@@ -22,7 +22,7 @@ for (const gallery of document.querySelectorAll(".gallery")) {
   const choose = (chosen) => {
     articles.forEach((article, place) => (article.hidden = place !== chosen));
     rows.forEach((row, place) => row.classList.toggle("chosen", place === chosen));
-    if (rows.length) articles[chosen].scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (rows.length) articles[chosen].scrollIntoView({ block: "nearest" });
   };
   gallery.querySelector(".chooser")?.addEventListener("change", (event) => choose(event.target.selectedIndex));
   rows.forEach((row, place) => row.addEventListener("click", () => choose(place)));

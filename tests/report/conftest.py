@@ -1,0 +1,52 @@
+"""Two small projects that have run, and a browser that records whatever a page should not do."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.projects import Sandbox
+from tripmill.simulator import make_town, simulate_people, simulate_taxis
+
+MARKUP = "</script><img src=x onerror=alert(1)>\"'{{ 7 }}"
+
+
+@pytest.fixture(scope="session")
+def people(tmp_path_factory):
+    """Far north, on the 180th meridian, with no roads, and with markup for names."""
+    simulated = simulate_people(make_town(lat=68, lon=180, zone="Asia/Anadyr", blocks=12), people=3, days=2)
+    project = Sandbox(tmp_path_factory.mktemp("report") / "people")
+    project.configure("people", '[pois]\nnames = "names.csv"\n')
+    project.put("names.csv", pd.DataFrame({"name": MARKUP, "lat": simulated.anchors.lat, "lon": simulated.anchors.lon}))
+    for name, rows in {"gps/secret.csv": simulated.fixes, "diary/diary.csv": simulated.diary}.items():
+        project.put(name, rows.assign(subject=MARKUP + rows.subject))
+    project.put("gps/secret-and-broken.csv", "no,columns\nof,use\n")
+    project.report = project.run().report
+    return project
+
+
+@pytest.fixture(scope="session")
+def taxis(tmp_path_factory):
+    town, project = make_town(), Sandbox(tmp_path_factory.mktemp("report") / "taxis")
+    town.save_osm(project.folder / "town.osm")
+    project.configure("fleet", '[roads]\npath = "town.osm"\n')
+    project.put("gps/taxis.csv", simulate_taxis(town, taxis=10, hours=4).fixes)
+    project.report = project.run().report
+    return project
+
+
+@pytest.fixture
+def page():
+    """A page with no WebGL. The test fails on any error or dialogue; `page.requests` has all but the file itself."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-3d-apis"])
+        page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        page.requests, page.faults = [], []
+        page.on("request", lambda request: request.is_navigation_request() or page.requests.append(request.url))
+        page.on("console", lambda message: message.type == "error" and page.faults.append(message.text))
+        page.on("pageerror", lambda error: page.faults.append(str(error)))
+        page.on("dialog", lambda dialog: (page.faults.append(dialog.message), dialog.dismiss()))
+        yield page
+        browser.close()
+    assert page.faults == []

@@ -8,7 +8,8 @@ WITH days AS (
         file, revision, subject,
         min(started_at) AS since,
         max(greatest(started_at, finished_at - INTERVAL 1 MICROSECOND)) AS until,
-        count(*) >= 0.05 * max(count(*)) OVER (PARTITION BY file, revision, subject) AS is_full
+        max(count(*)) OVER (PARTITION BY file, revision, subject) AS fullest,
+        count(*) = fullest OR count(*) > greatest(1, 0.05 * fullest) AS is_full
     FROM spanning
     JOIN accepted USING (delivery_id)
     WHERE subject IS NOT NULL AND started_at IS NOT NULL

@@ -24,6 +24,7 @@ def coverage(
     first, last = bounds[:-1], bounds[1:] - 1
     fixes, span_s = np.diff(bounds), time_s[last] - time_s[first]
     silences, silent_s, longest_s = _silences(bounds, time_s, settings.silence_s)
+    observed_s = np.maximum(span_s - silent_s, 0)
     day_swaps = swaps[rows][last] - swaps[rows][first]
     shared = day_swaps >= np.maximum(_LEAST_SWAPS, settings.shared_id_swaps_per_fix * fixes)
     still = _still(first, lat) & _still(first, lon) & (fixes >= _FROZEN_FIXES)
@@ -36,7 +37,7 @@ def coverage(
             "started_at": instants(time_s[first]),
             "finished_at": instants(time_s[last]),
             "fixes": fixes,
-            "observed_s": (span_s - silent_s).round(3) + 0.0,
+            "observed_s": observed_s.round(3),
             "silences": silences,
             "longest_silence_s": longest_s.round(3),
             "interval_s": _typical_interval_s(time_s, first, last).round(3),
@@ -68,7 +69,8 @@ def _silences(bounds: Ints, time_s: Floats, silence_s: float) -> tuple[Ints, Flo
     day, length_s = np.searchsorted(bounds, ends) - 1, time_s[ends] - time_s[ends - 1]
     longest_s = np.zeros(len(bounds) - 1)
     np.maximum.at(longest_s, day, length_s)
-    return np.bincount(day, minlength=len(longest_s)), np.bincount(day, length_s, len(longest_s)), longest_s
+    total_s = np.bincount(day, length_s, len(longest_s)).astype(np.float64)
+    return np.bincount(day, minlength=len(longest_s)), total_s, longest_s
 
 
 def _still(first: Ints, degrees: Floats) -> np.ndarray:

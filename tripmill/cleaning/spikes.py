@@ -21,6 +21,7 @@ _LONG_WEIGHT = 100  # more than any short piece weighs
 _PIECES_SEARCHED = 8  # on each side: room for five spikes that scatter, with good fixes among them
 _ASTRAY = 0.25  # how far off the way a spike lies, at least, as a share of the jump to it
 _NONE = -1
+_BEFORE, _AFTER = np.array([-1, 1])  # Numba would compile a function again for each plain constant
 
 
 class Pieces(NamedTuple):
@@ -71,8 +72,8 @@ def _spikes(tracks: Tracks, pieces: Pieces) -> Flags:
 def _witnesses(time_s: Floats, pieces: Pieces, p: int) -> tuple[int, int]:
     """The pieces before and after that judge piece `p`. One has no say if it lies beyond a silence and the other
     does not, or else if it is the lighter: it may be a spike itself."""
-    before, before_s = _weightiest(time_s, pieces, p, np.int64(-1))
-    after, after_s = _weightiest(time_s, pieces, p, np.int64(1))
+    before, before_s = _weightiest(time_s, pieces, p, _BEFORE)
+    after, after_s = _weightiest(time_s, pieces, p, _AFTER)
     if before == _NONE or after == _NONE:
         return before, after
     standing_before = before_s <= BRIEF_S, pieces.weight[before]

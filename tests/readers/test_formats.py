@@ -180,6 +180,14 @@ def test_point_layers_in_their_own_system_also_in_an_archive(folder, tmp_path_fa
     assert sorted(seen(folder.fixes())) == READ
 
 
+def test_kml_placemarks(folder):
+    point = (
+        "<TimeStamp><when>2024-01-31T10:00:00Z</when></TimeStamp><Point><coordinates>-16.4,48.2</coordinates></Point>"
+    )
+    kml = f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document><Placemark>{point}</Placemark></Document></kml>'
+    assert seen(folder.fixes(kml, "007.kml")) == READ[:1]
+
+
 def test_projected_coordinates_are_converted_when_declared_and_named_when_not(folder):
     x, y = Transformer.from_crs(4326, 32628, always_xy=True).transform(FRAME.lon, FRAME.lat)
     folder.put("grid.csv", FRAME.drop(columns=["lat", "lon"]).assign(Easting=x, Northing=y).to_csv(index=False))
@@ -187,6 +195,14 @@ def test_projected_coordinates_are_converted_when_declared_and_named_when_not(fo
     with pytest.raises(InputError, match=r"grid\.csv.*input\.crs"):
         folder.fixes()
     assert seen(folder.fixes(crs="EPSG:32628")) == READ * 2
+
+
+def test_the_chinese_shifts_agree_with_known_pairs(folder):
+    def read(position, crs):
+        return folder.fixes(f"time,lat,lon\n1706695200,{position}\n", crs=crs)[["lat", "lon"]].to_numpy()[0]
+
+    assert read("31.17530398,121.53154186", "GCJ-02") == pytest.approx([31.1774276, 121.5272106], abs=1e-6)
+    assert read("39.92133699,116.41036949", "BD-09") == pytest.approx(read("39.915,116.404", "GCJ-02"), abs=1e-6)
 
 
 @pytest.mark.parametrize(("crs", "shifted"), [("gcj02", to_gcj02), ("BD-09", to_bd09)])

@@ -86,7 +86,7 @@ def says_utc(header: str) -> bool:
 def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[str, ...]:
     """The column that each header stands for, or "". Of two for one column the more telling wins; a tie keeps both."""
     chosen = {key(header): column for column, header in names.items() if key(header)}
-    unread = {column for column, header in names.items() if header == "-"}
+    unread: set[str] = {column for column, header in names.items() if header == "-"}
     ranked = [(chosen[key(header)], -1000) if key(header) in chosen else _usual(header) for header in headers]
     best = dict(sorted(ranked, reverse=True))
     if "subject" in best or "subject" in unread:

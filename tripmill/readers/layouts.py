@@ -46,6 +46,16 @@ class Piece(NamedTuple):
     first_line: int = 1
     lines: int = 0
 
+    @property
+    def size(self) -> int:
+        """Its bytes."""
+        return len(self.body) if isinstance(self.body, bytes) else int(self.body.nbytes)
+
+    @property
+    def schema(self) -> pa.Schema | None:
+        """The types of its cells, unless it is text."""
+        return None if isinstance(self.body, bytes) else self.body.schema
+
     def head(self, rows: int) -> "Piece":
         """The first few records."""
         if not isinstance(self.body, bytes):
@@ -143,11 +153,11 @@ def with_id_settled(layout: Layout, rows: Iterable[Sequence[str]]) -> Layout:
 
 
 def _numbers_rows(records: Iterator[tuple[str, str]]) -> bool:
-    """Whether ids rise while time passes. Those of subjects repeat sooner or later."""
+    """Whether ids rise while time passes, or are absent. Those of subjects repeat sooner or later."""
     first = list(islice(records, _TELLING_ROWS))
     ids = [id_ for id_, _ in first]
     rising = all(map(str.isdecimal, ids)) and all(float(one) < float(other) for one, other in pairwise(ids))
-    if rising and len({time for _, time in first}) > (len(first) + 1) // 2:
+    if not first or (rising and len({time for _, time in first}) > (len(first) + 1) // 2):
         return True
     seen = set(ids)
     if len(seen) == _TELLING_ROWS and not any(id_ in seen for id_, _ in records):
@@ -159,7 +169,7 @@ def subject_by_name(source: Source, settings: InputSettings) -> str:
     """The subject of a file that has no column for it."""
     *folders, name = source.name.split("/")
     if name.lower().endswith(".plt") and folders[-1:] == ["Trajectory"] and len(folders) > 1:  # GeoLife
-        return folders[-2]
+        return folders[-2].removesuffix(".zip")
     for folder in folders:  # a Parquet data set, as in subject=007/part-0.parquet
         if "=" in folder and recognise([folder.partition("=")[0]], settings.names) == ("subject",):
             return folder.partition("=")[2]

@@ -30,6 +30,7 @@ from tripmill.readers.zones import unfolded
 from tripmill.settings.input import DateOrder, InputSettings
 
 _LOTS_AHEAD = 8
+_FULL = 0.9  # a huge file's first piece has lost its header, and is still a lot of its own
 _SAMPLE_ROWS = 100
 
 
@@ -116,12 +117,9 @@ class Reading:
         size = 0
         for source in range(len(self.sources)):
             for number, piece in enumerate(self._pieces(source)):
-                is_text = isinstance(piece.body, bytes)
-                filling.setdefault((piece.layout, is_text or piece.body.schema), []).append(
-                    _Part(source, piece, number == 0)
-                )
-                size += len(piece.body) if is_text else piece.body.nbytes
-                if size >= BLOCK_CHARACTERS * 0.9:
+                filling.setdefault((piece.layout, piece.schema), []).append(_Part(source, piece, number == 0))
+                size += piece.size
+                if size >= BLOCK_CHARACTERS * _FULL:
                     yield from filling.values()
                     filling, size = {}, 0
         yield from filling.values()

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tests.projects import Sandbox
 from tripmill.pois import Places
-from tripmill.simulator import simulate_ships
+from tripmill.simulator import make_town, simulate_people, simulate_ships
 from tripmill.tasks import pois as stage
 
 
@@ -30,3 +30,14 @@ def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path
     nightly.run(retrain=True)
     for table in (*Places._fields, "stop_points"):
         pd.testing.assert_frame_equal(nightly.table(table), whole.table(table), check_exact=True)
+
+
+def test_an_excluded_day_leaves_the_flows(project):
+    project.put(
+        "gps/all.csv", simulate_people(make_town(blocks=10), people=1, days=2, interval_s=30).fixes.assign(subject="a")
+    )
+    project.put("corrections.csv", "subject,started_at,action\na,2024-05-07,exclude_day\n")
+    project.configure("people", 'timezone = "UTC"\n[survey]\ncorrections = "corrections.csv"\n')
+    project.run()
+    trips = project.table("trips").query("status == 'complete'")
+    assert 0 < project.table("flows").trips.sum() == (trips.started_at.dt.day == 6).sum() < len(trips)

@@ -17,13 +17,10 @@ _STYLES = [Style("", "#dde1e6", 1), Style("", "#c9cfd7", 1.8)]
 
 
 def streets_under(database: Database, scenes: Sequence[Scene]) -> Layer:
-    """The streets in and around the scenes. Where there are too many, each scene keeps its faster roads."""
-    windows = [
-        {"scene": place, "outline": outline}
-        for place, scene in enumerate(scenes)
-        for outline in shapely.to_wkb(_surroundings(scene.box))
-    ]
-    streets = database.query("report/streets", windows=pd.DataFrame(windows), most=MOST_STREETS)
+    """The streets in and around the scenes."""
+    outlines = [outline for scene in scenes for outline in _surroundings(scene.box)]
+    windows = pd.DataFrame({"outline": shapely.to_wkb(outlines), "size": shapely.length(outlines)})
+    streets = database.query("report/streets", windows=windows, most=MOST_STREETS)
     lines = shapely.simplify(shapely.from_wkb(streets.geometry), _TOLERANCE_DEGREES, preserve_topology=False)
     shapes = Shapes(shapely.get_coordinates(lines), shapely.get_num_coordinates(lines), np.arange(len(lines)))
     return Layer("streets", "lines", shapes, _STYLES, [(streets.speed_mps >= _MAIN_ROAD_MPS).astype(int).tolist()])

@@ -38,8 +38,9 @@ def write_page(
     file: Path, template: str, database: Database, settings: ReportSettings, scenes: Sequence[Scene], **values: Any
 ) -> Path:
     """Write a page with its scripts inside it, and the streets under its maps."""
+    has_streets = scenes and not settings.tiles and database.count("edges")
     ground = {
-        "streets": basemap.streets_under(database, scenes).packed() if scenes and database.count("edges") else None,
+        "streets": basemap.streets_under(database, scenes).packed() if has_streets else None,
         "tiles": settings.tiles,
         "unitsPerDegree": UNITS_PER_DEGREE,
     }

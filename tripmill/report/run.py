@@ -15,7 +15,7 @@ from tripmill.report.speeds import speeds
 from tripmill.report.survey import survey
 from tripmill.report.travel import travel
 from tripmill.report.trust import Trust
-from tripmill.settings import Settings
+from tripmill.settings.report import ReportSettings
 from tripmill.warehouse import Database
 from tripmill.warehouse.differences import compare
 
@@ -26,23 +26,24 @@ def write_report(database: Database, project: Project, run_id: int) -> Path:
     The tables of a run that publishes no data are half-made, so its report has no results.
     """
     trust = Trust.of(database, run_id)
-    settings = Settings.model_validate(json.loads(trust.run["settings"]))
+    ran_with = json.loads(trust.run["settings"])
+    settings = ReportSettings(**ran_with["report"])
     results, scenes = _results(database, settings, run_id) if trust.run["status"] == "published" else ({}, [])
     return write_page(
         project.reports / f"run-{run_id}.html",
         "report.html",
         database,
-        settings.report,
+        settings,
         scenes,
         project=project.folder.name,
-        profile=settings.profile,
+        profile=ran_with["profile"],
         trust=trust,
         coverage=coverage(database) if trust.run["status"] != "failed" else None,
         **results,
     )
 
 
-def _results(database: Database, settings: Settings, run_id: int) -> tuple[dict[str, Any], list[Scene]]:
+def _results(database: Database, settings: ReportSettings, run_id: int) -> tuple[dict[str, Any], list[Scene]]:
     """What the templates show of a published run, and the maps among it. A part with no rows is empty."""
     previous = database.record("report/previous_run", run=run_id)["run_id"]
     metrics = {
@@ -57,8 +58,8 @@ def _results(database: Database, settings: Settings, run_id: int) -> tuple[dict[
         "survey": survey(database, metrics),
         "places": places(database, metrics),
         "speeds": speeds(database),
-        "detours": detours(database, settings.report.cases),
-        "days": days(database, database.records("report/sample_days", most=settings.report.days)),
+        "detours": detours(database, settings.cases),
+        "days": days(database, database.records("report/sample_days", most=settings.days)),
     }
     cases = results["detours"].cases if results["detours"] else []
     mapped = [results["places"], results["speeds"], *results["days"], *cases]

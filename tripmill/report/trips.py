@@ -15,6 +15,7 @@ from tripmill.report.scenes import Layer, Note, Scene, Shapes, Style
 from tripmill.warehouse import Database
 
 MOST_FIXES = 400
+MOST_ROADS = 20
 _LANDMARKS = {
     "origin": Style("Start", "#ffffff", 13),
     "destination": Style("End", INK, 13),
@@ -27,11 +28,12 @@ _TITLES = {"parts": "The routes part", "rejoins": "The routes rejoin"}
 
 @dataclass(frozen=True)
 class Trip:
-    """`facts` is a row of `sql/report/trips.sql`, and `fixes` has the trip's fixes, thinned."""
+    """`facts` is a row of `sql/report/trips.sql`, `fixes` are thinned, and `roads` are names in the order driven."""
 
     facts: dict[str, Any]
     zone: ZoneInfo
     fixes: list[dict[str, float]]
+    roads: list[str]
 
     def local(self, time_s: float) -> datetime:
         return datetime.fromtimestamp(time_s, self.zone)
@@ -70,8 +72,12 @@ def trips(database: Database, trip_ids: list[str]) -> list[Trip]:
         return []
     wanted = pd.DataFrame(rows, columns=["subject", "trip_id", "started_at", "finished_at"])
     fixes = dict(database.execute("report/trip_fixes", wanted=wanted, most=MOST_FIXES).fetchall())
+    roads = dict(database.execute("report/trip_roads", wanted=wanted, most=MOST_ROADS).fetchall())
     zones = clock.zones(*np.array([(row["origin_lat"], row["origin_lon"]) for row in rows]).T)
-    return [Trip(row, ZoneInfo(zone), fixes.get(row["trip_id"], [])) for row, zone in zip(rows, zones, strict=True)]
+    return [
+        Trip(row, ZoneInfo(zone), fixes.get(row["trip_id"], []), roads.get(row["trip_id"], []))
+        for row, zone in zip(rows, zones, strict=True)
+    ]
 
 
 def _position(row: dict[str, Any], prefix: str) -> str:

@@ -13,7 +13,7 @@ class SceneMap {
     this.plot = figure.querySelector(".plot");
     this.views = figure.querySelector(".views");
     this.home = this.window = [[box.west, box.east], [toY(box.south), toY(box.north)]];
-    this.layers = [GROUND.tiles ? null : GROUND.streets, ...layers]
+    this.layers = [GROUND.streets, ...layers]
       .filter(Boolean)
       .map((layer) => ({ ...layer, runs: project(layer.shapes, middle) }));
     this.picked = [];

@@ -22,7 +22,7 @@ function project({ points, sizes, feature }, middle) {
       return [x, toY(degrees[next++] / GROUND.unitsPerDegree)];
     });
     return { feature: features[run], points };
-  });
+  }).filter((run) => run.points.length);
 }
 
 /* All lines or areas of one style as a single path, which is far quicker than a trace with gaps. */

@@ -108,5 +108,6 @@ def _speed(bench: Bench, fixes: pd.DataFrame) -> Table:
         rows.append(
             {"input": name, "fixes": len(frame), **figures, "times fastmob": round(whole * peer["fixes_per_s"], 1)}
         )
-    method = f"`infer_modes` on all cores, beside fastmob's stop detection on GeoLife ({1e9 / peer['fixes_per_s']:.0f} ns a fix)."
+    peer_ns = 1e9 / peer["fixes_per_s"]
+    method = f"`infer_modes` on all cores, beside fastmob's stop detection on GeoLife ({peer_ns:.0f} ns a fix)."
     return Table("Speed of modes", method, rows)

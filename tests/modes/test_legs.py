@@ -164,5 +164,6 @@ def test_a_correction_sets_the_mode_and_keeps_the_inferred_one(rows, expected):
 
 
 def test_naming_modes_does_not_import_pgmpy():
-    script = "import sys, tripmill, tests.modes.journeys as j; tripmill.infer_modes(j.journey(j.BUS)); print('pgmpy' in sys.modules)"
+    script = "import sys, tripmill, tests.modes.journeys as j; tripmill.infer_modes(j.journey(j.BUS))"
+    script += "; print('pgmpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -91,10 +91,11 @@ def test_a_slight_diary_overwrites_nothing(rows):
 
 def test_a_mode_that_diaries_often_deny_loses_confidence(people):
     doubted = people.legs.assign(
-        mode=people.legs["mode"].mask(np.random.default_rng(0).random(len(people.legs)) < 1 / 3, "other")
+        mode=people.legs["mode"].mask(np.random.default_rng(0).random(len(people.legs)) < 0.45, "other")
     )
     walks = infer_modes(people.fixes, model=train_modes(people.fixes, doubted)).query("mode == 'walk'")
-    assert walks.confidence.mean() == pytest.approx(2 / 3, abs=0.1)
+    confirmed = (doubted["mode"][people.legs["mode"] == "walk"] == "walk").mean()
+    assert walks.confidence.mean() == pytest.approx(confirmed, abs=0.1)  # the first trust still weighs a little
 
 
 def test_scores_count_labels_and_changes():

@@ -42,19 +42,26 @@ def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Ref
     states = _credited_ends(layers, period, matched, referee, threads)
 
     def follow(share: tuple[int, int]) -> None:
-        _follow(_Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share)
+        _follow(
+            _Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share
+        )
 
     in_threads(follow, shares(layers.bounds, threads), threads)
     return chosen
 
 
-def _credited_ends(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> np.ndarray:
+def _credited_ends(
+    layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None
+) -> np.ndarray:
     """A walk begins in the first layer and ends in the last, or in their neighbours at the price of a skip."""
     states = np.full(len(layers.options), np.array((np.inf, -np.inf, NONE), _STATE))
     option = np.flatnonzero((layers.options["edge"] != NONE) & ~referee.roads.wrong_way[layers.options["edge"]])
     track, (origins, goals) = owners(layers.bounds)[option // WIDTH], ends(matched.paths)
     spare = np.diff(layers.bounds)[track] > 4
-    for starting, skipped in ((True, option // WIDTH - layers.bounds[track]), (False, layers.bounds[track + 1] - 1 - option // WIDTH)):
+    for starting, skipped in (
+        (True, option // WIDTH - layers.bounds[track]),
+        (False, layers.bounds[track + 1] - 1 - option // WIDTH),
+    ):
         rows, own, skipped = (column[skipped <= spare] for column in (option, track, skipped))
         spots = Spots(layers.options["edge"][rows], layers.options["offset_m"][rows])
         pairs = (spots, goals.take(own)) if starting else (origins.take(own), spots)
@@ -64,7 +71,9 @@ def _credited_ends(layers: Layers, period: Ints, matched: Measured, referee: Ref
         credit = (1 - CREDITED) * least[rows // WIDTH] + CREDITED * cost - skipped * SKIP_S * per_second
         credit[np.isinf(cost)] = -np.inf
         if starting:
-            into_edge = referee.driver.edge_cost[period[own], spots.edge] * spots.offset_m / referee.roads.length_m[spots.edge]
+            into_edge = (
+                referee.driver.edge_cost[period[own], spots.edge] * spots.offset_m / referee.roads.length_m[spots.edge]
+            )
             states["cost"][rows] = -credit - into_edge
         else:
             states["credit"][rows] = credit
@@ -106,7 +115,10 @@ def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
         cost = _leaving_cost(job, track, source, layer)
         if cost < np.inf:
             allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
-            least, limit = min(least, cost), max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
+            least, limit = (
+                min(least, cost),
+                max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track]),
+            )
     restart(job.search)
     for source in _sources(job, track, layer):
         if job.states[source].cost < np.inf:

@@ -33,11 +33,11 @@ def _steps(least: float, most: float, count: int = 11, **ranges: Range) -> Belie
 
 # fmt: off
 EXTENDED = {
-    # A body sustains 2 m/s on foot and 7 on a bicycle. Town buses seldom pass 60 km/h, and cars 120.
+    # A body sustains 2 m/s on foot and 7 on a bicycle. Town buses seldom pass 60 km/h; cars do 30 to 120.
     "top_speed_mps": _ratios(1.2, 120, 31,
-        walk=(1, 2.6), bike=(3.8, 8), bus=(8, 17), car=(11, 32), rail=(14, 45), air=(110, 280)),
+        walk=(1, 2.6), bike=(3.8, 8), bus=(8, 17), car=(9.5, 32), rail=(14, 45), air=(110, 280)),
     "median_speed_mps": _ratios(1, 100, 31,
-        walk=(0.8, 1.7), bike=(2.8, 6), bus=(4, 10), car=(6, 24), rail=(9, 35), air=(60, 250)),
+        walk=(0.8, 1.7), bike=(2.8, 6), bus=(4, 10), car=(5.5, 24), rail=(9, 35), air=(60, 250)),
     "speed_mps": _ratios(0.8, 100, 25,
         walk=(0.5, 1.6), bike=(2.2, 5.5), bus=(3, 8), car=(5, 22), rail=(6, 30), air=(60, 230)),
     "reach_m": _ratios(100, 400e3, 19,

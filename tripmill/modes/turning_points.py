@@ -13,7 +13,8 @@ def cut_at_turning_points(steps: Steps, settings: ModeSettings) -> Pieces:
     """Algorithm 1: cut where both speed and turn are low, unless the two sides are alike, which is congestion."""
     turning = (steps.speed_mps < settings.turning_speed_mps) & (steps.turn_deg < settings.turning_angle_deg)
     pieces = steps.cut(turning)
-    congestion = _alike(pieces.length_m / pieces.duration_s) & _alike(_mean(pieces, steps.turn_deg))
+    speed_mps, turn_deg = pieces.length_m / pieces.duration_s, _mean(pieces, steps.turn_deg)
+    congestion = alike(speed_mps, np.roll(speed_mps, 1)) & alike(turn_deg, np.roll(turn_deg, 1))
     return steps.cut(turning & ~pieces.spread(congestion))
 
 
@@ -33,12 +34,11 @@ def four_features(pieces: Pieces) -> dict[str, Floats]:
     }
 
 
+def alike(one: Floats, other: Floats) -> Flags:
+    """Whether two speeds, or two turns, are about the same."""
+    close: Flags = np.minimum(one, other) >= ALIKE * np.maximum(one, other)
+    return close
+
+
 def _mean(pieces: Pieces, values: Floats) -> Floats:
     return pieces.total(values) / np.diff(pieces.bounds)
-
-
-def _alike(values: Floats) -> Flags:
-    """Whether each piece's value is like that of the piece before."""
-    earlier = np.roll(values, 1)
-    alike: Flags = np.minimum(values, earlier) >= ALIKE * np.maximum(values, earlier)
-    return alike

@@ -4,6 +4,7 @@ import numpy as np
 
 from tripmill.kernels import Flags, Floats, Ints, kernel
 from tripmill.modes.steps import Pieces, Steps
+from tripmill.modes.turning_points import alike
 from tripmill.settings.modes import ModeSettings
 
 # How strongly a second at each speed speaks for riding. Standing says little: both walkers and vehicles wait.
@@ -14,8 +15,10 @@ WALKING_MPS = (0.4, 2.4)  # from a stroll in a crowd to a hurry, with the noise 
 SHORTEST_RIDE_M = 200.0  # the receiver's jumps beside tall buildings reach about this far
 ROUND_TRIP_M, ROUND_TRIP_S = 1000.0, 240.0  # but they do not go on for so long
 QUEUE_STRAIGHTNESS = 0.92  # a queue creeps straight along its road; a walk between vehicles seldom does
-TUNNEL_S = 240.0  # a queue keeps its signal, while a walk into a station loses it
-DOUBT = 3.0  # a straight walk must last this many times longer, and one beside a tunnel this many times less
+CREEPING_MPS = 0.7  # slower steps are mostly jitter, which would bend the straightest queue
+TUNNEL_S = 150.0  # a queue keeps its signal, while a walk into a station loses it
+TELLING_RIDE_M = 1000.0  # a shorter ride may be one spurt in a jam, whose speed tells nothing
+DOUBT = 3.0  # a straight walk must last this many times longer, and a likely change this many times less
 UNSEEN_JOURNEY_M = 100_000.0  # a silence this long is a journey of its own, such as a flight
 
 
@@ -55,12 +58,21 @@ def _goes_somewhere(pieces: Pieces) -> Flags:
 
 
 def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
+    """Whether each piece lies between two others, and holds too little walking to be a change of vehicles."""
     steps, (slowest, fastest) = pieces.steps, WALKING_MPS
     is_inner = ~np.isin(pieces.bounds[:-1], steps.bounds) & ~np.isin(pieces.bounds[1:], steps.bounds)
-    is_moving = steps.pace_mps > slowest
-    walked_s = pieces.total(steps.duration_s * (is_moving & (steps.pace_mps < fastest)))
-    is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.total(steps.length_m * is_moving)
-    is_at_station = (
-        pieces.total(np.maximum(steps.before(steps.duration_s), steps.after(steps.duration_s)) > TUNNEL_S) > 0
-    )
-    return is_inner & (walked_s < min_walk_s * np.select([is_at_station, is_straight], [1 / DOUBT, DOUBT], 1))
+    walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
+    is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.total(steps.length_m * (steps.pace_mps > CREEPING_MPS))
+    needed = np.select([_is_by_a_tunnel(pieces) | _parts_unlike_rides(pieces), is_straight], [1 / DOUBT, DOUBT], 1)
+    return is_inner & (walked_s < needed * min_walk_s)
+
+
+def _is_by_a_tunnel(pieces: Pieces) -> Flags:
+    steps, silent = pieces.steps, pieces.steps.duration_s > TUNNEL_S
+    return pieces.total(steps.before(silent) | silent | steps.after(silent)) > 0
+
+
+def _parts_unlike_rides(pieces: Pieces) -> Flags:
+    """The paper's test: congestion has the same speed on both sides."""
+    speed_mps, is_long = pieces.mean(pieces.steps.pace_mps, pieces.steps.length_m), pieces.reach_m > TELLING_RIDE_M
+    return ~alike(np.roll(speed_mps, 1), np.roll(speed_mps, -1)) & np.roll(is_long, 1) & np.roll(is_long, -1)

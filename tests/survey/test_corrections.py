@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from pytest import approx
@@ -95,3 +97,10 @@ def test_corrections_reach_every_total_and_the_inferred_values_stay(project):
     project.run()
     assert project.table("overruled_stops").empty
     assert project.metrics()["survey.trips_per_day"] == approx((3 * 3 + 2.5) / 4)
+
+
+def test_the_manuals_example_is_read(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/survey.md").read_text("utf-8")
+    (tmp_path / "corrections.csv").write_text(manual.split("```csv\n")[1].split("```")[0])
+    rows = read_corrections(tmp_path / "corrections.csv")
+    assert (rows.action.nunique(), rows.started_at[1], rows.day.count()) == (5, at(14), 1)

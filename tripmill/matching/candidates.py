@@ -1,23 +1,63 @@
-"""The positions on the roads at which a fix may have been taken."""
+"""Which fixes take part in the choice of a route, and the positions on the roads at which each may have been taken."""
+
+from typing import Any
 
 import numpy as np
 
+from tripmill.geodesy import distance_m
 from tripmill.kernels import lean
-from tripmill.matching.lattice import Lattice
-from tripmill.matching.model import Model, observation_cost
-from tripmill.roads.grid import Grid, streets_near
-from tripmill.roads.shapes import Shapes
+from tripmill.matching.lattice import OFF_MAP, Job
+from tripmill.matching.model import WRONG_WAY_FIX, observation_cost
+from tripmill.roads.grid import streets_near
+
+_ACCURACY_IN_NOISES = 1.5  # receivers report the circle that holds two fixes in three
+_MOVE_IN_NOISES, _LEAST_MOVE_M = 2.5, 20.0
+_MARGIN_IN_NOISES, _LEAST_MARGIN_M = 4.0, 45.0  # how much farther than the nearest street another may lie
 
 
 @lean
-def streets_for(
-    shapes: Shapes, grid: Grid, model: Model, lat: float, lon: float, noise_m: float, near: np.ndarray
-) -> int:
-    """Fill `near` with the streets that are not much farther than the nearest one, and say how many."""
-    margin_m = model.radius_m if model.paper else max(model.p[0].near_m, model.p[0].near * noise_m)
-    radius_m = min(model.radius_m, 1.25 * margin_m)
+def noise_at(job: Job, fix: int, usual_m: float) -> float:
+    """The track's usual noise, or more if the receiver says so."""
+    reported_m = job.accuracy_m[fix] / _ACCURACY_IN_NOISES
+    return min(float(reported_m), job.model.radius_m) if reported_m > usual_m and not job.model.paper else usual_m
+
+
+@lean
+def hardly_moved(job: Job, used: int, fix: int, noise_m: float) -> bool:
+    """Whether the fix is too near the last one used to say anything new. Such fixes are placed afterwards."""
+    _, time_s, lat, lon = job.tracks
+    if job.model.paper or job.marks[fix - 1].status == OFF_MAP or time_s[fix] - time_s[fix - 1] > job.model.max_gap_s:
+        return False
+    return distance_m(lat[used], lon[used], lat[fix], lon[fix]) < max(_LEAST_MOVE_M, _MOVE_IN_NOISES * noise_m)
+
+
+@lean
+def propose(job: Job, layer: Any, noise_m: float) -> None:
+    """Give the layer a state for each direction of each street near its fix, at the nearest point.
+
+    A junction is the end of the edges that lead to it, so the start of an edge need not be a candidate too.
+    """
+    layer.past, layer.least_observation = layer.first, np.inf
+    for near in job.near[: _streets(job, layer.fix, noise_m)]:
+        observation = observation_cost(job.model, near.distance_m, noise_m)
+        for edge in range(2 * near.street, 2 * near.street + 2):
+            state, road = job.states[layer.past], job.router.graph.edges[edge]
+            state.fix, state.edge, state.distance_m = layer.fix, edge, near.distance_m
+            state.rival_m = near.distance_m - job.near[0].distance_m
+            state.offset_m = road.length_m - near.along_m if edge & 1 else near.along_m
+            state.observation = observation + WRONG_WAY_FIX * road.wrong_way
+            layer.past += not road.wrong_way if job.model.paper else state.offset_m > 0
+            layer.least_observation = min(layer.least_observation, state.observation)
+
+
+@lean
+def _streets(job: Job, fix: int, noise_m: float) -> int:
+    """Fill `job.near` with the streets that are not much farther than the nearest one, and say how many."""
+    model, near = job.model, job.near
+    margin_m = model.radius_m if model.paper else max(_LEAST_MARGIN_M, _MARGIN_IN_NOISES * noise_m)
+    radius_m = min(model.radius_m, margin_m + 2 * noise_m)
     while True:  # most fixes lie on a road, and a small circle is quicker
-        count = streets_near(shapes, grid, lat, lon, radius_m, near)
+        count = streets_near(job.shapes, job.grid, job.tracks.lat[fix], job.tracks.lon[fix], radius_m, near)
         wanted_m = min(model.radius_m, near[0].distance_m + margin_m) if count else model.radius_m
         if wanted_m <= radius_m:
             break
@@ -25,25 +65,3 @@ def streets_for(
     while count and near[count - 1].distance_m > wanted_m:
         count -= 1
     return count
-
-
-@lean
-def propose(
-    lattice: Lattice, edges: np.ndarray, model: Model, streets: int, noise_m: float, first: int, weight: float
-) -> int:
-    """Add a state, from `first` on, for each direction of the streets in `lattice.near`. Gives the end of them.
-
-    A junction is the end of the edges that lead to it, so the start of an edge is no candidate.
-    """
-    past = first
-    for k in range(streets):
-        near = lattice.near[k]
-        observation = weight * observation_cost(model, near.distance_m, noise_m)
-        for edge in range(2 * near.street, 2 * near.street + 2):
-            offset_m = edges[edge].length_m - near.along_m if edge & 1 else near.along_m
-            if not edges[edge].wrong_way if model.paper else offset_m > 0:
-                state = lattice.states[past]
-                state.edge, state.offset_m, state.distance_m = edge, offset_m, near.distance_m
-                state.observation = observation + model.p[0].wrong_fix * edges[edge].wrong_way
-                past += 1
-    return past

@@ -15,51 +15,6 @@ from tripmill.kernels import lean
 from tripmill.roads import Roads
 from tripmill.roads.turns import headings
 
-P = dict(
-    beam=9.0,
-    skip=9.0,
-    end_skip=12.0,
-    start_skip=18.0,
-    knee=5.0,
-    brk=30.0,
-    uturn=6.0,
-    wrong=6.0,
-    wrong_fix=1.0,
-    thin=2.5,
-    thin_m=20.0,
-    b0=15.0,
-    b1=0.6,
-    floor=5.0,
-    rate=0.15,
-    tail=4.0,
-    turn_m=20.0,
-    u_m=100.0,
-    speed=10.0,
-    short=1.0,
-    near=4.0,
-    near_m=40.0,
-    expo=0.35,
-    a=0.0,
-    b=0.0,
-    c1=1.0,
-    c=0.0,
-    d=0.0,
-)
-P.update(
-    wide=24.0,
-    wide_s=15.0,
-    corr=1.0,
-    top0=12.0,
-    top1=1.5,
-    floor=7.0,
-    wrong_fix=2.0,
-    expo=0.2,
-    a=1.0,
-    b0=12.0,
-    turn_m=35.0,
-    tail=6.0,
-)
-P.update(b1=0.9, turn_m=60.0, u_m=150.0, expo=0.3, skip=8.0, floor=6.0, top0=5.0, top1=1.2, speed=3.0, uturn=5.0)
 EDGE = np.dtype(
     [
         ("length_m", "f8"),
@@ -78,23 +33,26 @@ ARC = np.dtype(
         ("tail", "i4"),
         ("head", "i4"),
         ("edge", "i4"),
-        ("ban_m", "f4"),  # the cost of turning onto the edge from this tail, if that is forbidden
-        ("cost_m", "f4"),  # of passing through the edge, ban included
+        ("cost_m", "f4"),  # of passing through the edge, a ban included
         ("length_m", "f4"),
         ("heading", "u1"),
         ("back", "u1"),  # the heading of the way back from its head
+        ("banned", "?"),  # whether the turn onto the edge from this tail is forbidden
     ],
     align=True,
 )
 
-_BANNED_TURN_M = 200.0  # drivers do break the rules, and maps grow stale
+_TURN_M = {30: 0.0, 90: 60.0, 180: 150.0}  # by degrees, from a bend to a U-turn
+_CLASS_POWER = 0.3  # 0 would choose the shortest route and 1 the quickest; drivers do neither
+_HASTE, _HASTE_MPS = 1.2, 5.0  # how far over its nominal speed a road is commonly driven
+_BANNED_TURN_M = 1000.0  # between fixes; more than going round a block
 _RESTRICTED_FACTOR = 1.5
 _WRONG_WAY_FACTOR, _WRONG_WAY_M = 8.0, 100.0  # to pass through a wrong-way edge that has no fix on it
 _BEST_CLASS_MPS = 70 / 3.6  # trunk roads and motorways are equally attractive
 
 
 class Graph(NamedTuple):
-    """Vertex `v` has the arcs `bounds[v]` up to `bounds[v + 1]`. `turn_m` is by the angle, as `turn_cost_m` reads it."""
+    """Vertex `v` has the arcs `bounds[v]` up to `bounds[v + 1]`. `turn_m` is read by `turn_cost_m`."""
 
     edges: np.ndarray
     bounds: NDArray[np.int32]
@@ -107,9 +65,9 @@ def graph_of(roads: Roads, *, plain: bool) -> Graph:
     edges, turns = np.zeros(len(roads.length_m), EDGE), roads.turns
     edges["length_m"], edges["wrong_way"] = roads.length_m, roads.wrong_way
     edges["heading"] = np.rint(headings(roads.shapes) * 256 / 360).astype(np.int64) % 256
-    slowness = np.maximum(1, _BEST_CLASS_MPS / roads.speed_mps) ** P["expo"]
+    slowness = np.maximum(1, _BEST_CLASS_MPS / roads.speed_mps) ** _CLASS_POWER
     edges["factor"] = 1 if plain else slowness * np.where(roads.restricted, _RESTRICTED_FACTOR, 1)
-    edges["top_mps"] = P["top0"] + P["top1"] * roads.speed_mps
+    edges["top_mps"] = _HASTE_MPS + _HASTE * roads.speed_mps
     arriving = _number_vertices(roads, edges)
     sizes = np.diff(turns.bounds)[arriving]
     bounds = np.r_[0, np.cumsum(sizes)].astype(np.int32)
@@ -119,7 +77,7 @@ def graph_of(roads: Roads, *, plain: bool) -> Graph:
     arcs = _arcs(edges, turns.onto[turn], turns.banned[turn], plain)
     arcs["tail"] = np.repeat(np.arange(len(sizes)), sizes)
     degrees = np.abs(np.arange(256) * 360 / 256 - 180)
-    turn_m = np.interp(degrees, [30, 150, 175], [0, 2 * P["turn_m"], P["u_m"]]) * (not plain)
+    turn_m = np.interp(degrees, list(_TURN_M), list(_TURN_M.values())) * (not plain)
     return Graph(edges, bounds, arcs, turn_m.astype(np.float32))
 
 
@@ -141,10 +99,10 @@ def _arcs(edges: np.ndarray, edge: np.ndarray, banned: np.ndarray, plain: bool) 
     for name in ("head", "length_m", "heading"):
         arcs[name] = edges[name][edge]
     arcs["edge"], arcs["back"] = edge, edges["heading"][edge ^ 1]
-    arcs["ban_m"] = 0 if plain else _BANNED_TURN_M * banned
+    arcs["banned"] = banned & (not plain)
     legal_m = arcs["length_m"] * edges["factor"][edge]
     wrong_m = np.inf if plain else _WRONG_WAY_FACTOR * legal_m + _WRONG_WAY_M
-    arcs["cost_m"] = np.where(edges["wrong_way"][edge], wrong_m, legal_m) + arcs["ban_m"]
+    arcs["cost_m"] = np.where(edges["wrong_way"][edge], wrong_m, legal_m) + _BANNED_TURN_M * arcs["banned"]
     return arcs
 
 

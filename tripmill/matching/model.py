@@ -1,7 +1,7 @@
 """What a match costs. Costs are negative log likelihoods, so a cost of 7 is a chance of one in a thousand.
 
-Routes are searched in *weighted metres*: a metre of a minor road counts for more, and a turn adds some. A step from
-one fix to the next costs its weighted metres beyond the straight line, over a scale that grows with the interval.
+A fix costs by its distance from the road. A step from one fix to the next costs its weighted metres beyond the
+straight line, over a scale that grows with the interval and the noise.
 
 `Model.paper` switches to the rule of Su et al. (PC-ATD, section 3.1), which maximises the sum over the fixes of
 observation probability times transition probability. That is the least sum of `1 - observation * transition`.
@@ -10,17 +10,24 @@ observation probability times transition probability. That is the least sum of `
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from tripmill.kernels import lean
-from tripmill.matching.graph import P
-from tripmill.settings.match import MatchSettings
 
-T = np.dtype([(k, "f8") for k in P])
+SKIP = 11.0
+"""To leave out a fix between two others."""
+SKIP_LAST, SKIP_FIRST = 14.0, 18.0
+"""To leave out a fix at an end, which saves a whole step. The first step is judged before it is `softened`."""
+BREAK = 25.0
+"""To end one route and begin another."""
+BANNED_TURN = 9.0
+"""To make a forbidden turn onto the edge of a fix. Drivers do, and maps grow stale."""
+WRONG_WAY, WRONG_WAY_FIX = 6.0, 2.0
+"""To start against a one-way rule, and each fix that is spent so."""
 
-TOP_SPEED_MPS = 100.0  # nothing on a road is faster
-FARTHEST_M = 15_000.0  # between two fixes; it bounds the time of one search
-_TOO_FAST = 5.0  # the most that speed can cost: less than a skip, for a fast track is still a track
+_DEGREES_OF_FREEDOM = 6.0
+_SURPRISE = 5.0  # a step that costs more says more about the map than about the fix
+_TOO_FAST, _MOST_TOO_FAST = 3.0, 5.0  # for twice a road's top speed; under SKIP, for a fast track is still a track
+_LEAST_NOISE_M = 6.0  # lanes, and the map's own error
+_NOISE_MEMORY = 0.85  # the weight of the past at each fix
 
 
 class Model(NamedTuple):
@@ -30,30 +37,25 @@ class Model(NamedTuple):
     radius_m: float
     noise_m: float
     max_gap_s: float
-    p: np.ndarray
 
 
 class Step(NamedTuple):
-    """The move from an earlier fix to the one being matched. `toll` is the cost of the fixes skipped between them."""
+    """The move from an earlier fix to the one being matched. No path of over `limit_m` weighted metres is tried."""
 
     straight_m: float
     seconds: float
     noise_m: float
     scale_m: float
     limit_m: float
-    toll: float
-    beam: float
 
 
-def model_of(settings: MatchSettings) -> Model:
-    """The model that the settings ask for."""
-    return Model(
-        settings.method == "pc_atd",
-        float(settings.radius_m),
-        float(settings.noise_m),
-        float(settings.max_gap_s),
-        np.array([tuple(P.values())], T),
-    )
+@lean
+def step_of(model: Model, straight_m: float, seconds: float, interval_s: float, noise_m: float) -> Step:
+    """`interval_s` is the time since the fix just before, whether or not that one was used."""
+    speed_mps = min(40.0, max(15.0, straight_m / (seconds + 1e-3)))
+    scale_m = 12 + noise_m + 0.06 * speed_mps * interval_s  # in town, 20 m at a fix a second and 75 m at one a minute
+    limit_m = 1.6 * straight_m + min(15 * seconds, 3000.0) + 2 * model.radius_m
+    return Step(straight_m, seconds, noise_m, scale_m, limit_m)
 
 
 @lean
@@ -62,23 +64,19 @@ def observation_cost(model: Model, distance_m: float, noise_m: float) -> float:
     squared = (distance_m / noise_m) ** 2
     if model.paper:
         return 1 - math.exp(-squared / 2)
-    tail = model.p[0].tail
-    return (tail + 1) / 2 * math.log(1 + squared / tail)
+    return (_DEGREES_OF_FREEDOM + 1) / 2 * math.log(1 + squared / _DEGREES_OF_FREEDOM)
 
 
 @lean
 def transition_cost(
     model: Model, step: Step, observation: float, length_m: float, weighted_m: float, top_mps: float
 ) -> float:
-    """The cost of making the step by a path. It is never less than `(weighted_m - straight_m) / scale_m`, or 0."""
+    """The cost of making the step by a path. It is never negative."""
     if model.paper:
         return (1 - observation) * (1 - step.straight_m / length_m) if length_m > step.straight_m else 0.0
-    cost = (
-        max(length_m - step.straight_m, model.p[0].short * (step.straight_m - length_m))
-        + max(0.0, weighted_m - length_m)
-    ) / step.scale_m
-    allowed_m = top_mps * step.seconds + 2 * step.noise_m
-    return cost + min(_TOO_FAST, model.p[0].speed * (length_m / allowed_m - 1)) if length_m > allowed_m else cost
+    cost = (abs(length_m - step.straight_m) + max(0.0, weighted_m - length_m)) / step.scale_m
+    haste = length_m / (top_mps * step.seconds + 2 * step.noise_m)
+    return cost + min(_MOST_TOO_FAST, _TOO_FAST * max(0.0, haste - 1))
 
 
 @lean
@@ -88,14 +86,34 @@ def affordable_m(model: Model, step: Step, cost: float) -> float:
 
 
 @lean
-def step_of(model: Model, straight_m: float, seconds: float, interval_s: float, noise_m: float, toll: float) -> Step:
-    """`interval_s` is the time since the fix just before, whether or not that one was used."""
-    p = model.p[0]
-    scale_m = p.b0 + p.b1 * interval_s + p.a * noise_m
-    limit_m = 2 * straight_m + min(25 * seconds, 3000.0) + 2 * model.radius_m
-    return Step(straight_m, seconds, noise_m, scale_m, limit_m, toll, beam_of(model, interval_s))
+def softened(cost: float) -> float:
+    """What the best step counts for against skipping its fix. A winding road is no reason to doubt a fix."""
+    return cost if cost <= _SURPRISE else _SURPRISE * (1 + math.log(cost / _SURPRISE))
 
 
 @lean
-def beam_of(model: Model, interval_s: float) -> float:
-    return model.p[0].beam + model.p[0].wide / (1 + (interval_s / model.p[0].wide_s) ** 2)
+def off_map_cost(interval_s: float) -> float:
+    """The cost of running a route past a fix that has no road near: a burst of spikes may pass, but not minutes."""
+    return 3 + interval_s / 5
+
+
+@lean
+def u_turn_cost(interval_s: float) -> float:
+    """To turn round at a fix. Close fixes give more chances of a false U-turn, and more evidence of a real one."""
+    return 4 + 8 / (1 + (interval_s / 4) ** 2)
+
+
+@lean
+def beam_of(interval_s: float) -> float:
+    """How much dearer than the best a state may be, and live.
+
+    Close fixes share their errors, and so can favour the wrong one of two parallel roads many times over.
+    """
+    return 6 + 26 / (1 + (interval_s / 20) ** 3)
+
+
+@lean
+def adapted_noise_m(noise_m: float, distance_m: float) -> float:
+    """The track's noise, after one more fix at this distance from its road."""
+    variance = _NOISE_MEMORY * noise_m**2 + (1 - _NOISE_MEMORY) * min(distance_m, 3 * noise_m) ** 2
+    return max(_LEAST_NOISE_M, math.sqrt(variance))

@@ -48,14 +48,15 @@ def _row(lat: float) -> int:
 @lean
 def _columns(row: int, west: float, east: float) -> tuple[int, int, int]:
     """The first and last column of a row between two longitudes, and the row's number of columns."""
-    around = max(1, int(360 * _ROWS_PER_DEGREE * cos_lat((row + 0.5) / _ROWS_PER_DEGREE)))
-    first, last = math.floor(west * (around / 360)), math.floor(east * (around / 360))
-    return first, min(last, first + around - 1), around
+    around = max(1, int(360 * _ROWS_PER_DEGREE * cos_lat((row + 0.5) * (1 / _ROWS_PER_DEGREE))))
+    first, last = math.floor(west * around * (1 / 360)), math.floor(east * around * (1 / 360))
+    return (first, last, around) if last - first < around else (0, around - 1, around)
 
 
 @lean
-def _bucket(grid: Grid, row: int, column: int) -> int:
+def _bucket(grid: Grid, row: int, column: int, around: int) -> int:
     """The cells of a row are neighbours in memory; the rows are scattered."""
+    column += around if column < 0 else -around if column >= around else 0
     return ((row * 0x9E3779B97F4A7 >> 24) + column) & (len(grid.bounds) - 2)
 
 
@@ -74,7 +75,7 @@ def _enter_segments(points: np.ndarray, grid: Grid) -> None:
                 leaves = east * (min(north, (row + 1) / _ROWS_PER_DEGREE) - start.lat) / (end.lat - start.lat)
             first, last, around = _columns(row, start.lon + min(enters, leaves), start.lon + max(enters, leaves))
             for column in range(first, last + 1):
-                bucket = _bucket(grid, row, column % around)
+                bucket = _bucket(grid, row, column, around)
                 grid.bounds[bucket] -= 1
                 if len(grid.segments):
                     grid.segments[grid.bounds[bucket]] = segment
@@ -91,7 +92,7 @@ def streets_near(shapes: Shapes, grid: Grid, lat: float, lon: float, radius_m: f
     for row in range(_row(lat - radius_m / METRES_PER_DEGREE), _row(lat + radius_m / METRES_PER_DEGREE) + 1):
         first, last, around = _columns(row, lon - radius_m / east_m, lon + radius_m / east_m)
         for column in range(first, last + 1):
-            bucket = _bucket(grid, row, column % around)
+            bucket = _bucket(grid, row, column, around)
             for k in range(grid.bounds[bucket], grid.bounds[bucket + 1]):
                 start, end = shapes.points[grid.segments[k]], shapes.points[grid.segments[k] + 1]
                 x, y = wrapped(lon - start.lon) * east_m, (lat - start.lat) * METRES_PER_DEGREE

@@ -16,7 +16,7 @@ from tripmill.roads.turns import Turns, turns_of
 from tripmill.roads.ways import NO_WAY, UNITS_PER_DEGREE, Ways, cut_at_junctions, position_keys
 
 _ID_LIMIT = 10**15  # spreadsheets and JavaScript keep 15 digits
-_TILES_PER_DEGREE = 100  # streets are ordered by tile, so that neighbours on the map are neighbours in memory
+_TILES_PER_DEGREE = 400  # streets are ordered by tile, so that neighbours on the map are neighbours in memory
 
 
 @dataclass(frozen=True, eq=False)

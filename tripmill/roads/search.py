@@ -1,7 +1,7 @@
 """Dijkstra's search over edges and the turns between them, in steps that a caller's kernel puts together.
 
     restart(search)
-    set_out(search, turns, turn_cost, edge, 0.0)
+    reach(search, start, 0.0, NONE)
     edge = settle(search, limit)
     while edge != NONE:
         relax(search, turns, turn_cost, edge, search.labels[edge].cost + edge_cost[edge])
@@ -63,13 +63,6 @@ def reach(search: Search, edge: int, cost: float, before: int) -> None:
         label.cost, label.before, label.reached_in = cost32, before, state.number
         state.queued += 1
         _sift_up(search.heap, state.queued, np.int64(np.float32(cost32).view(np.int32)) << 32 | edge)
-
-
-@lean
-def set_out(search: Search, turns: Turns, turn_cost: TurnCosts, edge: int, cost: float) -> None:
-    """Begin at the end of an edge, having spent `cost`. A search may set out from several."""
-    for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
-        reach(search, turns.onto[turn], cost + turn_cost[turn], NONE)
 
 
 @lean

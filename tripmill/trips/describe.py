@@ -28,6 +28,11 @@ class Cut(NamedTuple):
     stops: pd.DataFrame
 
 
+def trip_ids(subjects: pd.Series | pd.Index, started_s: Floats) -> pd.Index:
+    """The id of the trip that each subject began at each time."""
+    return content_ids("t", subjects, started_s)
+
+
 def described(fixes: Ordered, cut: Cut, settings: Settings, threads: int | None) -> pd.DataFrame:
     """A frame like the table `trips`."""
     tracks, (first, past) = fixes.tracks, cut.spans.fixes(fixes.tracks)
@@ -38,7 +43,7 @@ def described(fixes: Ordered, cut: Cut, settings: Settings, threads: int | None)
         in_threads(lambda part: _lengths_m(tracks, first[part], past[part], points[part]), parts, threads)
     )
     trips = cut.spans.frame(fixes.subjects)
-    trips.insert(1, "trip_id", content_ids("t", trips.subject, cut.spans.start.imag))
+    trips.insert(1, "trip_id", trip_ids(trips.subject, cut.spans.start.imag))
     return trips.assign(
         distance_m=metres,
         observed_s=observed_s(tracks, first, past, float(settings.stops.silence_s)),

@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+from tests.streets import Town
+from tripmill.simulator import make_town, simulate_people
+from tripmill.tasks.publish import RunFailed
+
+DRAWING = """
+A-1-----------B--C
+              |  |
+              D--E
+              |
+              |
+              |
+              2
+              F
+"""
+WAYS = ("AB", "BC", "BD", "CED", "DF")
+
+
+def test_a_run_follows_the_map_and_reuses_it_otherwise(project):
+    town = Town(DRAWING, *WAYS, cell_m=15)
+    town.write(project.folder / "town.osm")
+    project.configure("fleet", '[roads]\npath = "town.osm"')
+    project.put("gps/ride.csv", town.fixes("12", 30))
+    project.run()
+    assert town.names(project.table("traversals").edge_id) == ["AB", "BD", "DF"]
+    assert project.metrics()["match.compression_rate"] == 0  # two fixes and two junctions, all kept
+
+    (cached,) = project.project.cache.iterdir()
+    cached.unlink()
+    project.run("match.tables_mb=1")
+    assert project.outcomes()["match"] == "reused"
+
+    Town(DRAWING, *WAYS, cell_m=15, restrictions=[("AB", "B", "BD", "no_right_turn")]).write(
+        project.folder / "town.osm"
+    )
+    project.run()
+    assert town.names(project.table("traversals").edge_id) == ["AB", "BC", "CD", "DF"]
+    assert len(list(project.project.cache.iterdir())) == 1
+
+    project.run("roads.path=")
+    assert project.outcomes()["match"] == "skipped"
+    assert project.table("routes").empty and project.table("edges").empty
+
+    with pytest.raises(RunFailed):
+        project.run("roads.path=elsewhere.osm")
+
+
+def test_of_people_only_the_legs_by_car_are_matched(project):
+    town = make_town(seed=0)
+    town.save_osm(project.folder / "town.osm.pbf")
+    project.configure("people", '[roads]\npath = "town.osm.pbf"')
+    project.put("gps/people.csv", simulate_people(town, seed=0, people=5, days=1).fixes)
+    project.run()
+    legs, routes = project.table("legs"), project.table("routes").sort_values("started_at")
+    during = pd.merge_asof(routes, legs.sort_values("started_at"), on="started_at", by="subject")
+    assert set(during["mode"]) == {"car"} != set(legs["mode"])
+    assert routes.length_m.sum() == pytest.approx(legs.distance_m[legs["mode"] == "car"].sum(), rel=0.2)

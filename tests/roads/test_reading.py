@@ -1,0 +1,175 @@
+import gzip
+
+import geopandas
+import numpy as np
+import osmnx
+import pytest
+import shapely
+from pandas.testing import assert_frame_equal
+
+from tests.streets import Town
+from tripmill import read_roads
+from tripmill.errors import InputError
+from tripmill.roads import download_roads
+from tripmill.roads.store import load_roads, save_roads
+
+CROSS = """
+     D
+     |
+A----B----C
+     |
+     E
+"""
+
+
+def legal(town, roads=None):
+    roads = roads or town.roads
+    return sorted(town.names(roads.edge_id[~roads.wrong_way]))
+
+
+def banned(town):
+    turns, ids = town.roads.turns, town.roads.edge_id
+    pairs = zip(*(town.names(ids[edges[turns.banned]]) for edges in (turns.origins(), turns.onto)), strict=True)
+    return sorted(origin + onto[1] for origin, onto in pairs)
+
+
+@pytest.mark.parametrize(
+    ("tags", "edges"),
+    [
+        ({}, ["BD", "DB"]),
+        ({"oneway": "yes"}, ["BD"]),
+        ({"oneway": "-1"}, ["DB"]),
+        ({"oneway": "reversible"}, ["BD", "DB"]),
+        ({"junction": "roundabout"}, ["BD"]),
+        ({"highway": "motorway"}, ["BD"]),
+        ({"highway": "motorway", "oneway": "no"}, ["BD", "DB"]),
+        ({"highway": "footway"}, []),
+        ({"area": "yes"}, []),
+        ({"access": "no"}, []),
+        ({"access": "no", "motorcar": "yes"}, ["BD", "DB"]),
+        ({"access": "yes", "motor_vehicle": "no"}, []),
+    ],
+)
+def test_tags_decide_the_directions(tags, edges):
+    assert [name for name in legal(Town(CROSS, "ABC", BD=tags)) if "D" in name] == edges
+
+
+def test_access_limits_names_and_speed_limits_reach_the_edges():
+    name = 'Rue d\'Été, 50% = "南"'
+    town = Town(
+        CROSS,
+        AB={"access": "private", "name": name},
+        BC={"highway": "primary", "maxspeed": "20 mph"},
+        BD={"motor_vehicle": "no", "psv": "yes"},
+    )
+    edges = town.roads.edges.groupby("way_id").first()
+    assert edges.restricted.tolist() == [True, False, True]
+    assert edges.name[1] == name
+    assert edges.speed_mps[2] == pytest.approx(8.94, abs=0.01)
+
+
+def test_ways_are_cut_where_they_share_a_node_and_not_where_they_merely_cross():
+    assert legal(Town(CROSS, "ABC", "DE")) == ["AC", "CA", "DE", "ED"]
+    assert len(legal(Town(CROSS, "ABC", "DBE"))) == 8
+
+
+@pytest.mark.parametrize(
+    ("restriction", "turns"),
+    [
+        (("AB", "B", "BD", "no_left_turn"), ["ABD"]),
+        (("AB", "B", "BC", "only_straight_on"), ["ABA", "ABD", "ABE"]),
+        (("AB", "B", "AB", "no_u_turn"), ["ABA"]),
+        (("AB", "B", "BE", "no_right_turn_on_red"), []),
+        (("AB", "B", "DC", "only_left_turn"), []),
+    ],
+)
+def test_restrictions_ban_turns(restriction, turns):
+    assert banned(Town(CROSS, "AB", "BC", "BD", "BE", "DC", restrictions=[restriction])) == turns
+
+
+def test_a_clipped_way_keeps_its_parts_and_is_not_joined_across_the_gap():
+    assert legal(Town("A--B   C--D", "ABXCD")) == ["AB", "BA", "CD", "DC"]
+
+
+def test_nodes_drawn_in_an_editor_are_read(tmp_path):
+    town = Town(CROSS, "ABC")
+    text = town.write(tmp_path / "town.osm").read_text().replace('"66"', '"-66"')
+    (tmp_path / "edited.osm.gz").write_bytes(gzip.compress(text.encode()))
+    assert read_roads(tmp_path / "edited.osm.gz").version == town.roads.version
+
+
+def test_edge_ids_survive_a_map_update_where_the_road_did_not_change():
+    before, after = Town(CROSS, "AB", "BC", "BD"), Town(CROSS, "DC", "CBA", "BD", "BE")
+    assert set(before.roads.edge_id) < set(after.roads.edge_id)
+    assert after.names(before.roads.edge_id) == before.names(before.roads.edge_id)
+    assert before.roads.version != after.roads.version
+
+
+def test_two_roads_on_one_line_have_ids_of_their_own():
+    assert len(set(Town(CROSS, "AB", "BA").roads.edge_id)) == 4
+
+
+@pytest.fixture(scope="module")
+def town():
+    return Town(CROSS, "ABC", "BD", EB={"oneway": "yes", "highway": "primary"})
+
+
+@pytest.fixture
+def graph(town, tmp_path):
+    return osmnx.graph_from_xml(town.write(tmp_path / "town.osm"))
+
+
+def test_a_graph_in_any_projection_is_the_same_map(town, graph):
+    assert read_roads(graph).version == town.roads.version
+    assert read_roads(osmnx.project_graph(graph)).version == town.roads.version
+
+
+def test_the_geopackage_that_osmnx_saves_is_the_same_map(town, graph, tmp_path):
+    osmnx.save_graph_geopackage(graph, tmp_path / "town.gpkg")
+    assert legal(town, read_roads(tmp_path / "town.gpkg")) == legal(town)
+
+
+def test_a_download_by_place_name_is_read_like_any_graph(town, tmp_path, monkeypatch):
+    unsimplified = osmnx.graph_from_xml(town.write(tmp_path / "town.osm"), simplify=False)
+    monkeypatch.setattr(osmnx, "graph_from_place", lambda place, **options: unsimplified)
+    assert download_roads("Somewhere").version == town.roads.version
+
+
+@pytest.mark.parametrize("name", ["roads.shp", "roads.gpkg", "roads.parquet"])
+def test_a_line_layer_joins_at_shared_vertices(town, tmp_path, name):
+    lines = [[town.position(*town.marks[mark])[::-1] for mark in way] for way in ("ABC", "BD", "BE", "DC")]
+    columns = {"FCLASS": ["residential", "Hauptstraße", "primary", "footway"], "ONEWAY": ["B", None, "T", "B"]}
+    layer = geopandas.GeoDataFrame(columns, geometry=list(map(shapely.LineString, lines)), crs=4326).to_crs(32632)
+    (layer.to_parquet if name.endswith("parquet") else layer.to_file)(tmp_path / name)
+    assert legal(town, read_roads(tmp_path / name)) == legal(town)
+
+
+def test_the_edges_can_be_read_back_as_a_layer(town):
+    edges = town.roads.edges
+    layer = geopandas.GeoDataFrame(edges, geometry=shapely.from_wkb(edges.geometry), crs=4326)
+    assert_frame_equal(read_roads(layer).edges, edges)
+
+
+def test_a_saved_map_loads_the_same(town, tmp_path):
+    save_roads(town.roads, tmp_path / "roads.npz")
+    loaded = load_roads(tmp_path / "roads.npz")
+    assert loaded.version == town.roads.version
+    assert_frame_equal(loaded.edges, town.roads.edges)
+    assert loaded.distances_m(*np.transpose([town.position(*town.marks["B"])])) == pytest.approx([0], abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["roads.osm.pbf", "roads.osm", "roads.graphml", "roads.gpkg", "roads.parquet"])
+def test_a_missing_or_broken_file_is_named(tmp_path, name):
+    for _ in range(2):
+        with pytest.raises(InputError, match=name):
+            read_roads(tmp_path / name)
+        (tmp_path / name).write_text("not a map")
+
+
+def test_a_map_without_roads_or_without_a_coordinate_system_is_refused():
+    with pytest.raises(InputError, match="no road"):
+        Town(CROSS, AB={"highway": "footway"})
+    with pytest.raises(InputError, match="no road"):
+        read_roads(geopandas.GeoDataFrame(geometry=[shapely.Point(0, 0)], crs=4326))
+    with pytest.raises(InputError, match="coordinate system"):
+        read_roads(geopandas.GeoDataFrame(geometry=[shapely.LineString([(0, 0), (1, 1)])]))

@@ -23,6 +23,7 @@ fates AS (
 )
 SELECT role, reason, reason = 'accepted' AS accepted, records::BIGINT AS records, new::BIGINT AS new,
        records / sum(records) OVER (PARTITION BY role) AS share,
+       new / nullif(sum(new) OVER (PARTITION BY role), 0) AS new_share,
        if(role = 'gps' AND accepted, (SELECT sum(fixes)::BIGINT FROM coverage WHERE health <> 'ok'), NULL) AS unhealthy
 FROM fates
 WHERE records > 0

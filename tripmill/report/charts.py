@@ -35,4 +35,4 @@ def columns(labels: Sequence[object], *stack: Series, axis: str = "", digits: st
         for name, values, colour in shown
     ]
     layout = {"xaxis": {"title": {"text": axis}}, "yaxis": {"hoverformat": digits}}
-    return {"data": bars, "layout": layout}
+    return {"data": bars, "layout": layout, "has_legend": len(stack) > 1}

@@ -53,7 +53,7 @@ class Trust:
     def verdict(self) -> Verdict:
         """In counts alone, so that it may go to Prefect."""
         if self.run["status"] == "failed":
-            return Verdict("bad", "The run failed", "No table has changed. The last published results still stand.")
+            return Verdict("bad", "The run failed", "No table has changed. Whatever was published before still stands.")
         published = self.run["status"] == "published"
         outcome = "The results are published" if published else "This run only checked the data, and changed no table"
         passes = f"{len(self.checks) - len(self.failures)} of {counted(len(self.checks), 'check')} passed"

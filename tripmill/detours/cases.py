@@ -11,6 +11,7 @@ from tripmill.detours.referee import Measured
 from tripmill.kernels import Floats, Ints
 from tripmill.roads import Roads
 from tripmill.roads.shapes import Stretches, lines, positions_at
+from tripmill.settings.detours import DetourSettings
 
 _MEASURES = ["driven_m", "reference_m", "excess_m", "expected_s", "excess_s", "shortest_m", "excess_over_shortest_m"]
 _PLACES = [f"{place}_{axis}" for place in ("parts", "rejoins", "via") for axis in ("lat", "lon")]
@@ -25,19 +26,21 @@ COLUMNS = {
 
 
 class Comparison(NamedTuple):
-    """Driven routes, the best between the same ends, and the length of the shortest if that was sought."""
+    """Driven routes, the best between the same ends, and the length of the shortest where that was sought."""
 
     driven: Measured
     best: Measured
-    shortest_m: Floats | None
+    shortest_m: Floats
 
     @property
-    def score(self) -> Floats:
-        """How many times worse each route is than the best. The shortest route is honest too, however slow."""
-        ratio = self.driven.cost / self.best.cost.clip(min=1)
-        if self.shortest_m is not None:
-            ratio = np.minimum(ratio, self.driven.metres / self.shortest_m.clip(min=1))
-        return ratio.clip(min=1)
+    def cost_ratio(self) -> Floats:
+        """How many times costlier each route is than the best, from 1."""
+        return (self.driven.cost / self.best.cost.clip(min=1)).clip(min=1)
+
+
+def length_ratio(driven_m: Floats, shortest_m: Floats, settings: DetourSettings) -> Floats:
+    """How many times longer each route is than the shortest, from 1. A lap of a block says little on a short ride."""
+    return 1 + (driven_m - shortest_m).clip(min=0) / shortest_m.clip(min=settings.short_ride_m)
 
 
 def describe(
@@ -50,7 +53,6 @@ def describe(
         np.where(better, best.metres, driven.metres),
         np.where(better, best.time_s, driven.time_s),
     )
-    shortest_m = np.full(len(score), np.nan) if shortest_m is None else shortest_m
     measures = driven.metres, reference_m, driven.metres - reference_m, driven.time_s, driven.time_s - reference_s
     columns = dict(zip(_MEASURES, np.round([*measures, shortest_m, driven.metres - shortest_m], 1), strict=True))
     if via is not None:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripmill.geodesy import distance_m
-from tripmill.kernels import Ints, lean
+from tripmill.detours.paths import Spots
+from tripmill.geodesy import distance_m, distances_m
+from tripmill.kernels import Floats, Ints, lean
 from tripmill.roads import Roads
 from tripmill.roads.grid import NEAR, Grid, streets_near
 from tripmill.roads.search import NONE
@@ -15,10 +16,10 @@ from tripmill.tracks import Tracks
 SPACING_M = 100.0  # closer fixes add nothing to the shape of a route
 HALT_M = 40.0  # a vehicle that keeps within this is standing still
 REACH_M = 100.0  # a fix with no road this near says nothing of the route
-DOUBT_M = 20.0  # any road this much farther than the nearest may be the one driven
+DOUBT_M = 20.0  # any road this much farther than the nearest, or twice as far, may be the one driven
 WIDTH = 12  # the most options of one fix: both directions of six streets
 
-LAYER = np.dtype([("time_s", "f8"), ("halt_s", "f8")])
+LAYER = np.dtype([("time_s", "f8"), ("lat", "f8"), ("lon", "f8"), ("halt_s", "f8")])
 """A fix, and the longest halt before the next."""
 OPTION = np.dtype([("edge", "i8"), ("offset_m", "f8")])
 
@@ -29,6 +30,14 @@ class Layers(NamedTuple):
     bounds: Ints
     fixes: np.ndarray
     options: np.ndarray
+
+    def spots(self, rows: Ints) -> Spots:
+        """Some of the options."""
+        return Spots(self.options["edge"][rows], self.options["offset_m"][rows])
+
+    def apart_m(self, these: Ints, those: Ints) -> Floats:
+        """The straight distance between the fixes of pairs of layers."""
+        return distances_m(*(self.fixes[axis][rows] for rows in (these, those) for axis in ("lat", "lon")))
 
 
 def lay_out(tracks: Tracks, roads: Roads) -> Layers:
@@ -51,7 +60,8 @@ def _lay_out(tracks: Tracks, shapes: Shapes, grid: Grid, near: np.ndarray, layer
                 streets = streets_near(shapes, grid, lat[fix], lon[fix], REACH_M, near)
                 if streets:
                     _list_options(shapes, near[:streets], layers.options[count * WIDTH : (count + 1) * WIDTH])
-                    layers.fixes[count].time_s, chosen, count = time_s[fix], fix, count + 1
+                    layer, chosen, count = layers.fixes[count], fix, count + 1
+                    layer.time_s, layer.lat, layer.lon = time_s[fix], lat[fix], lon[fix]
             if distance_m(lat[still_since], lon[still_since], lat[fix], lon[fix]) > HALT_M:
                 still_since = fix
             if chosen != NONE:
@@ -63,8 +73,9 @@ def _lay_out(tracks: Tracks, shapes: Shapes, grid: Grid, near: np.ndarray, layer
 @lean
 def _list_options(shapes: Shapes, near: np.ndarray, options: np.ndarray) -> None:
     """Both directions of each street that is about as near as the nearest."""
+    within_m = near[0].distance_m + max(DOUBT_M, near[0].distance_m)
     for slot in range(WIDTH):
         options[slot].edge = NONE
-        if slot >> 1 < len(near) and near[slot >> 1].distance_m <= near[0].distance_m + DOUBT_M:
+        if slot >> 1 < len(near) and near[slot >> 1].distance_m <= within_m:
             edge, along_m = 2 * near[slot >> 1].street + (slot & 1), near[slot >> 1].along_m
             options[slot].edge, options[slot].offset_m = edge, shapes.length_m[edge] - along_m if slot & 1 else along_m

@@ -15,7 +15,8 @@ from tripmill.roads.shapes import Stretches
 
 U_TURN_S = 30.0
 UNLAWFUL = 6.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
-UNPROVEN = 1.5  # the best route shuns a road on which nobody has been seen, since it may be closed or not yet built
+RARE = 0.05  # of the usual passages; a road with fewer may be closed, or newer than the tracks,
+UNPROVEN = 1.5  # so the best route takes it only if the way round costs this many times more
 
 
 class Measured(NamedTuple):
@@ -80,7 +81,8 @@ class Referee:
     def _lawful(self) -> Router:
         cost = np.where(self.roads.wrong_way, np.inf, self.driver.edge_cost)
         if self.lenient:
-            cost *= np.where(self._samples, 1, UNPROVEN)
+            busy = self._samples.sum() / max(len(self.costs.edge_id), 1)
+            cost *= np.where(self._samples + 1 < RARE * busy, UNPROVEN, 1)
         return self.driver._replace(edge_cost=cost, turn_cost=self._unless_banned(self.driver.turn_cost))
 
     @cached_property

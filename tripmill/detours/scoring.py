@@ -6,23 +6,25 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
-from tripmill.detours.cases import COLUMNS, Comparison, describe
+from tripmill.detours.cases import COLUMNS, Comparison, describe, length_ratio
 from tripmill.detours.costs import MIN_CONFIDENCE, Matches, RoadCosts, edge_rows, learn_costs
-from tripmill.detours.paths import ends, picked, trip_rows
+from tripmill.detours.paths import Spots, ends, picked, trip_rows
 from tripmill.detours.periods import periods_at
 from tripmill.detours.referee import Referee
 from tripmill.detours.review import review
-from tripmill.kernels import Ints
+from tripmill.geodesy import distances_m
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.matching import match
 from tripmill.roads import Roads
-from tripmill.roads.shapes import Stretches
+from tripmill.roads.shapes import Stretches, positions_at
 from tripmill.settings import Settings
 from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import Ordered, ordered
 from tripmill.trips import detect_trips
 
 NOT_FARES = ["too_short", "meter_stuck", "cut"]
-STRAYS, STRAY_SHARE, MOST_OFF_MAP = 2, 0.05, 0.25  # this many fixes off the map are taken for strays, up to a quarter
+STRAYS, STRAY_SHARE = 2, 0.05  # this many fixes off the map, or this share, are taken for strays
+ROUNDABOUT, HOLE_M = 1.5, 400.0  # a best route this many times the straight line, which passes this far from any road
 REVIEWED_FROM = 0.6  # of the way from 1 to gamma
 DELAY_TIMES = 1.5
 
@@ -97,11 +99,16 @@ def _with_benefit_of_doubt(
     threads: int | None,
 ) -> pd.DataFrame:
     """The matched route costs what it usually does, so a jam adds nothing. If it still looks bad, it is reviewed."""
-    driven = referee.measure(paths, period)
-    compared = Comparison(driven, referee.best(period, *ends(paths), driven.cost, threads), None)
-    score = compared.score
-    verdicts = describe(compared, score, np.full(len(score), "direct"), referee.roads)
-    suspect = np.flatnonzero(score > 1 + REVIEWED_FROM * (settings.gamma - 1))
+    driven, (origins, goals) = referee.measure(paths, period), ends(paths)
+    compared = Comparison(driven, referee.best(period, origins, goals, driven.cost, threads), np.full(len(trips), np.nan))
+    score, doubtful = compared.cost_ratio, 1 + REVIEWED_FROM * (settings.gamma - 1)
+    score[_skirt_a_hole(origins, goals, np.minimum(compared.best.metres, driven.metres), referee.roads)] = np.nan
+    costly = np.flatnonzero(score > doubtful)
+    shortest_m = referee.shortest_m(origins.take(costly), goals.take(costly), driven.metres[costly], threads)
+    compared.shortest_m[costly] = shortest_m
+    score[costly] = np.minimum(score[costly], length_ratio(driven.metres[costly], shortest_m, settings))
+    verdicts = describe(compared, score, np.where(np.isnan(score), "off_map", "direct"), referee.roads)
+    suspect = np.flatnonzero(score > doubtful)
     if len(suspect):
         tracks, _ = fixes.within(trips.iloc[suspect])
         first_look = referee.measure(picked(paths, suspect), period[suspect])
@@ -114,21 +121,36 @@ def _with_benefit_of_doubt(
 
 def _excuses(trips: pd.DataFrame, matched: MatchedFixes, settings: DetourSettings) -> np.ndarray:
     """Why each trip cannot be judged, or nothing."""
-
-    def count(rows: pd.DataFrame, weights: pd.Series | None = None) -> np.ndarray:
-        return np.bincount(trip_rows(trips, rows) + 1, weights, len(trips) + 1)[1:]
-
-    known = trips.reindex(columns=["status", "occupied"])
-    routes, marks = matched.routes, matched.matched_fixes
-    pieces, unsure = count(routes), count(routes[routes.confidence < MIN_CONFIDENCE])
-    fixes, off_map = count(marks), count(marks, marks.status == "off_map")
+    known, route = trips.reindex(columns=["status", "occupied"]), trip_rows(trips, matched.routes)
+    pieces = np.bincount(route + 1, minlength=len(trips) + 1)[1:]
+    unsure = np.isin(trips.index, route[matched.routes.confidence < MIN_CONFIDENCE])
     excuses = {
         "vacant": ~known.occupied.astype("boolean").to_numpy(bool, na_value=True),
-        **{status: known.status == status for status in NOT_FARES},
-        "off_map": off_map > np.minimum(np.maximum(STRAYS, STRAY_SHARE * fixes), MOST_OFF_MAP * fixes),
-        "weak_match": (pieces == 0) | (settings.benefit_of_doubt & ((pieces > 1) | (unsure > 0))),
+        **{status: (known.status == status).to_numpy(bool) for status in NOT_FARES},
+        "off_map": _leave_the_map(trips, matched.matched_fixes),
+        "weak_match": (pieces == 0) | (settings.benefit_of_doubt & ((pieces > 1) | unsure)),
     }
-    return np.select([np.asarray(applies, bool) for applies in excuses.values()], list(excuses), "")
+    return np.select(list(excuses.values()), list(excuses), "")
+
+
+def _leave_the_map(trips: pd.DataFrame, marks: pd.DataFrame) -> Flags:
+    """Whether each trip begins or ends off the map, or has more fixes off it than could be strays."""
+    trip, time_s, off = trip_rows(trips, marks) + 1, seconds(marks.time), (marks.status == "off_map").to_numpy(bool)
+    first_s, last_s = np.full(len(trips) + 1, np.inf), np.full(len(trips) + 1, -np.inf)
+    np.minimum.at(first_s, trip, time_s)
+    np.maximum.at(last_s, trip, time_s)
+    at_end = (time_s == first_s[trip]) | (time_s == last_s[trip])
+    fixes, off_map, ends_off = (np.bincount(trip, which, len(trips) + 1)[1:] for which in (None, off, off & at_end))
+    return np.asarray((ends_off > 0) | (off_map > np.maximum(STRAYS, STRAY_SHARE * fixes)))
+
+
+def _skirt_a_hole(origins: Spots, goals: Spots, best_m: Floats, roads: Roads) -> Flags:
+    """Whether each best route goes round a part with no roads, across which a better one may leave the map."""
+    (lat, lon), (end_lat, end_lon) = (positions_at(roads.shapes, *spots) for spots in (origins, goals))
+    skirts: Flags = best_m > ROUNDABOUT * distances_m(lat, lon, end_lat, end_lon)
+    middle = (lat + end_lat) / 2, lon + ((end_lon - lon + 180) % 360 - 180) / 2
+    skirts[skirts] = np.isinf(roads.distances_m(middle[0][skirts], middle[1][skirts], HOLE_M))
+    return skirts
 
 
 def _matched_paths(trips: pd.DataFrame, traversals: pd.DataFrame, roads: Roads) -> Stretches:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.detours.options import WIDTH, Layers
-from tripmill.detours.paths import Spots, ends, owners
+from tripmill.detours.paths import ends
 from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.routing import Router
 from tripmill.kernels import Floats, Ints, in_threads, lean, shares
@@ -18,9 +18,10 @@ from tripmill.roads.search import NONE, Search, new_search, reach, relax, restar
 
 MOST_SKIPPED = 2  # fixes in a row
 SKIP_S = 80.0  # the price of passing over a fix
-BEAM_S = 60.0  # an option that costs this much more than its fix's best is dropped
+END_SKIP_S = 120.0
+BEAM_S = 100.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
-CREDITED = 0.25
+CREDITED = 0.25  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
 
 _STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
 """An option's cost up to the start of its edge, its credit if the walk ends there, and the option before it."""
@@ -42,41 +43,32 @@ def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Ref
     states = _credited_ends(layers, period, matched, referee, threads)
 
     def follow(share: tuple[int, int]) -> None:
-        _follow(
-            _Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share
-        )
+        _follow(_Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share)
 
     in_threads(follow, shares(layers.bounds, threads), threads)
     return chosen
 
 
-def _credited_ends(
-    layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None
-) -> np.ndarray:
-    """A walk begins in the first layer and ends in the last, or in their neighbours at the price of a skip."""
-    states = np.full(len(layers.options), np.array((np.inf, -np.inf, NONE), _STATE))
-    option = np.flatnonzero((layers.options["edge"] != NONE) & ~referee.roads.wrong_way[layers.options["edge"]])
-    track, (origins, goals) = owners(layers.bounds)[option // WIDTH], ends(matched.paths)
-    spare = np.diff(layers.bounds)[track] > 4
-    for starting, skipped in (
-        (True, option // WIDTH - layers.bounds[track]),
-        (False, layers.bounds[track + 1] - 1 - option // WIDTH),
-    ):
-        rows, own, skipped = (column[skipped <= spare] for column in (option, track, skipped))
-        spots = Spots(layers.options["edge"][rows], layers.options["offset_m"][rows])
-        pairs = (spots, goals.take(own)) if starting else (origins.take(own), spots)
-        cost = referee.best(period[own], *pairs, matched.cost[own], threads).cost
-        per_second, least = (matched.cost / matched.time_s)[own], np.full(len(layers.fixes), np.inf)
-        np.minimum.at(least, rows // WIDTH, cost)
-        credit = (1 - CREDITED) * least[rows // WIDTH] + CREDITED * cost - skipped * SKIP_S * per_second
-        credit[np.isinf(cost)] = -np.inf
-        if starting:
-            into_edge = (
-                referee.driver.edge_cost[period[own], spots.edge] * spots.offset_m / referee.roads.length_m[spots.edge]
-            )
-            states["cost"][rows] = -credit - into_edge
-        else:
-            states["credit"][rows] = credit
+def _credited_ends(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> np.ndarray:
+    """The states before the search: what it costs to begin at each option, and the credit for ending there."""
+    track = np.flatnonzero(np.diff(layers.bounds) > 1)
+    first, last, (origins, goals) = layers.bounds[track], layers.bounds[track + 1] - 1, ends(matched.paths)
+    states, (starts, finishes) = np.full(len(layers.options), NONE, _STATE), np.full((2, len(layers.options)), -np.inf)
+    lawful = (layers.options["edge"] != NONE) & ~referee.roads.wrong_way[layers.options["edge"]]
+    for credit, end, other, inward in ((starts, first, last, 1), (finishes, last, first, -1)):
+        options = end[:, None] * WIDTH + np.arange(WIDTH)
+        asked, cost = lawful[options], np.full(options.shape, np.inf)
+        own, spots = track[asked.nonzero()[0]], layers.spots(options[asked])
+        pairs = (spots, goals.take(own)) if inward > 0 else (origins.take(own), spots)
+        cost[asked] = referee.best(period[own], *pairs, matched.cost[own], threads).cost
+        least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
+        credit[options] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)
+
+        progress_m = layers.apart_m(end, other) - layers.apart_m(end + inward, other)
+        price = (END_SKIP_S / matched.time_s[track] + progress_m / matched.metres[track]) * matched.cost[track]
+        spare = last - first > 3
+        credit[options[spare] + inward * WIDTH] = -price[spare, None]
+    states["cost"], states["credit"] = np.where(lawful, -starts, np.inf), finishes
     return states
 
 
@@ -84,6 +76,9 @@ def _credited_ends(
 def _follow(job: _Job, first: int, past: int) -> None:
     """Viterbi's algorithm."""
     for track in range(first, past):
+        for option in range(job.layers.bounds[track] * WIDTH, job.layers.bounds[track + 1] * WIDTH):
+            if job.states[option].cost < np.inf:
+                job.states[option].cost -= _into_edge(job, track, option)
         for layer in range(job.layers.bounds[track] + 1, job.layers.bounds[track + 1]):
             _advance(job, track, layer)
         _trace_back(job, track)
@@ -115,10 +110,7 @@ def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
         cost = _leaving_cost(job, track, source, layer)
         if cost < np.inf:
             allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
-            least, limit = (
-                min(least, cost),
-                max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track]),
-            )
+            least, limit = min(least, cost), max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
     restart(job.search)
     for source in _sources(job, track, layer):
         if job.states[source].cost < np.inf:

@@ -12,12 +12,12 @@ class DetourSettings(Group):
 
     judge: bool = False
     """Whether the pipeline judges trips at all. People may drive as they please, so only `fleet` does."""
-    gamma: float = Field(1.25, gt=1, le=100)
+    gamma: float = Field(1.3, gt=1, le=100)
     """A trip that is more than this many times worse than the best route is a detour."""
     benefit_of_doubt: bool = True
     """Whether doubts go the driver's way. If not, the matched metres and the elapsed seconds count as they stand."""
-    min_excess_m: float = Field(500.0, ge=0)
-    """A detour is at least this much longer than the shortest route."""
+    short_ride_m: float = Field(2000.0, gt=0)
+    """The excess of a shorter ride is measured against this length, so by default a detour wastes 600 m or more."""
     min_halt_s: float = Field(100.0, gt=0)
     """Fixes that stand still this long mark a call at which the passenger may have had business."""
     min_delay_s: float = Field(300.0, ge=0)

@@ -77,7 +77,9 @@ def review(
     shortest_m = referee.shortest_m(*walks.ends, walks.driven.metres, threads)
     vouched_m = np.minimum(walks.driven.metres, WINDING * walks.sums(layers.apart_m(kept, np.roll(kept, -1))))
     compared = Comparison(walks.driven, walks.best, shortest_m)
-    score = np.min([compared.cost_ratio, length_ratio(vouched_m, shortest_m, settings), matched_score[followed]], axis=0)
+    score = np.min(
+        [compared.cost_ratio, length_ratio(vouched_m, shortest_m, settings), matched_score[followed]], axis=0
+    )
     accused = score > settings.gamma
 
     far, round_m, straight_m = _farthest(layers, followed)
@@ -94,7 +96,9 @@ def review(
     return verdicts.set_axis(followed).reindex(range(len(period))).fillna({"reason": "weak_match"})
 
 
-def _walks(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> tuple[_Walks, Ints, Ints]:
+def _walks(
+    layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None
+) -> tuple[_Walks, Ints, Ints]:
     """The kindest walks, the track that each follows, and the layer of each waypoint."""
     chosen = find_waypoints(layers, period, matched, referee, threads)
     kept = np.flatnonzero(chosen >= 0)
@@ -102,7 +106,11 @@ def _walks(layers: Layers, period: Ints, matched: Measured, referee: Referee, th
     ahead = np.minimum(np.arange(len(kept)) + 1, bounds[1:][owners(bounds)] - 1)
     steps = referee.driven(period[owners(bounds)], spots, spots.take(ahead), threads)
     followed = np.flatnonzero(np.diff(bounds) > 1)
-    return _Walks(bounds[followed], bounds[followed + 1] - 1, period[followed], spots, steps, referee, threads), followed, kept
+    return (
+        _Walks(bounds[followed], bounds[followed + 1] - 1, period[followed], spots, steps, referee, threads),
+        followed,
+        kept,
+    )
 
 
 def _farthest(layers: Layers, tracks: Ints) -> tuple[Ints, Floats, Floats]:

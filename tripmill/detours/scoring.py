@@ -100,7 +100,9 @@ def _with_benefit_of_doubt(
 ) -> pd.DataFrame:
     """The matched route costs what it usually does, so a jam adds nothing. If it still looks bad, it is reviewed."""
     driven, (origins, goals) = referee.measure(paths, period), ends(paths)
-    compared = Comparison(driven, referee.best(period, origins, goals, driven.cost, threads), np.full(len(trips), np.nan))
+    compared = Comparison(
+        driven, referee.best(period, origins, goals, driven.cost, threads), np.full(len(trips), np.nan)
+    )
     score, doubtful = compared.cost_ratio, 1 + REVIEWED_FROM * (settings.gamma - 1)
     score[_skirt_a_hole(origins, goals, np.minimum(compared.best.metres, driven.metres), referee.roads)] = np.nan
     costly = np.flatnonzero(score > doubtful)

@@ -18,7 +18,7 @@ from tripmill.roads.search import NONE, Search, new_search, reach, relax, restar
 
 MOST_SKIPPED = 2  # fixes in a row
 SKIP_S = 80.0  # the price of passing over a fix
-END_SKIP_S = 120.0
+END_SKIP_S = 120.0  # over the first or the last, which also moves the best route
 BEAM_S = 100.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
 CREDITED = 0.25  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
@@ -43,13 +43,17 @@ def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Ref
     states = _credited_ends(layers, period, matched, referee, threads)
 
     def follow(share: tuple[int, int]) -> None:
-        _follow(_Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share)
+        _follow(
+            _Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share
+        )
 
     in_threads(follow, shares(layers.bounds, threads), threads)
     return chosen
 
 
-def _credited_ends(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> np.ndarray:
+def _credited_ends(
+    layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None
+) -> np.ndarray:
     """The states before the search: what it costs to begin at each option, and the credit for ending there."""
     track = np.flatnonzero(np.diff(layers.bounds) > 1)
     first, last, (origins, goals) = layers.bounds[track], layers.bounds[track + 1] - 1, ends(matched.paths)
@@ -110,7 +114,10 @@ def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
         cost = _leaving_cost(job, track, source, layer)
         if cost < np.inf:
             allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
-            least, limit = min(least, cost), max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
+            least, limit = (
+                min(least, cost),
+                max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track]),
+            )
     restart(job.search)
     for source in _sources(job, track, layer):
         if job.states[source].cost < np.inf:

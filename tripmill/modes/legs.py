@@ -42,7 +42,7 @@ def correct_modes(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame
     """
     rows = corrections[corrections.action == "set_mode"]
     subjects = pd.Index(rows.subject.unique())
-    legs_of = np.flatnonzero(legs.subject.isin(subjects))
+    legs_of = np.flatnonzero(subjects.get_indexer(legs.subject) >= 0)
     own, told = Spans.read(legs.iloc[legs_of], subjects), Spans.read(rows, subjects)
     middles, around = (own.start + own.end) / 2, own.holding((told.start + told.end) / 2)
     first, past = np.searchsorted(middles, told.start), np.searchsorted(middles, told.end, "right")

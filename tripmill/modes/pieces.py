@@ -87,7 +87,7 @@ class Travel:
     def _stretches(self) -> Stretches:
         """What is left of the trips without their stops. Each stretch knows its row of `trips`."""
         subjects = pd.Index(self.trips.subject.unique())
-        stops = self.stops[self.stops.subject.isin(subjects)]
+        stops = self.stops[subjects.get_indexer(self.stops.subject) >= 0]
         journeys, stays = Spans.read(self.trips, subjects), Spans.read(stops, subjects)
         moving = journeys.without(stays)
         trip = journeys.holding(moving.start)

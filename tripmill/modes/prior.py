@@ -1,6 +1,7 @@
 """The built-in network, written from what bodies and vehicles can do. It is fitted to no data."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +81,7 @@ PUBLISHED = {"speed_mps": _SPEED, "mean_speed_mps": _SPEED, "turn_deg": _TURN, "
 BELIEFS = {"extended": EXTENDED, "published": PUBLISHED}
 
 
+@cache
 def prior_network(kind: str) -> Network:
     """The network of `modes.network` before any diary."""
     nodes = {name: Node(belief.edges, _table(belief)) for name, belief in BELIEFS[kind].items()}

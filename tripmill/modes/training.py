@@ -24,8 +24,8 @@ HABIT_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
 def train(measured: Measured, diary: pd.DataFrame, settings: ModeSettings) -> ModeModel:
     """The better of the built-in model and its update, calibrated, with its scores on held-out labels."""
     (labels, counts), model = sift_labels(diary, settings), ModeModel.built_in(settings)
-    trip_ids = measured.pieces.trip_id
-    labelled = measured.take(trip_ids.isin(trip_ids[touching(measured.pieces, labels)]).to_numpy())
+    trip = pd.factorize(measured.pieces.trip_id)[0]
+    labelled = measured.take(np.isin(trip, trip[touching(measured.pieces, labels)]))
     mode, weight = lessons(labelled.pieces, labels)
     if not weight.any():
         return replace(model, figures=counts | {"adopted": 0.0})

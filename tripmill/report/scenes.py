@@ -13,7 +13,7 @@ from tripmill.kernels import Floats, Ints
 
 UNITS_PER_DEGREE = 1_000_000  # positions travel as 32-bit integers, good to 11 cm
 _SMALLEST_VIEW_DEGREES = 0.004
-_CORE_REACH = 3  # times the median distance from the middle
+_CORE_SHARE, _CORE_REACH = 0.8, 1.5  # a cluster reaches half as far again as its nearest four fifths
 _RING = np.linspace(0, 2 * np.pi, 33)
 
 
@@ -114,7 +114,7 @@ class Box(NamedTuple):
         west = cls.around(points).west
         unwrapped = np.column_stack([(points[:, 0] - west) % 360, points[:, 1]])
         apart = np.hypot(*(unwrapped - np.median(unwrapped, axis=0)).T)
-        return cls.around(points[apart <= _CORE_REACH * np.median(apart)])
+        return cls.around(points[apart <= _CORE_REACH * np.quantile(apart, _CORE_SHARE)])
 
 
 @dataclass(frozen=True)

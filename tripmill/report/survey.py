@@ -46,7 +46,7 @@ def survey(database: Database, metrics: Mapping[str, float]) -> Survey | None:
 
 def _confusion(database: Database, metrics: Mapping[str, float]) -> Confusion | None:
     """The held-out counts where there are any, since the model may have learned from the diaries."""
-    pairs = [(reported, inferred) for reported in MODES for inferred in MODES]
+    pairs: list[tuple[str, str]] = [(reported, inferred) for reported in MODES for inferred in MODES]
     held_out = {pair: int(metrics.get("modes.held_out_{}_named_{}".format(*pair)) or 0) for pair in pairs}
     is_held_out = any(held_out.values())
     legs = held_out if is_held_out else {(row[0], row[1]): row[2] for row in database.read("mode_confusion").to_numpy()}

@@ -87,9 +87,17 @@ def day(when: date | datetime) -> str:
     return f"{when.day}{_SPACE}{when:%b}{_SPACE}{when.year}"
 
 
+def zone(local: datetime) -> str:
+    """The zone of a local time, and its offset. A zone at sea has only that: its name has the opposite sign."""
+    offset = f"UTC{local:%z}"
+    return offset if str(local.tzinfo).startswith(("Etc/", "UTC")) else f"{local.tzinfo} ({offset})"
+
+
 def prose(text: str) -> Markup:
     """A message, escaped, with what it quotes in backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-FILTERS = {each.__name__: each for each in (words, number, counted, percent, distance, duration, speed, day, prose)}
+FILTERS = {
+    each.__name__: each for each in (words, number, counted, percent, distance, duration, speed, day, zone, prose)
+}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import blake2b, sha256
 from itertools import compress
@@ -96,11 +97,17 @@ def _compare(work: Work, deliveries: list[Delivery], formats: Formats) -> list[D
 
 
 def _load(work: Work, deliveries: list[Delivery], formats: Formats) -> None:
-    if deliveries:
-        reading = _reading(work, deliveries, formats)
+    """Store the records of some deliveries. Each batch is written while the next is being read."""
+    if not deliveries:
+        return
+    reading = _reading(work, deliveries, formats)
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(lambda: 0)  # nothing to wait for before the first
         for table, rows in _batches(reading, _ids(deliveries)):
-            work.append(table, rows)
-        _record(work, deliveries, reading)
+            written.result()
+            written = writer.submit(work.append, table, rows)
+        written.result()
+    _record(work, deliveries, reading)
 
 
 def _ids(deliveries: list[Delivery]) -> pd.DataFrame:

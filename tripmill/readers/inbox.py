@@ -106,7 +106,7 @@ class Inbox:
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
         name = os.fsencode(path.removeprefix(self._project + os.sep)).decode(errors="backslashreplace")
         stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        return Source(name.replace(os.sep, "/"), role, stamp, status.st_size, lambda: open(path, "rb"))  # noqa: PTH123, SIM115
+        return Source(name.replace(os.sep, "/"), role, stamp, status.st_size, lambda: open(path, "rb"))  # noqa: PTH123
 
     def _add(self, source: Source, companions: tuple[Source, ...] = ()) -> None:
         if companions:

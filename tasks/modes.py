@@ -1,11 +1,13 @@
 """The modes stage."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from tripmill.modes import ModeModel, correct_modes, infer_modes, main_modes
+from tripmill.modes.legs import fixed_legs
 from tripmill.modes.pieces import Measured, Travel
 from tripmill.modes.training import train
 from tripmill.settings import Settings
@@ -14,14 +16,17 @@ from tripmill.tasks.scopes import gather, per_trip
 from tripmill.tasks.stage import Stage
 from tripmill.tasks.work import Work
 
-_TRAVEL = ("fixes", "stops", "trips")
+_TRAVEL: tuple[str, ...] = ("fixes", "stops", "trips")
 
 
 @Stage(reads=(*_TRAVEL, "diary", "corrections"), writes=("legs", "trip_modes"), settings=("modes",), trains=True)
 def modes(work: Work) -> None:
     """Cut trips into legs, and name the mode of each."""
-    model = _model(work) if work.settings.modes.fixed == "none" else None
-    per_trip(work, partial(_legs, settings=work.settings, model=model), *_TRAVEL, "corrections")
+    if (fixed := work.settings.modes.fixed) != "none":
+        name, tables = partial(fixed_legs, mode=fixed), _TRAVEL[1:]
+    else:
+        name, tables = partial(infer_modes, settings=work.settings, model=_model(work), threads=work.threads), _TRAVEL
+    per_trip(work, partial(_tables, name, work.settings), *tables, "corrections")
 
 
 def _model(work: Work) -> ModeModel:
@@ -45,8 +50,7 @@ def _measured(settings: Settings, **tables: pd.DataFrame) -> Measured:
     return Travel.of(**tables, settings=settings, threads=threads).measured(settings.modes, threads)
 
 
-def _legs(settings: Settings, model: ModeModel | None, corrections: pd.DataFrame, **tables: pd.DataFrame) -> Frames:
-    legs = correct_modes(
-        infer_modes(**tables, settings=settings, model=model, threads=settings.run.threads), corrections
-    )
+def _tables(name: Callable[..., pd.DataFrame], settings: Settings, **tables: pd.DataFrame) -> Frames:
+    corrections = tables.pop("corrections")
+    legs = correct_modes(name(**tables), corrections)
     return {"legs": legs, "trip_modes": main_modes(legs, settings)}

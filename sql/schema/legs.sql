@@ -5,7 +5,7 @@ CREATE TABLE legs (
     leg_id VARCHAR NOT NULL,           -- An id that stands while the subject and the start do.
     started_at TIMESTAMPTZ NOT NULL,   -- When the leg began.
     finished_at TIMESTAMPTZ NOT NULL,  -- When it ended.
-    distance_m DOUBLE NOT NULL,        -- The length of its track; a silence counts as a straight line.
+    distance_m DOUBLE NOT NULL,        -- Its share of the trip's distance, by length of track; by time where the mode is fixed.
     mode VARCHAR NOT NULL,             -- walk, bike, bus, car, rail, air or other, after the analyst's corrections.
     inferred_mode VARCHAR NOT NULL,    -- The mode before any correction.
     confidence DOUBLE NOT NULL         -- The probability that the inferred mode is right; 1 where a setting fixes it.

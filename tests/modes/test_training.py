@@ -89,6 +89,11 @@ def test_a_slight_diary_overwrites_nothing(rows):
     assert list(infer_modes(fixes, model=model)["mode"]) == ["walk", "bus", "walk"]
 
 
+def test_a_diary_that_calls_walks_drives_teaches_nothing(people):
+    model = train_modes(people.fixes, infer_modes(people.fixes).query("mode == 'walk'").assign(mode="car"))
+    assert not model.figures["adopted"] and model.figures["held_out_accuracy"] < 0.1
+
+
 def test_a_mode_that_diaries_often_deny_loses_confidence(people):
     doubted = people.legs.assign(
         mode=people.legs["mode"].mask(np.random.default_rng(0).random(len(people.legs)) < 0.45, "other")

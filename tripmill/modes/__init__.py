@@ -1,15 +1,13 @@
 """Legs: the parts of each trip, and the mode of each."""
 
-import numpy as np
 import pandas as pd
 
 from tripmill.errors import UsageError
-from tripmill.modes.legs import correct_modes, joined_legs, main_modes
+from tripmill.modes.legs import correct_modes, fixed_legs, main_modes
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import Travel
 from tripmill.modes.training import train
 from tripmill.settings import Settings
-from tripmill.settings.modes import MODES
 
 __all__ = ["ModeModel", "correct_modes", "infer_modes", "main_modes", "train_modes"]
 
@@ -29,11 +27,10 @@ def infer_modes(
     names the modes. A trip's legs depend only on its own fixes, the stops inside it, and the model.
     """
     settings = settings or Settings()
-    measured = Travel.of(fixes, stops, trips, settings, threads).measured(settings.modes, threads)
+    travel = Travel.of(fixes, stops, trips, settings, threads)
     if settings.modes.fixed != "none":
-        count = len(measured.pieces)
-        return joined_legs(measured.pieces, np.full(count, MODES.index(settings.modes.fixed)), np.ones(count))
-    return (model or ModeModel.built_in(settings.modes)).legs(measured)
+        return fixed_legs(travel.stops, travel.trips, settings.modes.fixed)
+    return (model or ModeModel.built_in(settings.modes)).legs(travel.measured(settings.modes, threads))
 
 
 def train_modes(

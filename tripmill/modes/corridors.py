@@ -29,11 +29,6 @@ class Marks(NamedTuple):
     time_s: Floats
 
     @classmethod
-    def none(cls) -> "Marks":
-        """No marks."""
-        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
-
-    @classmethod
     def joined(cls, parts: Sequence["Marks"], pieces: list[int]) -> "Marks":
         """The marks of several lots of so many pieces each, which are numbered on."""
         piece, cell, time_s = map(np.concatenate, zip(*parts, strict=True))

@@ -35,7 +35,8 @@ def _speeds(pieces: Pieces) -> dict[str, Floats]:
 
     def quantile(level: float) -> Floats:
         reached = (below_s >= level * below_s[:, -1:]).argmax(axis=1)
-        return np.exp((reached + 0.5) / CLASSES_PER_E, dtype=np.float64) * MOVING_MPS
+        speed_mps: Floats = MOVING_MPS * np.exp((reached + 0.5) / CLASSES_PER_E)
+        return speed_mps
 
     return {
         "speed_mps": pieces.length_m / pieces.duration_s,
@@ -89,8 +90,9 @@ def _course(pieces: Pieces) -> dict[str, Floats]:
 def _seen(pieces: Pieces) -> Flags:
     """The steps that show detail: short, after a short one, and in a piece that has such for a quarter of its way."""
     short = pieces.steps.duration_s <= COARSE_S
-    seen: Flags = short & pieces.steps.before(short)
-    return seen & pieces.spread(pieces.mean(seen, pieces.steps.length_m) > 1 / 4)
+    paired = short & pieces.steps.before(short)
+    seen: Flags = paired & pieces.spread(pieces.mean(paired, pieces.steps.length_m) > 1 / 4)
+    return seen
 
 
 def _per_km(pieces: Pieces, happens: Flags, seen: Flags) -> Floats:

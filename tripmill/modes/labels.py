@@ -5,7 +5,7 @@ import pandas as pd
 
 from tripmill.errors import InputError
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.modes.pieces import in_order
+from tripmill.modes.moving import in_order
 from tripmill.settings.modes import MODES, ModeSettings
 from tripmill.spans import Spans
 

@@ -6,8 +6,9 @@ import pandas as pd
 from tripmill.clock import seconds
 from tripmill.ids import content_ids
 from tripmill.kernels import Floats, Ints
+from tripmill.modes.moving import Moving
 from tripmill.settings import Settings
-from tripmill.settings.modes import MODES
+from tripmill.settings.modes import MODES, Mode
 from tripmill.spans import Spans
 
 
@@ -18,6 +19,7 @@ def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.Data
     begins = ~(same_trip & (mode == np.roll(mode, 1)) & (start_s == np.roll(end_s, 1)))
     first, last, duration_s = np.flatnonzero(begins), np.flatnonzero(np.roll(begins, -1)), end_s - start_s
     subjects, names = pieces.subject.array.take(first), pd.Index(MODES)[mode[first]]
+    sure_s = np.add.reduceat(np.minimum(confidence, 1) * duration_s, first)
     return pd.DataFrame(
         {
             "subject": subjects,
@@ -28,10 +30,16 @@ def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.Data
             "distance_m": np.add.reduceat(pieces.distance_m.to_numpy(), first),
             "mode": names,
             "inferred_mode": names,
-            "confidence": np.add.reduceat(np.minimum(confidence, 1) * duration_s, first)
-            / np.add.reduceat(duration_s, first),
+            "confidence": sure_s / np.add.reduceat(duration_s, first),
         }
     )
+
+
+def fixed_legs(stops: pd.DataFrame, trips: pd.DataFrame, mode: Mode) -> pd.DataFrame:
+    """Legs of a mode that is known beforehand. No fix is read: a trip's distance is shared by time on the move."""
+    moving = Moving.of(stops, trips)
+    pieces = moving.parts(moving.trip, moving.spans.start.imag, moving.spans.end.imag, moving.spans.duration_s)
+    return joined_legs(pieces, np.full(len(pieces), MODES.index(mode)), np.ones(len(pieces)))
 
 
 def correct_modes(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:

@@ -1,10 +1,11 @@
-"""The built-in network, written from what bodies and vehicles can do. It is fitted to no data."""
+"""The built-in network, written from what bodies and vehicles can do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tripmill.kernels import Floats
 from tripmill.modes.corridors import VEHICLES
@@ -22,16 +23,18 @@ class Belief(NamedTuple):
 
     edges: Floats
     ranges: Mapping[str, Range]
+    scale: Callable[[ArrayLike], Floats]
 
 
 def _ratios(least: float, most: float, count: int = 13, **ranges: Range) -> Belief:
-    return Belief(np.geomspace(least, most, count), ranges)
+    return Belief(np.geomspace(least, most, count), ranges, np.log)
 
 
-def _steps(least: float, most: float, count: int = 11, **ranges: Range) -> Belief:
-    return Belief(np.linspace(least, most, count), ranges)
+def _evenly(least: float, most: float, count: int = 11, **ranges: Range) -> Belief:
+    return Belief(np.linspace(least, most, count), ranges, np.asarray)
 
 
+# A range may reach past what is possible, such as a share below 0, to put many legs at the limit.
 # fmt: off
 EXTENDED = {
     # A body sustains 2 m/s on foot and 7 on a bicycle. Town buses seldom pass 60 km/h; cars do 30 to 120.
@@ -43,34 +46,34 @@ EXTENDED = {
         walk=(0.5, 1.6), bike=(2.2, 5.5), bus=(3, 8), car=(5, 22), rail=(6, 30), air=(60, 230)),
     "reach_m": _ratios(100, 400e3, 19,
         walk=(80, 1500), bike=(600, 6e3), bus=(1e3, 12e3), car=(1e3, 30e3), rail=(3e3, 80e3), air=(300e3, 5000e3)),
-    "fast_share": _steps(0.05, 0.95, 7,
+    "fast_share": _evenly(0.05, 0.95, 7,
         walk=(-0.3, 0.05), bike=(-0.3, 0.05), bus=(-0.2, 0.4), car=(0, 0.9), rail=(0.1, 1.1), air=(0.95, 1.3)),
     # Bus stops are 300 to 800 m apart, and stations 1 to 10 km.
     "brief_halts_per_km": _ratios(0.05, 10,
         walk=(0.1, 15), bike=(0.1, 2.5), bus=(0.4, 3), car=(0.04, 1), rail=(0.03, 0.6), air=(0.01, 0.05)),
-    "standing_share": _steps(0.02, 0.5, 9,
+    "standing_share": _evenly(0.02, 0.5, 9,
         walk=(0, 0.4), bike=(-0.05, 0.25), bus=(0.03, 0.4), car=(-0.05, 0.3), rail=(-0.05, 0.25), air=(-0.1, 0.1)),
     # A train or bus reaches about the same speed between each two halts. A car does so only on its best road.
-    "peak_ratio": _steps(0.45, 1.45,
+    "peak_ratio": _evenly(0.45, 1.45,
         walk=(0.8, 1.4), bike=(0.8, 1.2), bus=(0.6, 1.05), car=(0.45, 1.05), rail=(0.7, 1.15), air=(0.8, 1.2)),
     # Legs hold a pace; a bus is forever speeding up or slowing down.
     "speed_change_mps": _ratios(0.2, 6,
         walk=(0.2, 1.2), bike=(0.4, 1.5), bus=(1.5, 4), car=(1.2, 4), rail=(0.8, 6), air=(0.5, 5)),
-    "steady_share": _steps(0.07, 0.8,
+    "steady_share": _evenly(0.07, 0.8,
         walk=(0.1, 0.5), bike=(0.2, 0.6), bus=(0.05, 0.3), car=(0.15, 0.6), rail=(0.15, 0.8), air=(0.6, 1)),
     # Lines of public transport are direct, and rails cannot turn a corner.
-    "straightness": _steps(0.25, 0.97,
+    "straightness": _evenly(0.25, 0.97,
         walk=(0.35, 0.95), bike=(0.55, 0.95), bus=(0.6, 0.98), car=(0.5, 0.9), rail=(0.7, 1), air=(0.85, 1)),
     "corners_per_km": _ratios(0.05, 5, 11,
         walk=(0.01, 1), bike=(0.5, 4), bus=(0.1, 1.5), car=(0.2, 2), rail=(0.01, 0.3), air=(0.01, 0.05)),
     # Tunnels and metal carriages lose the signal.
-    "silent_share": _steps(0.05, 0.95, 7,
+    "silent_share": _evenly(0.05, 0.95, 7,
         walk=(-0.3, 0.3), bike=(-0.3, 0.12), bus=(-0.3, 0.15), car=(-0.3, 0.2), rail=(-0.2, 0.9), air=(0, 1.5)),
     # Cars and bicycles go from door to door; one walks to a bus stop, and farther to a station.
     "access_m": _ratios(25, 3200, 8,
         bike=(1, 600), bus=(40, 2000), car=(1, 800), rail=(80, 3000)),
     # Only diaries can say where each mode runs.
-    **{f"{mode}_corridor": _steps(0.03, 0.7) for mode in VEHICLES},
+    **{f"{mode}_corridor": _evenly(0.03, 0.7) for mode in VEHICLES},
 }
 _SPEED = _ratios(0.5, 100, 25,
     walk=(0.4, 1.7), bike=(2.2, 5.5), bus=(3, 8), car=(5, 22), rail=(6, 30), air=(60, 230))
@@ -90,8 +93,7 @@ def prior_network(kind: str) -> Network:
 
 def _table(belief: Belief) -> Floats:
     """Each range becomes a logistic curve over the classes."""
-    edges, classes = belief.edges, len(belief.edges) + 1
-    scale = np.log if len(edges) > 2 and np.isclose(edges[1] / edges[0], edges[2] / edges[1]) else np.asarray
+    edges, scale, classes = belief.edges, belief.scale, len(belief.edges) + 1
     table = np.full((classes, len(MODES)), 1 / classes)
     for mode, limits in belief.ranges.items():
         low, high = scale(limits)

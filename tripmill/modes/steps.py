@@ -72,7 +72,8 @@ class Steps:
     def turn_deg(self) -> Floats:
         """The change of direction, 0 to 180, from the step before."""
         change = np.abs(self.heading - self.before(self.heading))
-        return np.degrees(np.minimum(change, 2 * np.pi - change))
+        turn_deg: Floats = np.degrees(np.minimum(change, 2 * np.pi - change))
+        return turn_deg
 
     def before(self, values: np.ndarray) -> np.ndarray:
         """The value of the step before each. The first of a stretch keeps its own."""

@@ -18,7 +18,7 @@ from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES, ModeSettings
 
 PRIOR_LABELS = 200.0  # the built-in ranges weigh as much as this many labels of each mode
-HABIT_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
+MOST_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
 
 
 def train(measured: Measured, diary: pd.DataFrame, settings: ModeSettings) -> ModeModel:
@@ -54,11 +54,9 @@ def _posterior_by_the_others(examples: Examples, settings: ModeSettings) -> Floa
 
 
 def _with_habits(model: ModeModel, measured: Measured) -> ModeModel:
-    return (
-        model
-        if model.habits is None
-        else replace(model, habits=Habits.learn(measured.marks, model.posterior(measured)))
-    )
+    if model.habits is None:
+        return model
+    return replace(model, habits=Habits.learn(measured.marks, model.posterior(measured)))
 
 
 def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeModel:
@@ -69,23 +67,19 @@ def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeMod
         return ModeModel(prior.updated(pieces[mode >= 0], mode[mode >= 0], weight[mode >= 0], PRIOR_LABELS))
     # People fold the walk to a vehicle into its label, which must not teach that vehicles go at walking pace.
     mode[(pieces.median_speed_mps < RIDING_MPS) & (mode != MODES.index("walk"))] = -1
-    taught = mode >= 0
-    rows = (
-        _with_corridors_of_the_others(examples, mode),
-        mode[taught],
-        _capped(pieces.subject[taught], mode[taught], weight[taught]),
-    )
-    return ModeModel(
-        weighed(prior.updated(*rows, PRIOR_LABELS), *rows),
-        Corridors.learn(examples.measured.marks, mode),
-        Habits.none(),
-    )
+    if not (taught := mode >= 0).any():
+        return ModeModel.built_in(settings)
+    features = _with_corridors_of_the_others(examples, mode)
+    weight = _capped(features.subject, mode[taught], weight[taught])
+    network = weighed(prior.updated(features, mode[taught], weight, PRIOR_LABELS), features, mode[taught], weight)
+    return ModeModel(network, Corridors.learn(examples.measured.marks, mode), Habits.none())
 
 
 def _capped(subjects: pd.Series, mode: Ints, weight: Floats) -> Floats:
     """One person's daily commute says little that is new after the first weeks."""
-    habit = pd.factorize(subjects)[0] * len(MODES) + mode
-    return weight * np.minimum(HABIT_LABELS / np.bincount(habit, weight)[habit], 1)
+    kind = pd.factorize(subjects)[0] * len(MODES) + mode
+    capped: Floats = weight * np.minimum(MOST_LABELS / np.bincount(kind, weight)[kind], 1)
+    return capped
 
 
 def _with_corridors_of_the_others(examples: Examples, mode: Ints) -> pd.DataFrame:

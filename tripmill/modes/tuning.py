@@ -14,7 +14,11 @@ from tripmill.modes.scores import tally_changes
 from tripmill.settings import Settings
 from tripmill.tuning import Tuned, search
 
-GRID = {"cuts": ["turning_points"], "turning_speed_mps": [0.5, 1, 2, 3.5, 5], "turning_angle_deg": [4, 10, 20, 40]}
+GRID: dict[str, list[Any]] = {
+    "cuts": ["turning_points"],
+    "turning_speed_mps": [0.5, 1, 2, 3.5, 5],
+    "turning_angle_deg": [4, 10, 20, 40],
+}
 
 
 def companions(fixes: pd.DataFrame, settings: Settings) -> pd.Series:
@@ -34,7 +38,7 @@ def search_turning_points(
     travel = replace(travel, trips=travel.trips[touching(travel.trips, labels)])
 
     def tally(thresholds: dict[str, Any]) -> pd.DataFrame:
-        tried = settings.modes.model_copy(update=thresholds | {"fixed": "none"})
+        tried = settings.modes.model_copy(update=thresholds)
         return tally_changes(model.legs(travel.measured(tried, threads)), labels)
 
     return search({name: getattr(settings.modes, name) for name in GRID}, GRID, tally, party)

@@ -64,7 +64,8 @@ def _is_congestion(pieces: Pieces, min_walk_s: float) -> Flags:
     walked_s = pieces.total(steps.duration_s * ((steps.pace_mps > slowest) & (steps.pace_mps < fastest)))
     is_straight = pieces.reach_m > QUEUE_STRAIGHTNESS * pieces.total(steps.length_m * (steps.pace_mps > CREEPING_MPS))
     needed = np.select([_is_by_a_tunnel(pieces) | _parts_unlike_rides(pieces), is_straight], [1 / DOUBT, DOUBT], 1)
-    return is_inner & (walked_s < needed * min_walk_s)
+    is_slight: Flags = walked_s < needed * min_walk_s
+    return is_inner & is_slight
 
 
 def _is_by_a_tunnel(pieces: Pieces) -> Flags:

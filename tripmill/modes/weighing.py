@@ -5,6 +5,8 @@ is too sure and too often wrong. Here each table is raised to a power and tilted
 labels likeliest given the features. The result is again a network of the same shape.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -26,45 +28,59 @@ def tempered(network: Network) -> Network:
 
 def weighed(network: Network, features: pd.DataFrame, mode: Ints, weight: Floats) -> Network:
     """The network with the powers and tilts that best tell the labelled rows apart."""
-    from scipy.linalg import block_diag
     from scipy.optimize import minimize
-    from scipy.sparse import csr_array
 
-    sizes = [len(node.table) for node in network.nodes.values()]
-    starts = np.cumsum([0, *sizes[:-1]])
-    logs = np.log(np.vstack([node.table for node in network.nodes.values()]))
-    logs -= logs.mean(axis=1, keepdims=True)
-    shapes = csr_array(block_diag(*map(_tilts, sizes)))
-    states = (network.states(features) + starts).to_numpy()
-    rows = csr_array(
-        (np.ones(states.size), states.ravel(), np.arange(0, states.size + 1, len(sizes))), (len(mode), len(logs))
-    )
-    truth = np.eye(len(MODES))[mode]
-    counts = [len(MODES), len(sizes), shapes.shape[1] * len(MODES)]
-    scale = np.repeat([SHARE_COST, POWER_COST, TILT_COST], counts) ** -0.5
-
-    def scores(change: Floats) -> tuple[Floats, Floats]:
-        shares, powers, tilts = np.split(change * scale, np.cumsum(counts[:2]))
-        tables = np.repeat(POWER + powers, sizes)[:, None] * logs + shapes @ tilts.reshape(-1, len(MODES))
-        return np.log(network.shares) + shares, tables
+    knobs = _Knobs(network)
+    rows, truth = knobs.indicators(network.states(features)), np.eye(len(MODES))[mode]
 
     def cost(change: Floats) -> tuple[float, Floats]:
-        shares, tables = scores(change)
-        posterior = normalised(shares + rows @ tables, axis=1)
+        mode_logs, table_logs = knobs.scores(change)
+        posterior = normalised(mode_logs + rows @ table_logs, axis=1)
         likelihood = posterior[truth > 0]
-        error = (posterior - truth) * (weight * likelihood / (likelihood + SLIPS))[:, None]
-        by_state = rows.T @ error
-        slopes = [
-            error.sum(axis=0),
-            np.add.reduceat((by_state * logs).sum(axis=1), starts),
-            (shapes.T @ by_state).ravel(),
-        ]
         misfit = -(weight * np.log(likelihood + SLIPS)).sum()
-        return misfit + (change**2).sum() / 2, np.concatenate(slopes) * scale + change
+        error = (posterior - truth) * (weight * likelihood / (likelihood + SLIPS))[:, None]
+        return misfit + (change**2).sum() / 2, knobs.slopes(error.sum(axis=0), rows.T @ error) + change
 
-    best = minimize(cost, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": ROUNDS})
-    shares, tables = scores(best.x)
-    return network.scored(shares, dict(zip(network.nodes, np.split(tables, starts[1:]), strict=True)))
+    best = minimize(cost, np.zeros(len(knobs.scale)), jac=True, method="L-BFGS-B", options={"maxiter": ROUNDS})
+    mode_logs, table_logs = knobs.scores(best.x)
+    return network.scored(mode_logs, dict(zip(network.nodes, np.split(table_logs, knobs.starts[1:]), strict=True)))
+
+
+class _Knobs:
+    """The changes to a network as one vector: to each mode's share, each table's power, and each table's tilts.
+
+    The tables are stacked, so that a row is one state of one node.
+    """
+
+    def __init__(self, network: Network) -> None:
+        from scipy.sparse import block_diag, csr_array
+
+        self.sizes = [len(node.table) for node in network.nodes.values()]
+        self.starts = np.cumsum([0, *self.sizes[:-1]])
+        logs = np.log(np.vstack([node.table for node in network.nodes.values()]))
+        self.mode_logs, self.table_logs = np.log(network.shares), logs - logs.mean(axis=1, keepdims=True)
+        self.tilts = block_diag([csr_array(_tilts(size)) for size in self.sizes], "csr")
+        self.counts = [len(MODES), len(self.sizes), self.tilts.shape[1] * len(MODES)]
+        self.scale = np.repeat([SHARE_COST, POWER_COST, TILT_COST], self.counts) ** -0.5
+
+    def indicators(self, states: pd.DataFrame) -> Any:
+        """A sparse matrix that sums, for each row of states, its rows of the stacked tables."""
+        from scipy.sparse import csr_array
+
+        columns, bounds = (states + self.starts).to_numpy().ravel(), np.arange(len(states) + 1) * len(self.sizes)
+        return csr_array((np.ones(len(columns)), columns, bounds), (len(states), sum(self.sizes)))
+
+    def scores(self, change: Floats) -> tuple[Floats, Floats]:
+        """The logs of the shares and of the stacked tables, after a change."""
+        shares, powers, tilts = np.split(change * self.scale, np.cumsum(self.counts[:2]))
+        powered = np.repeat(POWER + powers, self.sizes)[:, None] * self.table_logs
+        return self.mode_logs + shares, powered + self.tilts @ tilts.reshape(-1, len(MODES))
+
+    def slopes(self, by_mode: Floats, by_table: Floats) -> Floats:
+        """The gradient of a cost in the change, from its gradients in the two `scores`."""
+        by_power = np.add.reduceat((by_table * self.table_logs).sum(axis=1), self.starts)
+        slopes: Floats = np.concatenate([by_mode, by_power, (self.tilts.T @ by_table).ravel()]) * self.scale
+        return slopes
 
 
 def _tilts(states: int) -> Floats:

@@ -1,0 +1,123 @@
+"""`tripmill demo`: simulate a town, run its people and its taxis, and score the results against the truth."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tripmill.errors import TripmillError, UsageError
+from tripmill.flows.launch import launch, session
+from tripmill.project import Project
+from tripmill.tasks.run import code_version
+
+_HEAD = "# Made by `tripmill demo`. The pipeline never reads the folder truth.\n"
+_DIARISTS = 5  # of ten people; modes are scored on the others, from whom nothing was learned
+
+
+def demo(directory: Path) -> str:
+    """Make the two projects unless they are there, run them, and say how they did."""
+    directory, lines = directory.expanduser().resolve(), []
+    with session():
+        from tripmill.tasks.publish import RunFailed
+
+        for name, write, score in (("people", _write_people, _score_people), ("taxis", _write_taxis, _score_taxis)):
+            project = _project(directory / name, write)
+            try:
+                report = launch(project).report
+            except RunFailed as failure:
+                raise TripmillError(f"the demo's run on {name} failed: {failure.explain}") from None
+            lines += ["", _remembered(project, score), f"  Report: {report}"]
+    return "\n".join(lines)
+
+
+def _project(folder: Path, write: Callable[[Path], str]) -> Project:
+    """The project appears whole or not at all, and a folder that the demo did not make is left alone."""
+    project = Project(folder)
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Project(Path(scratch, folder.name))
+            (draft.folder / "truth").mkdir(parents=True)
+            draft.settings_file.write_text(_HEAD + write(draft.folder), "utf-8")
+            draft.folder.rename(folder)
+    if not (project.settings_file.is_file() and project.settings_file.read_text("utf-8").startswith(_HEAD)):
+        raise UsageError(f"{folder} exists, and the demo did not make it; give `tripmill demo` another folder")
+    return project
+
+
+def _remembered(project: Project, score: Callable[[Project], str]) -> str:
+    """The same code and inputs give the same tables, so they are scored once."""
+    key = blake2b(code_version().encode(), digest_size=8)
+    for file in sorted(file for kind in ("toml", "csv", "graphml") for file in project.folder.glob(f"*.{kind}")):
+        key.update(file.read_bytes())
+    kept = project.cache / f"scores-{key.hexdigest()}.txt"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(score(project), "utf-8")
+    return kept.read_text("utf-8")
+
+
+def _write_people(folder: Path) -> str:
+    from tripmill.simulator import make_town, simulate_people
+
+    people = simulate_people(make_town())
+    people.fixes.to_csv(folder / "gps.csv", index=False)
+    diarists = people.fixes.subject.unique()[:_DIARISTS]
+    people.diary[people.diary.subject.isin(diarists)].to_csv(folder / "diary.csv", index=False)
+    for name in ("stops", "legs", "anchors"):
+        getattr(people, name).to_parquet(folder / "truth" / f"{name}.parquet")
+    return 'profile = "people"\n\n[input]\ngps = ["gps.csv"]\ndiary = ["diary.csv"]\n'
+
+
+def _write_taxis(folder: Path) -> str:
+    from tripmill.simulator import make_town, simulate_taxis
+
+    town = make_town()
+    town.save_graphml(folder / "roads.graphml")
+    taxis = simulate_taxis(town)
+    taxis.fixes.to_csv(folder / "gps.csv", index=False)
+    taxis.rides.to_parquet(folder / "truth" / "rides.parquet")
+    return 'profile = "fleet"\n\n[input]\ngps = ["gps.csv"]\n\n[roads]\npath = "roads.graphml"\n'
+
+
+def _score_people(project: Project) -> str:
+    import pandas as pd
+
+    from tripmill.simulator.scores import score_anchors, score_modes, score_stops
+    from tripmill.warehouse import reading
+
+    with reading(project) as tables:
+        fixes, diary, stops, trips, legs, anchors = map(
+            tables.read, ["fixes", "diary", "stops", "trips", "legs", "anchors"]
+        )
+    true_stops, true_legs, true_anchors = (
+        pd.read_parquet(project.folder / "truth" / f"{name}.parquet") for name in ("stops", "legs", "anchors")
+    )
+    stays = score_stops(stops, fixes, true_stops, true_legs)
+    modes = score_modes(legs, true_legs[~true_legs.subject.isin(diary.subject)])
+    return (
+        f"People: {fixes.subject.nunique()} people, {len(fixes):,} fixes -> {len(stops)} stops, {len(trips)} trips\n"
+        f"  Stops: F1 {stays['f1']:.2f} on {stays['true']:.0f} true stops of 5 minutes or more\n"
+        f"  Modes: accuracy {modes['accuracy']:.2f} on the {modes['labels']:.0f} legs of those who kept no diary\n"
+        f"  Homes and workplaces: {score_anchors(anchors, true_anchors)} of {len(true_anchors)} found"
+    )
+
+
+def _score_taxis(project: Project) -> str:
+    import pandas as pd
+
+    from tripmill.detours.evaluation import agreement
+    from tripmill.simulator.scores import verdicts_on
+    from tripmill.warehouse import reading
+
+    with reading(project) as tables:
+        fixes, routes, anomalies = tables.count("fixes"), tables.count("routes"), tables.read("anomalies")
+    rides = verdicts_on(pd.read_parquet(project.folder / "truth" / "rides.parquet"), anomalies)
+    cases = anomalies.is_detour.sum()
+    detours, odd = rides.kind == "detour", rides[~rides.kind.isin(["detour", "direct"])]
+    precision, recall, _ = agreement(rides.is_detour, detours).values()
+    return (
+        f"Taxis: {rides.subject.nunique()} taxis, {fixes:,} fixes -> {routes} routes, {cases} cases\n"
+        f"  Detours: precision {precision:.2f}, recall {recall:.2f} on {detours.sum()} true detours\n"
+        f"  Honest oddities (jams, stray fixes, round trips, errands): {odd.is_detour.sum()} of {len(odd)} accused"
+    )

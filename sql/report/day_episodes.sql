@@ -1,7 +1,7 @@
 -- What each wanted day is made of, and what the diary says of it. A trip with no legs stands for them.
 WITH episodes AS (
     SELECT subject, started_at, finished_at, 'stop' AS kind, if(is_transfer, 'transfer', 'stop') AS look,
-           lat, lon, radius_m, observed_s
+           lat, lon, radius_m, observed_s, purpose
     FROM stops
     UNION ALL BY NAME
     SELECT subject, started_at, finished_at, 'leg' AS kind, distance_m, trip_id,

@@ -41,7 +41,7 @@ def page():
     """A page with no WebGL. The test fails on any error or dialogue; `page.requests` has all but the file itself."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-3d-apis"])
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce", has_touch=True)
         page.requests, page.faults = [], []
         page.on("request", lambda request: request.is_navigation_request() or page.requests.append(request.url))
         page.on("console", lambda message: message.type == "error" and page.faults.append(message.text))

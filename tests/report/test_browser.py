@@ -78,7 +78,7 @@ def test_a_detour_opens_and_its_map_pans_and_zooms(taxis, page):
     assert page.requests == []
 
 
-def test_no_page_is_wider_than_a_phone(people, taxis, page):
+def test_pages_fit_a_phone_and_answer_a_finger(people, taxis, page):
     day, trip = people.table("coverage").iloc[0], taxis.table("anomalies").query("is_detour").trip_id.iloc[0]
     shown = show(people.folder, subject=day.subject, day=day.day.date()), show(taxis.folder, trip=trip)
     page.set_viewport_size({"width": 360, "height": 740})
@@ -87,6 +87,9 @@ def test_no_page_is_wider_than_a_phone(people, taxis, page):
         expect(page.locator(".plot .point").first).to_be_attached()
         expect(page.locator(".personal")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+    box = page.locator(".point").last.bounding_box()
+    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".note b")).not_to_be_empty()
 
 
 @pytest.fixture

@@ -18,7 +18,8 @@ from tripmill.warehouse.publishing import Draft, locked
 
 def text_of(file):
     """What a reader sees."""
-    return Markup(file.read_text("utf-8").partition("<main>")[2].partition("</main>")[0]).striptags()
+    main = file.read_text("utf-8").partition("<main>")[2].partition("</main>")[0]
+    return Markup(main.replace("</td>", " ")).striptags()
 
 
 def test_the_report_answers_its_questions_in_order(people):

@@ -29,7 +29,7 @@ def streets_under(database: Database, scenes: Sequence[Scene]) -> Layer:
 def traffic(database: Database) -> Layer:
     """A sample of the newest fixes. Where there is no road map they trace the streets, or the coast."""
     dots = database.query("report/traffic", most=MOST_DOTS, **database.record("report/newest_fixes"))
-    return Layer("traffic", "lines", Shapes.dots(dots.lon, dots.lat), [Style("", "#b9c0c9", 2)])
+    return Layer("traffic", "lines", Shapes.dots(dots[["lon", "lat"]]), [Style("", "#b9c0c9", 2)])
 
 
 def _surroundings(box: Box) -> list[shapely.Polygon]:

@@ -70,7 +70,7 @@ class Day:
     def scene(self) -> Scene:
         stops, legs = self.of_kind("stop"), self.of_kind("leg")
         circles = Shapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
-        centres = Shapes.dots((stop["lon"] for stop in stops), (stop["lat"] for stop in stops))
+        centres = Shapes.dots([(stop["lon"], stop["lat"]) for stop in stops])
         lines = Shapes.of([self._between(leg["start_s"], leg["end_s"]) for leg in legs])
         modes = [list(MODE_COLOURS).index(leg["look"]) for leg in legs]
         transfers = [int(stop["look"] == "transfer") for stop in stops]
@@ -83,8 +83,8 @@ class Day:
 
     @cached_property
     def timeline(self) -> Timeline:
-        travel = [each for each in self.of_kind("leg", "diary") if each["look"] != "stay"]
-        return Timeline.of(*_bounds_s(self.coverage["day"], self.zone), [(e["start_s"], e["end_s"]) for e in travel])
+        travel = [(leg["start_s"], leg["end_s"]) for leg in self.of_kind("leg", "diary") if leg["look"] != "stay"]
+        return Timeline.of(*_bounds_s(self.coverage["day"], self.zone), travel)
 
     def blocks(self, *kinds: str) -> Iterator[Block]:
         """The episodes of some kinds, on the timeline."""

@@ -40,7 +40,7 @@ def places(database: Database, metrics: Mapping[str, float]) -> Places | None:
     if not (pois := database.records("report/pois", most=MOST_POIS)):
         return None
     flows = database.records("report/flows", most=MOST_FLOWS)
-    centres = Shapes.dots((poi["lon"] for poi in pois), (poi["lat"] for poi in pois))
+    centres = Shapes.dots([(poi["lon"], poi["lat"]) for poi in pois])
     importance = [list(_IMPORTANCE).index(poi["importance"]) for poi in pois]
     lacks_roads = not database.count("edges") or (metrics.get("match.off_map_share") or 0) > _OFF_MAP_SHARE
     layers = [
@@ -48,7 +48,7 @@ def places(database: Database, metrics: Mapping[str, float]) -> Places | None:
         Layer("regions", "areas", Shapes.from_wkb([poi["geometry"] for poi in pois]), [Style("", BLUE + "50", 0.8)]),
         _flow_layer([flow for flow in flows if flow["ends"]]),
         Layer("poi", "dots", centres, list(_IMPORTANCE.values()), [importance], [_poi_note(poi) for poi in pois]),
-        Layer("rank", "labels", Shapes.of(list(centres.points[:MOST_LISTED, None])), [Style("", INK, 20)]),
+        Layer("rank", "labels", Shapes.dots(centres.points[:MOST_LISTED]), [Style("", INK, 20)]),
     ]
     return Places(pois, flows, Scene(layers, Box.around_most(centres.points[:_FRAMED_POIS])))
 

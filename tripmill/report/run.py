@@ -46,9 +46,8 @@ def write_report(database: Database, project: Project, run_id: int) -> Path:
 def _results(database: Database, settings: ReportSettings, run_id: int) -> tuple[dict[str, Any], list[Scene]]:
     """What the templates show of a published run, and the maps among it. A part with no rows is empty."""
     previous = database.record("report/previous_run", run=run_id)["run_id"]
-    metrics = {
-        f"{stage}.{name}": value for stage, name, value in database.execute("warehouse/metrics", run=run_id).fetchall()
-    }
+    figures = database.records("warehouse/metrics", run=run_id)
+    metrics = {f"{figure['stage']}.{figure['name']}": figure["value"] for figure in figures}
     results: dict[str, Any] = {
         "metrics": metrics,
         "previous": previous,

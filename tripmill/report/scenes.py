@@ -1,12 +1,13 @@
 """What a map shows, as plain data. `maps.js` projects it, and has plotly.js draw it."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 from tripmill.geodesy import METRES_PER_DEGREE
 from tripmill.kernels import Floats, Ints
@@ -47,8 +48,9 @@ class Shapes(NamedTuple):
         return cls(np.concatenate([np.empty((0, 2)), *runs]), sizes, np.arange(len(runs)))
 
     @classmethod
-    def dots(cls, lon: Iterable[float], lat: Iterable[float]) -> "Shapes":
-        points = np.column_stack([np.fromiter(lon, float), np.fromiter(lat, float)])
+    def dots(cls, positions: ArrayLike) -> "Shapes":
+        """One feature for each pair of longitude and latitude."""
+        points = np.asarray(positions, float).reshape(-1, 2)
         return cls(points, np.ones(len(points), np.int64), np.arange(len(points)))
 
     @classmethod

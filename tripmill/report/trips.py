@@ -16,6 +16,7 @@ from tripmill.warehouse import Database
 
 MOST_FIXES = 400
 MOST_ROADS = 20
+_BEST_ROUTE = Style("Best route", GREEN + "70", 8)
 _LANDMARKS = {
     "origin": Style("Start", "#ffffff", 13),
     "destination": Style("End", INK, 13),
@@ -40,30 +41,26 @@ class Trip:
 
     @cached_property
     def scene(self) -> Scene:
+        """A case has the route that it was judged on. Any other trip has its matched route, or its bare track."""
         facts = self.facts
         driven = [facts["driven_geometry"]] if facts["driven_geometry"] else facts["routes"] or []
-        fixes = Shapes.dots((fix["lon"] for fix in self.fixes), (fix["lat"] for fix in self.fixes))
-        notes = [Note(f"Fix at {self.local(fix['time_s']):%H:%M:%S}", _position(fix, "")) for fix in self.fixes]
+        colour = RED if facts["is_detour"] else BLUE
+        fixes = Shapes.dots([(fix["lon"], fix["lat"]) for fix in self.fixes])
+        times = [f"Fix at {self.local(fix['time_s']):%H:%M:%S}" for fix in self.fixes]
         return Scene.fitting(
             Layer("track", "lines", Shapes.of([] if driven else [fixes.points]), [Style("", GREY, 1.5)]),
-            Layer(
-                "best", "lines", Shapes.from_wkb([facts["reference_geometry"]]), [Style("Best route", GREEN + "70", 8)]
-            ),
-            Layer(
-                "driven", "lines", Shapes.from_wkb(driven), [Style("Driven", RED if facts["is_detour"] else BLUE, 2.8)]
-            ),
-            Layer("fix", "dots", fixes, [Style("Fix", "#5c6776", 6)], notes=notes),
+            Layer("best", "lines", Shapes.from_wkb([facts["reference_geometry"]]), [_BEST_ROUTE]),
+            Layer("driven", "lines", Shapes.from_wkb(driven), [Style("Driven", colour, 2.8)]),
+            Layer("fix", "dots", fixes, [Style("Fix", "#5c6776", 6)], notes=_notes(times, fixes)),
             self._landmarks(),
         )
 
     def _landmarks(self) -> Layer:
         known = [name for name in _LANDMARKS if self.facts[f"{name}_lat"] is not None]
-        shapes = Shapes.dots(
-            (self.facts[f"{name}_lon"] for name in known), (self.facts[f"{name}_lat"] for name in known)
-        )
+        dots = Shapes.dots([(self.facts[f"{name}_lon"], self.facts[f"{name}_lat"]) for name in known])
         styles = [_LANDMARKS[name] for name in known]
-        notes = [Note(_TITLES.get(name, _LANDMARKS[name].label), _position(self.facts, f"{name}_")) for name in known]
-        return Layer("landmark", "dots", shapes, styles, [list(range(len(known)))], notes)
+        titles = [_TITLES.get(name, _LANDMARKS[name].label) for name in known]
+        return Layer("landmark", "dots", dots, styles, [list(range(len(known)))], _notes(titles, dots))
 
 
 def trips(database: Database, trip_ids: list[str]) -> list[Trip]:
@@ -80,5 +77,5 @@ def trips(database: Database, trip_ids: list[str]) -> list[Trip]:
     ]
 
 
-def _position(row: dict[str, Any], prefix: str) -> str:
-    return f"{row[prefix + 'lat']:.5f}, {row[prefix + 'lon']:.5f}"
+def _notes(titles: list[str], dots: Shapes) -> list[Note]:
+    return [Note(title, f"{lat:.5f}, {lon:.5f}") for title, (lon, lat) in zip(titles, dots.points, strict=True)]

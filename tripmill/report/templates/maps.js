@@ -3,6 +3,7 @@
 const TILE_PIXELS = 256;
 const DEEPEST_TILES = 19;
 const REACH_PIXELS = 12;
+const STILL_PIXELS = 6;
 const CLOSEST_DEGREES = 0.012;
 
 class SceneMap {
@@ -90,9 +91,13 @@ class SceneMap {
   }
 
   listen() {
-    this.plot.addEventListener("click", (event) => {
-      const found = this.featureAt(event);
-      if (found) this.pick(...found);
+    /* A press that ends where it began. plotly.js keeps a finger's `click` to itself. */
+    this.plot.addEventListener("pointerdown", (down) => {
+      const release = (up) => {
+        const found = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < STILL_PIXELS && this.featureAt(down);
+        if (found) setTimeout(() => this.pick(...found));
+      };
+      document.addEventListener("pointerup", release, { once: true });
     });
     this.plot.addEventListener("pointermove", (event) => this.plot.classList.toggle("over", !!this.featureAt(event)));
     this.plot.on("plotly_relayout", () => this.show([this.plot.layout.xaxis.range, this.plot.layout.yaxis.range]));

@@ -23,7 +23,7 @@ from tripmill.roads.tags import CLASSES
 from tripmill.settings import Settings
 from tripmill.settings.costs import CostSettings
 
-MIN_CONFIDENCE = 0.2  # of a matched route; below it the edges may not be the ones driven
+MIN_CONFIDENCE = 0.4  # of a matched route; below it the edges may not be the ones driven
 PARKED_S = 240.0  # a passage that loses more than this was parked, not held by a light
 CAP_TIMES, CAP_PLUS_S = 3.0, 30.0  # no passage counts as slower than this, or as quicker than a third of its time
 PERIOD_PRIOR = 3.0  # an edge's periods differ less than edges do, so it takes this many times the samples to show

@@ -13,8 +13,8 @@ from tripmill.kernels import Floats, Ints
 from tripmill.roads import Roads
 from tripmill.roads.shapes import Stretches
 
-U_TURN_S = 30.0
-UNLAWFUL = 6.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
+U_TURN_S = 45.0
+UNLAWFUL = 10.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
 RARE = 0.05  # of the usual passages; a road with fewer may be closed, or newer than the tracks,
 UNPROVEN = 1.5  # so the best route takes it only if the way round costs this many times more
 
@@ -72,10 +72,8 @@ class Referee:
     def driver(self) -> Router:
         """Nothing is closed to a driver, since the map may be wrong."""
         cost = self.costs.cost(self.roads.length_m, self._time_s) * np.where(self._closed, UNLAWFUL, 1)
-        turns = self.roads.turns
-        return new_router(
-            self.roads, cost, (turns.u_turns() | turns.banned) * (1 - self.costs.alpha) * U_TURN_S, self._hub
-        )
+        turn_cost = (self.roads.turns.u_turns() | self.roads.turns.banned) * (1 - self.costs.alpha) * U_TURN_S
+        return new_router(self.roads, cost, turn_cost, self._hub)
 
     @cached_property
     def _lawful(self) -> Router:

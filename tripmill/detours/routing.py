@@ -36,12 +36,12 @@ def new_router(roads: Roads, edge_cost: Floats, turn_cost: Floats, hub: int) -> 
     """A router whose landmarks lie around the edge `hub`. They also serve for any costs that are no lower."""
     scale = edge_cost.mean(axis=1)
     least = (edge_cost / scale[:, None]).min(axis=0) * scale.mean()
-    landmarks = _landmarks(roads.turns, least, hub)
+    bounds = _landmarks(roads.turns, least, hub, int(np.clip(LANDMARK_EDGES // len(least), *LANDMARKS)))
     scale = scale / scale.mean() / _TICKS
-    return Router(roads.turns, np.array(roads.length_m), edge_cost, turn_cost.astype(np.float32), landmarks, scale)
+    return Router(roads.turns, np.array(roads.length_m), edge_cost, turn_cost.astype(np.float32), bounds, scale)
 
 
-def _landmarks(turns: Turns, cost: Floats, hub: int) -> NDArray[np.int32]:
+def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.int32]:
     """Each landmark is the edge farthest from those before it. A search over opposite edges runs backwards."""
     search, free = new_search(turns), np.zeros(len(turns.onto), np.float32)
     opposite = np.arange(len(cost)) ^ 1
@@ -50,7 +50,6 @@ def _landmarks(turns: Turns, cost: Floats, hub: int) -> NDArray[np.int32]:
         _flood(search, turns, free, cost, source)
         return np.where(search.labels["settled_in"] == search.state["number"], search.labels["cost"], 0)
 
-    count = int(np.clip(LANDMARK_EDGES // len(cost), *LANDMARKS))
     bounds, nearest = np.empty((len(cost), 2 * count), np.int32), spread(hub, cost)
     for column in range(count):
         landmark = int(nearest.argmax())
@@ -114,10 +113,11 @@ def _routes(
 def _seek(router: Router, search: Search, period: int, origin: int, goal: int, limit: float) -> bool:
     """Search from the end of one edge to the start of another.
 
-    A label holds the cost to the end of its edge, plus the bound from there on; the goal's holds the cost alone.
+    A label holds the cost to the end of its edge, plus the bound from there, where its opposite starts;
+    the goal's holds the cost alone.
     """
     restart(search)
-    turns, edge, before, spent = router.turns, origin, NONE, 0.0
+    turns, aim, edge, before, spent = router.turns, router.landmarks[goal], origin, NONE, 0.0
     while True:
         for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
             onto = turns.onto[turn]
@@ -125,17 +125,22 @@ def _seek(router: Router, search: Search, period: int, origin: int, goal: int, l
             if onto == goal:
                 reach(search, onto, cost, before)
             elif router.edge_cost[period, onto] < np.inf:
-                reach(search, onto, cost + router.edge_cost[period, onto] + _ahead(router, period, onto, goal), before)
+                reach(
+                    search,
+                    onto,
+                    cost + router.edge_cost[period, onto] + at_least(router, period, onto ^ 1, aim),
+                    before,
+                )
         edge = before = settle(search, limit)
         if edge in (NONE, goal):
             return edge == goal
-        spent = search.labels[edge].cost - _ahead(router, period, edge, goal)
+        spent = search.labels[edge].cost - at_least(router, period, edge ^ 1, aim)
 
 
 @lean
-def _ahead(router: Router, period: int, edge: int, goal: int) -> float:
-    """A bound on the cost from the end of an edge, which is the start of its opposite, to the start of the goal."""
+def at_least(router: Router, period: int, edge: int, goal: NDArray[np.int32]) -> float:
+    """A bound on the cost from the start of an edge to a goal, which is given as its row of `landmarks`."""
     ticks = np.int32(0)
-    for column in range(router.landmarks.shape[1]):
-        ticks = max(ticks, np.int32(router.landmarks[goal, column] - router.landmarks[edge ^ 1, column]))
+    for column in range(len(goal)):
+        ticks = max(ticks, np.int32(goal[column] - router.landmarks[edge, column]))
     return float(ticks * router.scale[period])

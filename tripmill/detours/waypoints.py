@@ -12,16 +12,16 @@ import numpy as np
 from tripmill.detours.options import WIDTH, Layers
 from tripmill.detours.paths import ends
 from tripmill.detours.referee import Measured, Referee
-from tripmill.detours.routing import Router
+from tripmill.detours.routing import Router, at_least
 from tripmill.kernels import Floats, Ints, in_threads, lean, shares
-from tripmill.roads.search import NONE, Search, new_search, reach, relax, restart, settle
+from tripmill.roads.search import NONE, Search, new_search, reach, restart, settle
 
 MOST_SKIPPED = 2  # fixes in a row
 SKIP_S = 80.0  # the price of passing over a fix
 END_SKIP_S = 120.0  # over the first or the last, which also moves the best route
 BEAM_S = 100.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
-CREDITED = 0.25  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
+CREDITED = 0.2  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
 
 _STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
 """An option's cost up to the start of its edge, its credit if the walk ends there, and the option before it."""
@@ -30,22 +30,22 @@ _STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
 class _Job(NamedTuple):
     layers: Layers
     states: np.ndarray
+    chosen: Ints
     period: Ints
     per_second: Floats
     router: Router
     search: Search
-    chosen: Ints
+    aim: np.ndarray
 
 
 def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> Ints:
     """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE."""
     per_second, chosen = matched.cost / matched.time_s, np.full(len(layers.fixes), NONE)
-    states = _credited_ends(layers, period, matched, referee, threads)
+    states, router = _credited_ends(layers, period, matched, referee, threads), referee.driver
 
     def follow(share: tuple[int, int]) -> None:
-        _follow(
-            _Job(layers, states, period, per_second, referee.driver, new_search(referee.roads.turns), chosen), *share
-        )
+        room = new_search(router.turns), router.landmarks[0].copy()
+        _follow(_Job(layers, states, chosen, period, per_second, router, *room), *share)
 
     in_threads(follow, shares(layers.bounds, threads), threads)
     return chosen
@@ -90,20 +90,34 @@ def _follow(job: _Job, first: int, past: int) -> None:
 
 @lean
 def _advance(job: _Job, track: int, layer: int) -> None:
-    """Find the cheapest way to each option of a layer, by one search from all the options that may precede it."""
-    search, router, options = job.search, job.router, range(layer * WIDTH, (layer + 1) * WIDTH)
+    """Find the cheapest way to each option of a layer, by one A* search from all the options that may precede it."""
+    search, router, turns, period = job.search, job.router, job.router.turns, job.period[track]
+    _take_aim(job, layer)
     least, limit = _set_out(job, track, layer)
     edge = settle(search, limit)
     while edge != NONE:
-        cost = search.labels[edge].cost
-        for option in options:
+        ahead = at_least(router, period, edge, job.aim)
+        cost = search.labels[edge].cost - ahead
+        for option in range(layer * WIDTH, (layer + (ahead == 0)) * WIDTH):
             if job.layers.options[option].edge == edge:
                 state = job.states[option]
                 if least + cost < state.cost:
                     state.cost, state.before = least + cost, _source(job, track, edge, layer)
                 limit = min(limit, cost + _into_edge(job, track, option) + BEAM_S * job.per_second[track])
-        relax(search, router.turns, router.turn_cost, edge, cost + router.edge_cost[job.period[track], edge])
+        for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
+            onward = router.edge_cost[period, edge] + router.turn_cost[turn]
+            reach(search, turns.onto[turn], cost + onward + at_least(router, period, turns.onto[turn], job.aim), edge)
         edge = settle(search, limit)
+
+
+@lean
+def _take_aim(job: _Job, layer: int) -> None:
+    """A goal that is no farther from anywhere than any option of the layer."""
+    job.aim[:] = np.iinfo(np.int32).max
+    for option in job.layers.options[layer * WIDTH : (layer + 1) * WIDTH]:
+        if option.edge != NONE:
+            for column in range(len(job.aim)):
+                job.aim[column] = min(job.aim[column], job.router.landmarks[option.edge, column])
 
 
 @lean
@@ -114,14 +128,13 @@ def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
         cost = _leaving_cost(job, track, source, layer)
         if cost < np.inf:
             allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
-            least, limit = (
-                min(least, cost),
-                max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track]),
-            )
+            least = min(least, cost)
+            limit = max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
     restart(job.search)
     for source in _sources(job, track, layer):
         if job.states[source].cost < np.inf:
-            reach(job.search, job.layers.options[source].edge, _leaving_cost(job, track, source, layer) - least, NONE)
+            edge, cost = job.layers.options[source].edge, _leaving_cost(job, track, source, layer) - least
+            reach(job.search, edge, cost + at_least(job.router, job.period[track], edge, job.aim), NONE)
     return least, limit - least
 
 

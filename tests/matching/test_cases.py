@@ -124,6 +124,20 @@ def test_driving_against_a_one_way_street_is_marked_and_not_rerouted(every_s):
     assert matched.routes[["length_m", "wrong_way_m"]].iloc[0].tolist() == pytest.approx([420, 200], abs=10)
 
 
+@pytest.mark.parametrize("every_s", [1, 5, 10])
+def test_a_wrong_way_drive_may_pass_through_edges_that_have_no_fix(every_s):
+    drawing = """
+    A1---B--C--D--E--F---2G
+         |           |
+         |           |
+         |           |
+         |           |
+         H-----------I
+    """
+    town = Town(drawing, "AB", "FG", "BHIF", **dict.fromkeys(("FE", "ED", "DC", "CB"), ONE_WAY))
+    assert driven(town, town.drive("12", every_s)) == ["AB", "BC", "CD", "DE", "EF", "FG"]
+
+
 def test_where_no_fix_shows_it_nobody_is_taken_to_drive_the_wrong_way():
     town = Town(BLOCK, "AB", "CG", "BE", "EF", "FC", CB=ONE_WAY)
     assert driven(town, town.fixes("14", 60)) == ["AB", "BE", "EF", "FC", "CG"]

@@ -108,7 +108,7 @@ def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
     fixes = town.drive("1" + "BCDA" * 20 + "1", 3, noise_m=2)
     expected = match(fixes, town.roads).traversals
     monkeypatch.setattr(lattice, "_STATES", 100)
-    monkeypatch.setattr(matcher, "_PASSAGES_PER_FIX", 0.01)
+    monkeypatch.setattr(matcher, "_MOST_GUESSED", 3)
     found = match(fixes, town.roads).traversals
     assert found.edge_id.tolist() == expected.edge_id.tolist()
     assert (len(found), found.piece.max()) == (81, 0)

@@ -82,7 +82,7 @@ def _drive_to(job: Job, mark: Any, passages: np.ndarray, size: int) -> int:
         leaves = edges[passages[size - 1].edge]
         passages[size - 1].to_m = leaves.length_m
         between = list_path(job.router, widened(leaves.head), widened(mark.via), mark.via_m)
-        for passed in job.router.listed[:between][::-1]:
+        for passed in job.router.explorer.listed[:between][::-1]:
             size = _enter(passages, size, widened(passed), 0.0)
             passages[size - 1].to_m = edges[passed].length_m
         size = _enter(passages, size, edge, 0.0)

@@ -47,7 +47,7 @@ _CLASS_POWER = 0.3  # 0 would choose the shortest route and 1 the quickest; driv
 _HASTE, _HASTE_MPS = 1.2, 5.0  # how far over its nominal speed a road is commonly driven
 _BANNED_TURN_M = 1000.0  # between fixes; more than going round a block
 _RESTRICTED_FACTOR = 1.5
-_WRONG_WAY_FACTOR, _WRONG_WAY_M = 8.0, 100.0  # to pass through a wrong-way edge that has no fix on it
+_WRONG_WAY_FACTOR, _WRONG_WAY_M = 4.0, 100.0  # to pass through a wrong-way edge that has no fix on it
 _BEST_CLASS_MPS = 70 / 3.6  # trunk roads and motorways are equally attractive
 
 

@@ -1,6 +1,5 @@
 """Matching the trips of a frame of fixes, a share of them in each thread."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -26,7 +25,7 @@ from tripmill.trips import detect_trips
 from tripmill.trips.describe import trip_ids
 from tripmill.trips.runs import Kind, find_runs
 
-_PASSAGES_PER_FIX = 8.0  # a first guess; memory that is not written is not taken
+_PASSAGES_PER_FIX, _MOST_GUESSED = 8, 2**21  # a first guess of the room needed; memory that is not written is not taken
 _SHARE_FIXES = 50_000  # tables that have filled are replaced between shares
 _keeping = Lock()
 
@@ -94,13 +93,13 @@ def _router(roads: Roads, settings: MatchSettings) -> Router:
         if kept_for != key or tables.is_full():
             tables = new_tables(graph, settings.tables_mb)
             roads.derived[__name__] = (key, graph, tables)
-    return new_router(graph, tables, roads.turns)
+    return new_router(graph, tables)
 
 
 def _assembled(job: Job, first: int, past: int) -> tuple[np.ndarray, np.ndarray]:
     """The routes and passages of some tracks that have been decoded."""
     fixes = job.tracks.bounds[past] - job.tracks.bounds[first]
-    routes, room = np.empty(fixes, ROUTE), math.ceil(_PASSAGES_PER_FIX * fixes)
+    routes, room = np.empty(fixes, ROUTE), min(_PASSAGES_PER_FIX * fixes, _MOST_GUESSED)
     while True:
         passages = np.empty(room, PASSAGE)
         try:

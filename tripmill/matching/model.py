@@ -50,11 +50,13 @@ class Step(NamedTuple):
 
 
 @lean
-def step_of(model: Model, straight_m: float, seconds: float, interval_s: float, noise_m: float) -> Step:
-    """`interval_s` is the time since the fix just before, whether or not that one was used."""
+def step_of(
+    model: Model, straight_m: float, seconds: float, moving_s: float, interval_s: float, noise_m: float
+) -> Step:
+    """`moving_s` leaves out any wait at the earlier fix. `interval_s` is the time since the fix just before."""
     speed_mps = min(40.0, max(15.0, straight_m / (seconds + 1e-3)))
     scale_m = 12 + noise_m + 0.06 * speed_mps * interval_s  # in town, 20 m at a fix a second and 75 m at one a minute
-    limit_m = 1.6 * straight_m + min(15 * seconds, 3000.0) + 2 * model.radius_m
+    limit_m = 1.6 * straight_m + min(15 * moving_s, 3000.0) + 2 * model.radius_m
     return Step(straight_m, seconds, noise_m, scale_m, limit_m)
 
 

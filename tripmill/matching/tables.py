@@ -8,19 +8,16 @@ replaced. When the block is full, a table goes to its thread's spare block, and 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tripmill.kernels import Ints, kernel, lean
+from tripmill.matching.exploring import NONE, Explorer, explore, new_explorer
 from tripmill.matching.graph import Graph, turn_cost_m
 from tripmill.matching.intrinsics import fetch_and_add, prefetch, publish, published, widened
-from tripmill.roads.search import NONE, Search, new_search, reach, restart, settle
-from tripmill.roads.turns import Turns
 
 ENTRY = np.dtype(
     [("vertex", "i4"), ("arc", "i4"), ("cost_m", "f4"), ("length_m", "u2"), ("heading", "u1"), ("back", "u1")]
 )
 """The cheapest path to a vertex: its last arc, or NONE at the source, and the headings into it from its two ends."""
-_PATH = np.dtype([("length_m", "f4"), ("heading", "u1")], align=True)
 _LINE = 4  # entries to a cache line
 _SPARE = -1
 
@@ -50,9 +47,7 @@ class Router(NamedTuple):
 
     graph: Graph
     tables: Tables
-    search: Search
-    listed: NDArray[np.int32]
-    paths: np.ndarray
+    explorer: Explorer
     spare: np.ndarray
 
 
@@ -64,11 +59,9 @@ def new_tables(graph: Graph, megabytes: float) -> Tables:
     return Tables(np.zeros(len(graph.bounds), np.int64), entries, np.array([_LINE]))
 
 
-def new_router(graph: Graph, tables: Tables, turns: Turns) -> Router:
+def new_router(graph: Graph, tables: Tables) -> Router:
     """A router for one thread."""
-    size = len(graph.bounds)
-    spare = np.empty(3 * size + _LINE, ENTRY)
-    return Router(graph, tables, new_search(turns), np.empty(size, np.int32), np.empty(size, _PATH), spare)
+    return Router(graph, tables, new_explorer(graph), np.empty(3 * len(graph.bounds) + _LINE, ENTRY))
 
 
 @lean
@@ -106,49 +99,21 @@ def find(router: Router, table: Table, vertex: int) -> Any:
 @kernel
 def new_table(router: Router, source: int, reach_m: int) -> Table:
     """Search from a vertex as far as the reach, and keep what was found if there is room."""
-    count, bits = _explore(router, source, float(reach_m)), 2
+    count, bits = explore(router.graph, router.explorer, source, reach_m), 2
     while 2 << bits < 3 * count:  # a third stays empty, so that a miss ends soon
         bits += 1
     start = fetch_and_add(router.tables.used, 0, 1 << bits)
     fits = start + (1 << bits) <= len(router.tables.entries)
-    table, entries = (
-        Table(start if fits else _SPARE, bits, reach_m),
-        router.tables.entries[start:] if fits else router.spare,
-    )
-    for slot in range(1 << bits):
-        entries[slot].vertex = NONE
-    for vertex in router.listed[:count]:
-        entry, label, path = find(router, table, widened(vertex)), router.search.labels[vertex], router.paths[vertex]
-        entry.vertex, entry.arc, entry.cost_m = vertex, label.before, label.cost
-        entry.length_m, entry.heading = path.length_m + 0.5, path.heading
-        entry.back = router.graph.arcs[label.before].back
+    table = Table(start if fits else _SPARE, bits, reach_m)
+    for entry in (router.tables.entries[start:] if fits else router.spare)[: 1 << bits]:
+        entry.vertex = NONE
+    for vertex in router.explorer.listed[:count]:
+        entry, visit = find(router, table, widened(vertex)), router.explorer.visits[vertex]
+        entry.vertex, entry.arc, entry.cost_m = vertex, visit.arc, visit.cost_m
+        entry.length_m, entry.heading, entry.back = visit.length_m + 0.5, visit.heading, visit.back
     if fits:
         publish(router.tables.packed, source, start << 32 | (reach_m + 1) << 8 | bits)
     return table
-
-
-@lean
-def _explore(router: Router, source: int, reach_m: float) -> int:
-    """Dijkstra's search, here over vertices, with the arc that led to each. Lists those in reach, and counts them."""
-    graph, search, paths = router.graph, router.search, router.paths
-    restart(search)
-    paths[source].length_m, paths[source].heading = 0, 0
-    reach(search, source, 0.0, widened(NONE))
-    count = 0
-    while True:
-        vertex = settle(search, reach_m)
-        if vertex == NONE:
-            return count
-        router.listed[count], count = vertex, count + 1
-        label = search.labels[vertex]
-        last = graph.arcs[label.before]
-        if vertex != source:
-            paths[vertex].length_m = paths[last.tail].length_m + last.length_m
-            paths[vertex].heading = last.heading if last.tail == source else paths[last.tail].heading
-        for k in range(widened(graph.bounds[vertex]), graph.bounds[vertex + 1]):
-            arc = graph.arcs[k]
-            turn_m = 0.0 if vertex == source else turn_cost_m(graph, last.back, arc.heading)
-            reach(search, widened(arc.head), float(label.cost) + turn_m + arc.cost_m, k)
 
 
 @lean
@@ -173,13 +138,13 @@ def path_between(
 
 @lean
 def list_path(router: Router, source: int, target: int, cost_m: float) -> int:
-    """Put the edges between two vertices in `router.listed`, the last first, and say how many there are."""
+    """Put the edges between two vertices in the explorer's `listed`, the last first, and say how many there are."""
     table = stored_table(router, source)
     if find(router, table, target).vertex == NONE:
         table = new_table(router, source, int(cost_m) + 1)
     count = 0
     while target != source:
         arc = router.graph.arcs[find(router, table, target).arc]
-        router.listed[count] = arc.edge
+        router.explorer.listed[count] = arc.edge
         count, target = count + 1, widened(arc.tail)
     return count

@@ -12,10 +12,10 @@ from tripmill.geodesy import distance_m
 from tripmill.kernels import kernel, lean
 from tripmill.matching import model
 from tripmill.matching.candidates import hardly_moved, noise_at, propose
+from tripmill.matching.exploring import NONE
 from tripmill.matching.intrinsics import widened
 from tripmill.matching.lattice import BEGINS, INTERPOLATED, MATCHED, OFF_MAP, OUTLIER, STREETS_PER_FIX, Job
 from tripmill.matching.transitions import Link, connect
-from tripmill.roads.search import NONE
 
 _TOP_SPEED_MPS = 100.0  # nothing on a road is faster
 _FARTHEST_M = 15_000.0  # between two fixes; it bounds the time of one search
@@ -82,15 +82,17 @@ def _continue_routes(job: Job, depth: int, best: float, interval_s: float, noise
     for skips in range(min(depth - 1, 1 if job.model.paper else _MOST_SKIPS + 1)):
         earlier, following = job.layers[depth - 1 - skips], job.layers[depth - skips].fix
         toll += earlier.off_map_cost + model.SKIP * (skips > 0)
-        too_many = skips > 1 and time_s[layer.fix] - time_s[following - 1] > _MOST_SKIPPED_S
-        if too_many or time_s[following] - time_s[following - 1] > job.model.max_gap_s:
+        moving_s = time_s[layer.fix] - time_s[following - 1]
+        if (skips > 1 and moving_s > _MOST_SKIPPED_S) or time_s[following] - time_s[
+            following - 1
+        ] > job.model.max_gap_s:
             break
         if job.states[earlier.first].cost + toll + layer.least_observation >= best:
             continue
         straight_m = distance_m(lat[earlier.fix], lon[earlier.fix], lat[layer.fix], lon[layer.fix])
         seconds = time_s[layer.fix] - time_s[earlier.fix]
         if straight_m <= min(_FARTHEST_M, _TOP_SPEED_MPS * seconds + job.model.radius_m):
-            step = model.step_of(job.model, straight_m, seconds, interval_s, noise_m)
+            step = model.step_of(job.model, straight_m, seconds, moving_s, interval_s, noise_m)
             best = connect(
                 job, Link(earlier, layer, step, toll, model.beam_of(interval_s), best if skips else np.inf), best
             )

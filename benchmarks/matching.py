@@ -1,0 +1,146 @@
+"""Map matching: route mismatch, confidence, speed beside FMM, preparing a map, and odd inputs."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+
+from benchmarks import odd
+from benchmarks.harness import Bench, Table, fastest
+from tripmill import Settings, match, read_roads
+from tripmill.roads import Roads
+
+RATES_S = (1, 10, 30, 60)
+BANDS = [0, 0.9, 0.95, 1]
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    yield speed(bench)
+    yield mismatch(bench)
+    yield confidence(bench)
+    yield preparation(bench)
+    yield odd_inputs(bench)
+
+
+def read_fixes(path: Path) -> pd.DataFrame:
+    fixes = pd.read_csv(path, dtype={"subject": str, "trip": str})
+    return fixes.assign(time=pd.to_datetime(fixes.time, utc=True))
+
+
+def seconds(fixes: pd.DataFrame, roads: Roads, *, threads: int = 1, empty: bool = False, repeat: int = 5) -> float:
+    """From a frame of fixes to timed traversals."""
+
+    def once() -> object:
+        if empty:
+            roads.derived.clear()
+        return match(fixes, roads, threads=threads).traversals
+
+    return fastest(once, repeat)
+
+
+def speed(bench: Bench) -> Table:
+    gps, map_file = bench.data / "shanghai/rides.csv.gz", bench.data / "shanghai/roads.osm.pbf"
+    fixes, roads = read_fixes(gps), read_roads(map_file)
+    times = {
+        "FMM": bench.peer("peer_match.py", "fmm", gps, map_file, bench.scratch / "fmm.parquet")["match_s"],
+        "tripmill, tables empty": seconds(fixes, roads, empty=True, repeat=3),
+        "tripmill": seconds(fixes, roads),
+        "tripmill, two threads": seconds(fixes, roads, threads=2),
+    }
+    return Table(
+        "Speed",
+        f"The {len(fixes):,} fixes of the Shanghai rides, on one thread unless it says two. tripmill is timed from a "
+        "frame to timed traversals; FMM only inside its own calls, with its table made beforehand.",
+        [
+            {"matcher": name, "fixes/s": len(fixes) / time, "times FMM": times["FMM"] / time}
+            for name, time in times.items()
+        ],
+    )
+
+
+def mismatch(bench: Bench) -> Table:
+    roads, rows = read_roads(bench.data / "routes/roads.osm.pbf"), []
+    for rate in RATES_S:
+        project = bench.project(f"routes-{rate}s")
+        paper = match(
+            read_fixes(bench.data / f"routes/gps-{rate}s.csv.gz"), roads, settings=Settings(preset="published")
+        )
+        rows.append(
+            {
+                "seconds between fixes": rate,
+                "mismatch %": 100 * bench.score("routes", project, "routes")["mismatch"],
+                "published preset %": 100 * bench.score("routes", paper.routes, "routes")["mismatch"],
+                "compression rate": bench.query(project, "FROM metrics WHERE name = 'compression_rate'").value.item(),
+                "peak GB of the run": bench.cost(project).peak_gb,
+            }
+        )
+    return Table(
+        "Route mismatch",
+        "Length added plus length missed, over the true length of `routes`. The default runs through `tripmill run`.",
+        rows,
+    )
+
+
+def confidence(bench: Bench) -> Table:
+    query = """
+        SELECT subject, geometry, sum(confidence * length_m) OVER track / sum(length_m) OVER track AS confidence
+        FROM routes WINDOW track AS (PARTITION BY subject)
+    """
+    truth = pd.read_parquet(bench.data / "routes/truth/routes.parquet")
+    found = per_rate({rate: bench.query(bench.project(f"routes-{rate}s"), query) for rate in RATES_S})
+    truth, folder = per_rate(dict.fromkeys(RATES_S, truth)), bench.scratch / "band/truth"
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for band, routes in found.groupby(pd.cut(found.confidence, BANDS)):
+        truth[truth.subject.isin(routes.subject)].to_parquet(folder / "routes.parquet")
+        score = bench.score("routes", routes.assign(geometry=routes.geometry.map(bytes)), str(folder.parent))
+        rows.append(
+            {"confidence": str(band), "tracks": routes.subject.nunique(), "mismatch %": 100 * score["mismatch"]}
+        )
+    return Table(
+        "Mismatch by confidence", "The tracks of `routes` at all four rates, by their routes' confidence.", rows
+    )
+
+
+def per_rate(frames: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    """One frame, in which a track at each rate is a subject of its own."""
+    return pd.concat(
+        [rows.assign(subject=rows.subject + f"-{rate}") for rate, rows in frames.items()], ignore_index=True
+    )
+
+
+def preparation(bench: Bench) -> Table:
+    gps, map_file = bench.data / "routes/gps-60s.csv.gz", bench.data / "routes/roads.osm.pbf"
+    first = read_fixes(gps)[:2]
+    own_s = fastest(lambda: match(first, read_roads(map_file)), 1)
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as fresh, patch.dict(os.environ, TMPDIR=fresh):
+        fmm_s = bench.peer("peer_match.py", "fmm", gps, map_file, bench.scratch / "fmm.parquet")["prepare_s"]
+    return Table(
+        "Preparing a map",
+        "The map of `routes`. tripmill is timed from the PBF file to a first match; FMM without reading the file.",
+        [{"tripmill s": own_s, "FMM s": fmm_s, "share of FMM's time": own_s / fmm_s}],
+    )
+
+
+def odd_inputs(bench: Bench) -> Table:
+    grid = odd.street_grid(bench.scratch / "grid.osm.pbf")
+    roads, rows = read_roads(grid), []
+    inputs = {
+        "Shanghai rides": lambda: read_fixes(bench.data / "shanghai/rides.csv.gz"),
+        "rides on a map of a million edges": odd.grid_rides,
+        "one trip of 20 M fixes": lambda: odd.one_long_track().assign(trip="1"),
+        "20,000 subjects of 50 fixes": lambda: odd.many_short_tracks(20_000).assign(trip="1"),
+    }
+    for name, make in inputs.items():
+        fixes = make()
+        on = read_roads(bench.data / "shanghai/roads.osm.pbf") if "Shanghai" in name else roads
+        time = seconds(fixes, on, empty=True, repeat=1)
+        rows.append({"input": name, "fixes": len(fixes), "seconds": time, "µs a fix": 1e6 * time / len(fixes)})
+    return Table(
+        "Odd inputs",
+        "One thread, tables empty. The last two wander across the million-edge grid with no regard for its streets.",
+        rows,
+    )

@@ -37,4 +37,7 @@ def _matched(
 ) -> Frames:
     wanted = trips if legs is None else legs[legs["mode"].isin(settings.match.modes)]
     found = matching.match(fixes, roads, wanted, settings, threads=settings.run.threads)
-    return {"routes": found.routes, "traversals": found.traversals, "matched_fixes": found.matched_fixes}
+    marked = found.matched_fixes
+    if legs is not None:  # two legs in a row share a fix
+        marked = marked.drop_duplicates(["subject", "trip_id", "time"])
+    return {"routes": found.routes, "traversals": found.traversals, "matched_fixes": marked}

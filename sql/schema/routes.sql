@@ -7,6 +7,6 @@ CREATE TABLE routes (
     finished_at TIMESTAMPTZ NOT NULL,  -- When it ends.
     length_m DOUBLE NOT NULL,          -- The distance along the roads.
     wrong_way_m DOUBLE NOT NULL,       -- How much of that runs against a one-way rule.
-    confidence DOUBLE NOT NULL,        -- From 0 to 1; it falls as fixes fit worse, lie farther apart or move too fast.
+    confidence DOUBLE NOT NULL,        -- From 0 to 1; a ranking of how far to trust the roads chosen, not a probability.
     geometry BLOB NOT NULL             -- The line that was driven.
 );

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from tests.streets import Town
 from tripmill import Settings, detect_trips, match, read_roads
+from tripmill.errors import InputError
 from tripmill.geodesy import METRES_PER_DEGREE, distance_m
 from tripmill.matching import lattice, matcher
 from tripmill.simulator import make_town, simulate_taxis
@@ -108,7 +109,7 @@ def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
     fixes = town.drive("1" + "BCDA" * 20 + "1", 3, noise_m=2)
     expected = match(fixes, town.roads).traversals
     monkeypatch.setattr(lattice, "_STATES", 100)
-    monkeypatch.setattr(matcher, "_MOST_GUESSED", 3)
+    monkeypatch.setattr(matcher, "_FIRST_PASSAGES", 3)
     found = match(fixes, town.roads).traversals
     assert found.edge_id.tolist() == expected.edge_id.tolist()
     assert (len(found), found.piece.max()) == (81, 0)
@@ -157,3 +158,24 @@ def test_legs_of_one_trip_are_numbered_as_its_pieces():
     legs = pd.DataFrame({"subject": "car", "trip_id": "t", "started_at": fixes.time[::3].array})
     matched = match(fixes, town.roads, legs.assign(finished_at=fixes.time[2::3].array))
     assert matched.traversals[["piece", "sequence"]].to_numpy().tolist() == [[0, 0], [1, 1]]
+
+
+def test_roads_or_trips_of_the_wrong_kind_are_refused(roads, fixes):
+    with pytest.raises(InputError, match="read_roads"):
+        match(fixes, "roads.osm.pbf")
+    with pytest.raises(InputError, match="trip_id"):
+        match(fixes, roads, Settings())
+
+
+def test_confidence_falls_as_fixes_grow_noisier_and_fewer():
+    drawing = """
+    A1--B---C---D
+        |   |   |
+        E---F---G
+        |   |   |
+        H---I---J--2K
+    """
+    town = Town(drawing, "ABCD", "EFG", "HIJK", "BEH", "CFI", "DGJ", cell_m=50)
+    drives = (town.drive("1BEFIJ2", every_s, noise_m=noise_m) for every_s, noise_m in ((1, 2), (60, 2), (60, 30)))
+    sure, sparse, noisy = (match(fixes, town.roads).routes.confidence.item() for fixes in drives)
+    assert 1 > sure > 0.9 > sparse > noisy > 0

@@ -83,9 +83,8 @@ def _continue_routes(job: Job, depth: int, best: float, interval_s: float, noise
         earlier, following = job.layers[depth - 1 - skips], job.layers[depth - skips].fix
         toll += earlier.off_map_cost + model.SKIP * (skips > 0)
         moving_s = time_s[layer.fix] - time_s[following - 1]
-        if (skips > 1 and moving_s > _MOST_SKIPPED_S) or time_s[following] - time_s[
-            following - 1
-        ] > job.model.max_gap_s:
+        is_cut = time_s[following] - time_s[following - 1] > job.model.max_gap_s
+        if is_cut or (skips > 1 and moving_s > _MOST_SKIPPED_S):
             break
         if job.states[earlier.first].cost + toll + layer.least_observation >= best:
             continue

@@ -20,7 +20,7 @@ class MatchSettings(Group):
     """The error of a fix, as a standard deviation. `likelihood` starts here, and adapts along each trip."""
     max_gap_s: float = Field(600.0, gt=0)
     """A route breaks at a longer silence, rather than guess the roads in between."""
-    tables_mb: float = Field(512.0, ge=0, le=32_000)
+    tables_mb: float = Field(800.0, ge=0, le=32_000)
     """The most memory that tables of road distances may take. It changes the speed, never the result."""
 
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {"fleet": {"modes": ()}, "ships": {"modes": ()}}

@@ -1,9 +1,11 @@
 """Ways from an OSM file, PBF or XML."""
 
 import re
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import numpy as np
 import osmium
@@ -70,15 +72,18 @@ def _numbers(text: pa.Array, kind: pa.DataType) -> pa.Array:
 
 def _unsaved_nodes(path: Path) -> pd.DataFrame:
     """Nodes drawn in an editor have negative ids, which osmium's index of locations does not keep."""
-    nodes = {node.id: (node.lat, node.lon) for node in osmium.FileProcessor(path, osmium.osm.NODE) if node.id < 0}
+    every = cast(Iterable[osmium.osm.Node], osmium.FileProcessor(path, osmium.osm.NODE))
+    nodes = {node.id: (node.lat, node.lon) for node in every if node.id < 0}
     return pd.DataFrame(list(nodes.values()), list(nodes), ["lat", "lon"])
 
 
 def _restrictions(path: Path) -> list[Restriction]:
     """Restrictions at a node. One that runs by way of another road is left out."""
-    relations = osmium.FileProcessor(path, osmium.osm.RELATION)
+    relations = osmium.FileProcessor(path, osmium.osm.RELATION).with_filter(
+        osmium.filter.TagFilter(("type", "restriction"))
+    )
     found = []
-    for relation in relations.with_filter(osmium.filter.TagFilter(("type", "restriction"))):
+    for relation in cast(Iterable[osmium.osm.Relation], relations):
         if rule := restriction_of(dict(relation.tags)):
             members = [(member.role, member.type, member.ref) for member in relation.members]
             roles = (("from", "w"), ("via", "n"), ("to", "w"))

@@ -62,7 +62,7 @@ def reach(search: Search, edge: int, cost: float, before: int) -> None:
     if cost32 < (label.cost if label.reached_in == state.number else np.inf):
         label.cost, label.before, label.reached_in = cost32, before, state.number
         state.queued += 1
-        _sift_up(search.heap, state.queued, np.int64(np.float32(cost32).view(np.int32)) << 32 | edge)
+        _sift_up(search.heap, state.queued, int(np.int64(np.float32(cost32).view(np.int32))) << 32 | edge)
 
 
 @lean

@@ -95,7 +95,7 @@ def _positions_at(shapes: Shapes, edge: Ints, offset_m: Floats, lat: Floats, lon
 
 def lines(shapes: Shapes, stretches: Stretches) -> pd.arrays.ArrowExtensionArray:
     """Each line as WKB, in longitude and latitude. No line may be empty."""
-    kinds = (np.int64, np.int64, np.float64, np.float64)
+    kinds: tuple[type, ...] = (np.int64, np.int64, np.float64, np.float64)
     stretches = Stretches(*(np.array(column, kind) for column, kind in zip(stretches, kinds, strict=True)))
     lon_lat = np.empty((np.diff(shapes.bounds)[stretches.edge >> 1].sum(), 2))
     bounds = np.zeros(len(stretches.bounds), np.int64)

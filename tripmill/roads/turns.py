@@ -63,7 +63,7 @@ def _ban(turns: Turns, start_node: Ints, way_id: Ints, restrictions: Sequence[Re
     """Mark the turns that restrictions forbid. One that names a road which is not on the map is ignored."""
     leaving = np.flatnonzero(np.isin(start_node, [restriction.via_node for restriction in restrictions]))
     arriving: dict[tuple[int, int], list[int]] = {}
-    for edge in leaving:
+    for edge in leaving.tolist():
         arriving.setdefault((way_id[edge], start_node[edge]), []).append(edge ^ 1)
     for from_way, via_node, to_way, rule in restrictions:
         for edge in arriving.get((from_way, via_node), []):

@@ -2,7 +2,7 @@
 SELECT
     count(DISTINCT subject) AS subjects,
     coalesce(sum(fixes), 0)::BIGINT AS fixes,
-    (SELECT count(*) FROM stops WHERE NOT is_transfer) AS stops,
+    (SELECT count(*) FROM stops) AS stops,
     (SELECT count(*) FROM pois) AS pois,
     (SELECT count(*) FROM calls) AS calls,
     (SELECT median(duration_s) FROM calls) AS median_call_s,

@@ -116,7 +116,8 @@ class Box(NamedTuple):
         west = cls.around(points).west
         unwrapped = np.column_stack([(points[:, 0] - west) % 360, points[:, 1]])
         apart = np.hypot(*(unwrapped - np.median(unwrapped, axis=0)).T)
-        return cls.around(points[apart <= _CORE_REACH * np.quantile(apart, _CORE_SHARE)])
+        reach = _CORE_REACH * np.quantile(apart, _CORE_SHARE)
+        return cls.around(points if apart.max() <= 2 * reach else points[apart <= reach])
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ const TILE_PIXELS = 256;
 const DEEPEST_TILES = 19;
 const REACH_PIXELS = 12;
 const STILL_PIXELS = 6;
+const BUTTON_PIXELS = 44;
 const CLOSEST_DEGREES = 0.012;
 
 class SceneMap {
@@ -13,7 +14,8 @@ class SceneMap {
     this.figure = figure;
     this.plot = figure.querySelector(".plot");
     this.views = figure.querySelector(".views");
-    this.home = this.window = [[box.west, box.east], [toY(box.south), toY(box.north)]];
+    const clear = ((box.east - box.west) * BUTTON_PIXELS) / (this.plot.clientWidth - BUTTON_PIXELS);
+    this.home = this.window = [[box.west, box.east + clear], [toY(box.south), toY(box.north)]];
     this.layers = [GROUND.streets, ...layers]
       .filter(Boolean)
       .map((layer) => ({ ...layer, runs: project(layer.shapes, middle) }));

@@ -32,10 +32,19 @@ class Comparison(NamedTuple):
     best: Measured
     shortest_m: Floats
 
-    @property
-    def cost_ratio(self) -> Floats:
-        """How many times costlier each route is than the best, from 1."""
-        return (self.driven.cost / self.best.cost.clip(min=1)).clip(min=1)
+    def score(self, settings: DetourSettings) -> Floats:
+        """The lesser of the ratios of cost and of length, from 1: the shortest route is honest too, however slow."""
+        cost_ratio = (self.driven.cost / self.best.cost.clip(min=1)).clip(min=1)
+        return np.fmin(cost_ratio, length_ratio(self.driven.metres, self.shortest_m, settings))
+
+    def take(self, rows: Ints) -> "Comparison":
+        return Comparison(self.driven.take(rows), self.best.take(rows), self.shortest_m[rows])
+
+    def kinder(self, other: "Comparison", settings: DetourSettings) -> "Comparison":
+        """Of two readings of each trip, the one that scores lower."""
+        shortest_m, count = np.concatenate([self.shortest_m, other.shortest_m]), len(self.shortest_m)
+        both = Comparison(self.driven.plus(other.driven), self.best.plus(other.best), shortest_m)
+        return both.take(np.arange(count) + count * (other.score(settings) < self.score(settings)))
 
 
 def length_ratio(driven_m: Floats, shortest_m: Floats, settings: DetourSettings) -> Floats:
@@ -48,11 +57,8 @@ def describe(
 ) -> pd.DataFrame:
     """The measures of each route. A `detour` also gets its lines, places and words. `via` is rows of lat and lon."""
     driven, best, shortest_m = compared
-    better = best.cost < driven.cost
-    reference_m, reference_s = (
-        np.where(better, best.metres, driven.metres),
-        np.where(better, best.time_s, driven.time_s),
-    )
+    better = (best.cost < driven.cost) | (reason == "detour")
+    reference_m, reference_s = np.where(better, [best.metres, best.time_s], [driven.metres, driven.time_s])
     measures = driven.metres, reference_m, driven.metres - reference_m, driven.time_s, driven.time_s - reference_s
     columns = dict(zip(_MEASURES, np.round([*measures, shortest_m, driven.metres - shortest_m], 1), strict=True))
     if via is not None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tripmill.kernels import Floats, Ints
 from tripmill.roads.shapes import Stretches
+from tripmill.tracks import ranges
 
 
 class Spots(NamedTuple):
@@ -19,10 +20,9 @@ class Spots(NamedTuple):
         return Spots(self.edge[rows], self.offset_m[rows])
 
 
-def ranges(first: Ints, past: Ints) -> tuple[Ints, Ints]:
+def runs(first: Ints, past: Ints) -> tuple[Ints, Ints]:
     """The numbers from each `first` up to its `past`, end to end, preceded by the bounds between those runs."""
-    bounds = np.concatenate([[0], np.cumsum(past - first)])
-    return bounds, np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], past - first)
+    return np.concatenate([[0], np.cumsum(past - first)]), ranges(first, past)
 
 
 def owners(bounds: Ints) -> Ints:
@@ -32,7 +32,7 @@ def owners(bounds: Ints) -> Ints:
 
 def joined(paths: Stretches, first: Ints, past: Ints) -> Stretches:
     """The paths from each `first` up to its `past` as one."""
-    bounds, rows = ranges(paths.bounds[first], paths.bounds[past])
+    bounds, rows = runs(paths.bounds[first], paths.bounds[past])
     return Stretches(bounds, paths.edge[rows], paths.from_m[rows], paths.to_m[rows])
 
 

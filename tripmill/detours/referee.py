@@ -7,30 +7,43 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.detours.costs import RoadCosts
-from tripmill.detours.paths import Spots, owners, totals
+from tripmill.detours.paths import Spots, owners, picked, totals
 from tripmill.detours.routing import Router, best_routes, new_router
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.roads import Roads
 from tripmill.roads.shapes import Stretches
 
 U_TURN_S = 45.0
 UNLAWFUL = 10.0  # a driver may have gone where the map forbids it, if every lawful way costs this many times more
+CUSTOM = 5  # passages that show a forbidden edge to be in use
 RARE = 0.05  # of the usual passages; a road with fewer may be closed, or newer than the tracks,
 UNPROVEN = 1.5  # so the best route takes it only if the way round costs this many times more
 
 
 class Measured(NamedTuple):
-    """Routes with their metres, usual seconds and costs, which are infinite where there is no route."""
+    """Routes in periods of the week, with their metres, usual seconds and costs: inf where there is no route."""
 
     paths: Stretches
+    period: Ints
     metres: Floats
     time_s: Floats
     cost: Floats
 
+    def take(self, rows: Ints) -> "Measured":
+        return Measured(
+            picked(self.paths, rows), self.period[rows], self.metres[rows], self.time_s[rows], self.cost[rows]
+        )
+
+    def plus(self, other: "Measured") -> "Measured":
+        """These routes, followed by the others."""
+        bounds = np.concatenate([self.paths.bounds, self.paths.bounds[-1] + other.paths.bounds[1:]])
+        paths = Stretches(bounds, *map(np.concatenate, zip(self.paths[1:], other.paths[1:], strict=True)))
+        return Measured(paths, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
+
 
 @dataclass(frozen=True)
 class Referee:
-    """Finds and measures routes. A `lenient` one holds the best route to more than it does the driver."""
+    """Finds and measures routes. If `lenient`, the best route shuns roads that are hardly used."""
 
     roads: Roads
     costs: RoadCosts
@@ -46,12 +59,12 @@ class Referee:
 
     def measure(self, paths: Stretches, period: Ints) -> Measured:
         """Measure each path in its period."""
-        pace = self._time_s[period[owners(paths.bounds)], paths.edge] / self.roads.length_m[paths.edge]
+        pace = self._time_s[period[owners(paths.bounds)], paths.edge] / self.roads.length_m[paths.edge].clip(min=1e-9)
         metres, time_s = totals(paths), totals(paths, pace)
         found = np.isfinite(metres)
         cost = np.full(len(metres), np.inf)
         cost[found] = self.costs.cost(metres[found], time_s[found])
-        return Measured(paths, metres, time_s, cost)
+        return Measured(paths, period, metres, time_s, cost)
 
     def best(self, period: Ints, origins: Spots, goals: Spots, rival: Floats, threads: int | None) -> Measured:
         """The cheapest lawful routes. One that costs far more than its `rival` is not sought."""
@@ -59,9 +72,8 @@ class Referee:
 
     def driven(self, period: Ints, origins: Spots, goals: Spots, threads: int | None) -> Measured:
         """The cheapest routes that a driver could have taken between spots that are known to be joined."""
-        return self.measure(
-            best_routes(self.driver, period, origins, goals, np.full(len(period), np.inf), threads), period
-        )
+        paths = best_routes(self.driver, period, origins, goals, np.full(len(period), np.inf), threads)
+        return self.measure(paths, period)
 
     def shortest_m(self, origins: Spots, goals: Spots, driven_m: Floats, threads: int | None) -> Floats:
         """The length of the shortest lawful routes, or `driven_m` where that is less."""
@@ -70,17 +82,16 @@ class Referee:
 
     @cached_property
     def driver(self) -> Router:
-        """Nothing is closed to a driver, since the map may be wrong."""
-        cost = self.costs.cost(self.roads.length_m, self._time_s) * np.where(self._closed, UNLAWFUL, 1)
+        """Nothing is closed to a driver, since the map may be wrong. Where many have gone against it, it is."""
+        closed = self._closed & ((self._samples < CUSTOM) | self._rare)
+        cost = self.costs.cost(self.roads.length_m, self._time_s) * np.where(closed, UNLAWFUL, 1)
         turn_cost = (self.roads.turns.u_turns() | self.roads.turns.banned) * (1 - self.costs.alpha) * U_TURN_S
         return new_router(self.roads, cost, turn_cost, self._hub)
 
     @cached_property
     def _lawful(self) -> Router:
         cost = np.where(self.roads.wrong_way, np.inf, self.driver.edge_cost)
-        if self.lenient:
-            busy = self._samples.sum() / max(len(self.costs.edge_id), 1)
-            cost *= np.where(self._samples + 1 < RARE * busy, UNPROVEN, 1)
+        cost *= np.where(self._rare & self.lenient, UNPROVEN, 1)
         return self.driver._replace(edge_cost=cost, turn_cost=self._unless_banned(self.driver.turn_cost))
 
     @cached_property
@@ -97,13 +108,17 @@ class Referee:
         return self.costs.times_s(self.roads)
 
     @cached_property
-    def _closed(self) -> np.ndarray:
+    def _closed(self) -> Flags:
         return self.roads.wrong_way | self.roads.restricted
 
     @cached_property
     def _samples(self) -> Floats:
         edge = self.roads.rows_of(self.costs.edge_id)
         return np.bincount(edge[edge >= 0], self.costs.samples.sum(axis=0)[edge >= 0], len(self.roads.edge_id))
+
+    @cached_property
+    def _rare(self) -> Flags:
+        return np.asarray(self._samples + 1 < RARE * self._samples.sum() / max(len(self.costs.edge_id), 1))
 
     @property
     def _hub(self) -> int:

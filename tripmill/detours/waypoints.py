@@ -1,8 +1,8 @@
 """The reading of a track that favours the driver: the walk near its fixes that wastes least.
 
 A matcher seeks the likeliest route, and now and then draws a loop to reach the wrong carriageway or a stray fix.
-Here any road near a fix will do, and a fix may be passed over if that saves more than a set price. A walk is credited
-with what the best route from its start costs, and the best route to its end, so doubtful ends go the driver's way too.
+Here any road near a fix will do, and a fix may be passed over if that saves more than a set price. A start or an end
+from which the best route is long earns a credit, so doubtful ends go the driver's way too.
 """
 
 from typing import NamedTuple
@@ -28,6 +28,8 @@ _STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
 
 
 class _Job(NamedTuple):
+    """`per_second` is what a second of each track costs. `search` and `aim` are the thread's own."""
+
     layers: Layers
     states: np.ndarray
     chosen: Ints
@@ -38,47 +40,48 @@ class _Job(NamedTuple):
     aim: np.ndarray
 
 
-def find_waypoints(layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None) -> Ints:
+def find_waypoints(layers: Layers, matched: Measured, referee: Referee, threads: int | None) -> Ints:
     """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE."""
     per_second, chosen = matched.cost / matched.time_s, np.full(len(layers.fixes), NONE)
-    states, router = _credited_ends(layers, period, matched, referee, threads), referee.driver
+    states, router = np.full(len(layers.options), NONE, _STATE), referee.driver
+    states["cost"] = -_credits(layers, matched, referee, threads, starting=True)
+    states["credit"] = _credits(layers, matched, referee, threads, starting=False)
 
     def follow(share: tuple[int, int]) -> None:
         room = new_search(router.turns), router.landmarks[0].copy()
-        _follow(_Job(layers, states, chosen, period, per_second, router, *room), *share)
+        _follow(_Job(layers, states, chosen, matched.period, per_second, router, *room), *share)
 
     in_threads(follow, shares(layers.bounds, threads), threads)
     return chosen
 
 
-def _credited_ends(
-    layers: Layers, period: Ints, matched: Measured, referee: Referee, threads: int | None
-) -> np.ndarray:
-    """The states before the search: what it costs to begin at each option, and the credit for ending there."""
+def _credits(layers: Layers, matched: Measured, referee: Referee, threads: int | None, *, starting: bool) -> Floats:
+    """What it is worth to start, or else to end, at each option; minus infinity where a walk may not.
+
+    In the outermost layer that grows with the best route to the other end. The layer next to it pays for a skip.
+    """
     track = np.flatnonzero(np.diff(layers.bounds) > 1)
     first, last, (origins, goals) = layers.bounds[track], layers.bounds[track + 1] - 1, ends(matched.paths)
-    states, (starts, finishes) = np.full(len(layers.options), NONE, _STATE), np.full((2, len(layers.options)), -np.inf)
-    lawful = (layers.options["edge"] != NONE) & ~referee.roads.wrong_way[layers.options["edge"]]
-    for credit, end, other, inward in ((starts, first, last, 1), (finishes, last, first, -1)):
-        options = end[:, None] * WIDTH + np.arange(WIDTH)
-        asked, cost = lawful[options], np.full(options.shape, np.inf)
-        own, spots = track[asked.nonzero()[0]], layers.spots(options[asked])
-        pairs = (spots, goals.take(own)) if inward > 0 else (origins.take(own), spots)
-        cost[asked] = referee.best(period[own], *pairs, matched.cost[own], threads).cost
-        least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
-        credit[options] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)
+    outer, inner, other = (first, first + 1, last) if starting else (last, last - 1, first)
+    edge = layers.options["edge"].reshape(-1, WIDTH)
+    lawful, credit = (edge != NONE) & ~referee.roads.wrong_way[edge], np.full(edge.shape, -np.inf)
 
-        progress_m = layers.apart_m(end, other) - layers.apart_m(end + inward, other)
-        price = (END_SKIP_S / matched.time_s[track] + progress_m / matched.metres[track]) * matched.cost[track]
-        spare = last - first > 3
-        credit[options[spare] + inward * WIDTH] = -price[spare, None]
-    states["cost"], states["credit"] = np.where(lawful, -starts, np.inf), finishes
-    return states
+    row, slot = lawful[outer].nonzero()
+    spots, own, cost = layers.spots(outer[row] * WIDTH + slot), track[row], np.full((len(track), WIDTH), np.inf)
+    pairs = (spots, goals.take(own)) if starting else (origins.take(own), spots)
+    cost[row, slot] = referee.best(matched.period[own], *pairs, matched.cost[own], threads).cost
+    least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
+    credit[outer] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)
+
+    progress_m, spare = layers.apart_m(outer, other) - layers.apart_m(inner, other), last - first > 3
+    price = (END_SKIP_S / matched.time_s[track] + progress_m / matched.metres[track]) * matched.cost[track]
+    credit[inner[spare]] = -price[spare, None]
+    return np.where(lawful, credit, -np.inf).ravel()
 
 
 @lean
 def _follow(job: _Job, first: int, past: int) -> None:
-    """Viterbi's algorithm."""
+    """Viterbi's algorithm. A walk starts at a spot, so the part of its edge before that is taken off."""
     for track in range(first, past):
         for option in range(job.layers.bounds[track] * WIDTH, job.layers.bounds[track + 1] * WIDTH):
             if job.states[option].cost < np.inf:
@@ -98,16 +101,24 @@ def _advance(job: _Job, track: int, layer: int) -> None:
     while edge != NONE:
         ahead = at_least(router, period, edge, job.aim)
         cost = search.labels[edge].cost - ahead
-        for option in range(layer * WIDTH, (layer + (ahead == 0)) * WIDTH):
-            if job.layers.options[option].edge == edge:
-                state = job.states[option]
-                if least + cost < state.cost:
-                    state.cost, state.before = least + cost, _source(job, track, edge, layer)
-                limit = min(limit, cost + _into_edge(job, track, option) + BEAM_S * job.per_second[track])
+        if ahead == 0:
+            limit = min(limit, _arrive(job, track, layer, edge, least + cost) - least + BEAM_S * job.per_second[track])
         for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
             onward = router.edge_cost[period, edge] + router.turn_cost[turn]
             reach(search, turns.onto[turn], cost + onward + at_least(router, period, turns.onto[turn], job.aim), edge)
         edge = settle(search, limit)
+
+
+@lean
+def _arrive(job: _Job, track: int, layer: int, edge: int, cost: float) -> float:
+    """If the edge is an option of the layer, note the way to it and give the cost of its spot."""
+    for option in range(layer * WIDTH, (layer + 1) * WIDTH):
+        if job.layers.options[option].edge == edge:
+            state = job.states[option]
+            if cost < state.cost:
+                state.cost, state.before = cost, _source(job, track, edge, layer)
+            return cost + _into_edge(job, track, option)
+    return np.inf
 
 
 @lean

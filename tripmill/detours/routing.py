@@ -42,7 +42,7 @@ def new_router(roads: Roads, edge_cost: Floats, turn_cost: Floats, hub: int) -> 
 
 
 def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.int32]:
-    """Each landmark is the edge farthest from those before it. A search over opposite edges runs backwards."""
+    """Each landmark is the end of the edge farthest from those before it. A search over opposite edges runs backwards."""
     search, free = new_search(turns), np.zeros(len(turns.onto), np.float32)
     opposite = np.arange(len(cost)) ^ 1
 
@@ -62,7 +62,7 @@ def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.i
 @lean
 def _flood(search: Search, turns: Turns, turn_cost: TurnCosts, cost: Floats, source: int) -> None:
     restart(search)
-    reach(search, source, 0.0, NONE)
+    relax(search, turns, turn_cost, source, 0.0)
     edge = settle(search, np.inf)
     while edge != NONE:
         relax(search, turns, turn_cost, edge, search.labels[edge].cost + cost[edge])

@@ -1,0 +1,97 @@
+"""A simulated fleet, through the library and through the flow."""
+
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from tripmill import Settings, detect_trips, learn_costs, match, read_roads, score_detours
+from tripmill.detours.evaluation import agreement
+from tripmill.simulator import make_town, simulate_taxis
+from tripmill.simulator.scores import verdicts_on
+from tripmill.tasks.publish import RunFailed
+from tripmill.warehouse.connection import Database, connect
+
+FLEET = Settings(profile="fleet")
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    town, path = make_town(seed=3), tmp_path_factory.mktemp("town") / "roads.osm"
+    town.save_osm(path)
+    taxis, roads = simulate_taxis(town, seed=3, taxis=48), read_roads(path)
+    trips = detect_trips(taxis.fixes, settings=FLEET)
+    costs = learn_costs(match(taxis.fixes, roads, trips, FLEET), roads, FLEET)
+    anomalies = score_detours(taxis.fixes, roads, trips, FLEET, costs=costs, threads=1)
+    return SimpleNamespace(**taxis._asdict(), path=path, roads=roads, trips=trips, costs=costs, anomalies=anomalies)
+
+
+def test_detours_are_found_and_honest_oddities_are_not_accused(fleet):
+    rides = verdicts_on(fleet.rides, fleet.anomalies)
+    shares = agreement(rides.is_detour, rides.kind == "detour")
+    assert shares["precision"] > 0.95 and shares["recall"] > 0.7
+    assert not rides.is_detour[rides.kind.isin(["jam", "glitch", "round_trip", "errand"])].any()
+    usual_reason = rides.groupby("kind").reason.agg(lambda reasons: reasons.mode()[0])
+    assert usual_reason[["jam", "round_trip", "errand"]].tolist() == ["delay", "round_trip", "errand"]
+
+
+def test_the_published_method_accuses_more_honest_rides(fleet):
+    published = score_detours(fleet.fixes, fleet.roads, fleet.trips, Settings(profile="fleet", preset="published"))
+    rides = verdicts_on(fleet.rides, published)
+    assert rides.is_detour[rides.kind == "detour"].mean() > 0.5
+    assert rides.is_detour[rides.kind == "round_trip"].mean() > 0.5
+
+
+def test_a_verdict_does_not_depend_on_other_trips_their_order_or_threads(fleet):
+    some = fleet.trips.sample(frac=0.4, random_state=0)
+    found = score_detours(
+        fleet.fixes.sample(frac=1, random_state=0), fleet.roads, some, FLEET, costs=fleet.costs, threads=3
+    )
+    expected = fleet.anomalies[fleet.anomalies.trip_id.isin(some.trip_id)].reset_index(drop=True)
+    assert found.is_detour.any()
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+def test_few_trips_do_not_outrank_many():
+    counts = {"one of one": (1, 1), "one of three": (1, 3), "forty of two hundred": (40, 200), "none": (0, 10)}
+    rows = [(name, 1.0, trip < bad, 100.0) for name, (bad, trips) in counts.items() for trip in range(trips)]
+    anomalies = pd.DataFrame(
+        [*rows, ("none", None, False, None)], columns=["subject", "detour_score", "is_detour", "excess_m"]
+    )
+    with connect() as connection:
+        rates = Database(connection).query("anomalies/rates", anomalies=anomalies, z=1.96).set_index("subject")
+    assert rates.rate_low.idxmax() == "forty of two hundred"
+    assert rates.loc["forty of two hundred", ["rate_low", "rate_high"]].tolist() == pytest.approx(
+        [0.148, 0.264], abs=0.001
+    )
+    assert rates.loc["none", ["trips", "judged", "rate_low"]].tolist() == [11, 10, 0]
+
+
+def test_costs_stay_frozen_and_verdicts_survive_the_next_night(project, fleet):
+    project.configure("fleet", f"[roads]\npath = '{fleet.path}'")
+    project.put("gps/first.csv", fleet.fixes[fleet.fixes.subject <= "t012"])
+    project.run()
+    first, figures = project.table("anomalies"), project.metrics()
+    assert figures["evaluate.costs_held_out_learned_error_s"] < figures["evaluate.costs_held_out_road_class_error_s"]
+
+    cases, cleared = first.trip_id[first.is_detour].tolist(), first.trip_id[first.reason == "direct"].tolist()
+    words = {cases[0]: "Detour", cases[1]: "honest", cases[2]: "unsure", "gone": "detour"} | dict.fromkeys(
+        cleared[:3], "detour"
+    )
+    project.put(
+        "verdicts.csv", pd.DataFrame({"trip_id": list(words), "verdict": words.values(), "note": 'it\'s, "so"'})
+    )
+    project.put("gps/second.csv", fleet.fixes[fleet.fixes.subject == "t013"])
+    project.run()
+    second, figures = project.table("anomalies"), project.metrics()
+    assert project.outcomes()["costs"] == "reused"
+    pd.testing.assert_frame_equal(second[: len(first)], first)
+    assert "t013" in set(project.table("vehicle_rates").subject)
+    assert set(project.table("verdicts").note) == {'it\'s, "so"'}
+    assert (figures["evaluate.detours_precision"], figures["evaluate.detours_recall"]) == (1 / 2, 1 / 4)
+    assert figures["anomalies.verdicts_without_trip"] == 1
+
+    project.put("verdicts.csv", f"trip_id,verdict\n{cases[0]},guilty\n")
+    with pytest.raises(RunFailed) as failure:
+        project.run()
+    assert "verdicts.csv, line 2" in failure.value.explain

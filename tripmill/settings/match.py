@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from tripmill.settings.group import Group
+from tripmill.settings.modes import Mode
 
 
 class MatchSettings(Group):
@@ -12,7 +13,7 @@ class MatchSettings(Group):
 
     method: Literal["likelihood", "pc_atd"] = "likelihood"
     """`likelihood` weighs noise, time, road class and turns, and may skip a fix. `pc_atd` is the paper's rule."""
-    modes: tuple[Literal["walk", "bike", "bus", "car", "rail", "air", "other"], ...] = ("car",)
+    modes: tuple[Mode, ...] = ("car",)
     """The pipeline matches the legs of these modes. If the list is empty, it matches whole trips."""
     radius_m: float = Field(150.0, ge=10, le=1000)
     """A fix with no road this near is off the map."""

@@ -132,7 +132,7 @@ def odd_inputs(bench: Bench) -> Table:
         "Shanghai rides": lambda: read_fixes(bench.data / "shanghai/rides.csv.gz"),
         "rides on a map of a million edges": odd.grid_rides,
         "one trip of 20 M fixes": lambda: odd.one_long_track().assign(trip="1"),
-        "20,000 subjects of 50 fixes": lambda: odd.many_short_tracks(20_000).assign(trip="1"),
+        "5,000 subjects of 50 fixes": lambda: odd.many_short_tracks(5_000).assign(trip="1"),
     }
     for name, make in inputs.items():
         fixes = make()

@@ -28,13 +28,11 @@ def osm_ways(path: Path) -> Ways:
     tags, distinct_tags = pd.factorize(rows["tags"].to_pandas())
     rules = rules_frame([rules_of(_tags(text)) for text in distinct_tags]).take(tags)
     way_id = pc.utf8_slice_codeunits(rows["id"], 1).cast(pa.int64()).to_numpy()
-    lists = pc.split_pattern(pc.utf8_slice_codeunits(rows["nodes"], 2), ",n").combine_chunks()
-    points = pc.extract_regex(lists.flatten(), r"^(?P<node>[^x]*)x?(?P<lon>[^y]*)y?(?P<lat>.*)")
-    node = _numbers(points.field("node"), pa.int64()).fill_null(0).to_numpy()
-    lat, lon = (np.array(_numbers(points.field(axis), pa.float64())) for axis in ("lat", "lon"))
+    batches = (_points(batch["nodes"]) for batch in rows.to_batches())
+    sizes, node, lat, lon = map(np.concatenate, zip(*batches, strict=True))
     if (drawn := node < 0).any():
         lat[drawn], lon[drawn] = _unsaved_nodes(path).reindex(node[drawn]).to_numpy(np.float64).T
-    return Ways(way_id, rules, lists.value_parent_indices().to_numpy(), node, lat, lon, restrictions)
+    return Ways(way_id, rules, np.arange(len(sizes)).repeat(sizes), node, lat, lon, restrictions)
 
 
 def _road_rows(path: Path) -> pa.Table:
@@ -54,7 +52,7 @@ def _road_rows(path: Path) -> pa.Table:
         columns = dict.fromkeys(("id", "tags", "nodes"), pa.large_string())
         return csv.read_csv(
             text,
-            csv.ReadOptions(column_names=list(columns)),
+            csv.ReadOptions(column_names=list(columns), use_threads=False),
             csv.ParseOptions(delimiter=" ", quote_char=False),
             csv.ConvertOptions(column_types=columns),
         )
@@ -64,6 +62,15 @@ def _tags(text: str) -> dict[str, str]:
     """OPL writes tags as `Tkey=value,key=value`, with an awkward character as its code point: `%2c%`."""
     pairs = (pair.partition("=") for pair in text[1:].split(","))
     return {key: re.sub(r"%(\w+)%", lambda code: chr(int(code[1], 16)), value) for key, _, value in pairs}
+
+
+def _points(text: pa.Array) -> tuple[np.ndarray, ...]:
+    """Each way's number of points, and their nodes and positions. OPL writes `Nn1x2.5y48.1,n2xy`, the last unknown."""
+    lists = pc.split_pattern(pc.utf8_slice_codeunits(text, 2), ",n")
+    points = pc.extract_regex(lists.flatten(), r"^(?P<node>[^x]*)x?(?P<lon>[^y]*)y?(?P<lat>.*)")
+    node = _numbers(points.field("node"), pa.int64()).fill_null(0)
+    lat, lon = (_numbers(points.field(axis), pa.float64()) for axis in ("lat", "lon"))
+    return tuple(np.array(column) for column in (lists.value_lengths(), node, lat, lon))
 
 
 def _numbers(text: pa.Array, kind: pa.DataType) -> pa.Array:

@@ -41,9 +41,9 @@ def turns_of(shapes: Shapes, start_node: Ints, way_id: Ints, restrictions: Seque
     leaving, degree = np.argsort(start, kind="stable").astype(np.int32), np.bincount(start)
     end = start[opposite]
     bounds = np.r_[0, np.cumsum(degree[end])]
-    origin = np.repeat(np.arange(len(end)), degree[end])
+    origin = np.repeat(np.arange(len(end), dtype=np.int32), degree[end])
     onto = leaving[np.arange(bounds[-1]) + ((np.cumsum(degree) - degree)[end] - bounds[:-1])[origin]]
-    heading = headings(shapes)
+    heading = headings(shapes).astype(np.float32)
     degrees = np.abs((heading[onto] - heading[opposite][origin]) % 360 - 180)
     turns = Turns(bounds.astype(np.int32), onto, np.rint(degrees).astype(np.uint8), np.zeros(len(onto), bool))
     _ban(turns, start_node, way_id, restrictions)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -33,6 +34,12 @@ def inline(function: Function) -> Function:
 def lean(function: Function) -> Function:
     """A kernel that makes no arrays, and so counts no references: for hot loops over many arrays in many calls."""
     return _compiled(function, _nrt=False, forceinline=True)
+
+
+def inner(function: Function) -> Function:
+    """A lean kernel that is compiled only as a part of the kernels that call it, which takes half the time."""
+    options = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, register_jitable(**options)(function))
 
 
 def _compiled(function: Function, **options: Any) -> Function:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tripmill.kernels import kernel, lean
+from tripmill.kernels import inner, kernel
 from tripmill.matching.confidence import confidence
 from tripmill.matching.intrinsics import widened
 from tripmill.matching.lattice import BEGINS, INTERPOLATED, MATCHED, OUTLIER, SAME_EDGE, Job
@@ -55,7 +55,7 @@ def assemble(job: Job, first_track: int, past_track: int, routes: np.ndarray, pa
     return route_count, count
 
 
-@lean
+@inner
 def _lay_route(job: Job, first: int, past: int, passages: np.ndarray) -> tuple[int, int]:
     """Lay the passages of the route that begins at a fix. Gives its last fix, and the number of passages."""
     last, size = first, _enter(passages, widened(0), widened(job.marks[first].edge), job.marks[first].offset_m)
@@ -72,7 +72,7 @@ def _lay_route(job: Job, first: int, past: int, passages: np.ndarray) -> tuple[i
     return last, size - 1 if size > 1 and _is_empty(passages[size - 1]) else size
 
 
-@lean
+@inner
 def _drive_to(job: Job, mark: Any, passages: np.ndarray, size: int) -> int:
     """Extend the route to a matched fix. A fix that lies behind the one before adds no distance."""
     edges, edge, to_m = job.router.graph.edges, widened(mark.edge), mark.offset_m
@@ -90,7 +90,7 @@ def _drive_to(job: Job, mark: Any, passages: np.ndarray, size: int) -> int:
     return _enter(passages, size, edge ^ 1, edges[edge].length_m - to_m) if mark.turned else size
 
 
-@lean
+@inner
 def _enter(passages: np.ndarray, size: int, edge: int, at_m: float) -> int:
     """Open a passage, in place of the last one if that went nowhere, and give the new number of them."""
     driven_m = _end_m(passages[size - 1]) if size else 0.0
@@ -103,11 +103,11 @@ def _enter(passages: np.ndarray, size: int, edge: int, at_m: float) -> int:
     return size + 1
 
 
-@lean
+@inner
 def _end_m(passage: Any) -> float:
     return float(passage.driven_m + (passage.to_m - passage.from_m))
 
 
-@lean
+@inner
 def _is_empty(passage: Any) -> bool:
     return bool(passage.to_m - passage.from_m < _LEAST_M)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tripmill.geodesy import distance_m
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 from tripmill.matching.lattice import OFF_MAP, Job
 from tripmill.matching.model import WRONG_WAY_FIX, observation_cost
 from tripmill.roads.grid import streets_near
@@ -15,14 +15,14 @@ _MOVE_IN_NOISES, _LEAST_MOVE_M = 2.5, 20.0
 _MARGIN_IN_NOISES, _LEAST_MARGIN_M = 4.0, 45.0  # how much farther than the nearest street another may lie
 
 
-@lean
+@inner
 def noise_at(job: Job, fix: int, usual_m: float) -> float:
     """The track's usual noise, or more if the receiver says so."""
     reported_m = job.accuracy_m[fix] / _ACCURACY_IN_NOISES
     return min(float(reported_m), job.model.radius_m) if reported_m > usual_m and not job.model.paper else usual_m
 
 
-@lean
+@inner
 def hardly_moved(job: Job, used: int, fix: int, noise_m: float) -> bool:
     """Whether the fix is too near the last one used to say anything new. Such fixes are placed afterwards."""
     _, time_s, lat, lon = job.tracks
@@ -31,7 +31,7 @@ def hardly_moved(job: Job, used: int, fix: int, noise_m: float) -> bool:
     return distance_m(lat[used], lon[used], lat[fix], lon[fix]) < max(_LEAST_MOVE_M, _MOVE_IN_NOISES * noise_m)
 
 
-@lean
+@inner
 def propose(job: Job, layer: Any, noise_m: float) -> None:
     """Give the layer a state for each direction of each street near its fix, at the nearest point.
 
@@ -50,7 +50,7 @@ def propose(job: Job, layer: Any, noise_m: float) -> None:
             layer.least_observation = min(layer.least_observation, state.observation)
 
 
-@lean
+@inner
 def _streets(job: Job, fix: int, noise_m: float) -> int:
     """Fill `job.near` with the streets that are not much farther than the nearest one, and say how many."""
     model, near = job.model, job.near

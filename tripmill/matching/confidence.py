@@ -5,7 +5,7 @@ wrong, as the sum of the signs below, and a route's confidence is the mean over 
 """
 
 from tripmill.geodesy import distance_m
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 from tripmill.matching.lattice import MATCHED, Job
 
 _FAR_M = 40.0  # fixes this far from the road make even odds
@@ -17,7 +17,7 @@ _SLACK_M = 20.0  # what noise alone may add to a step
 _ENDS_M = 50.0  # ends have evidence on one side only, so this much of any route is in doubt
 
 
-@lean
+@inner
 def confidence(job: Job, first: int, last: int) -> float:
     """The confidence of the route through these fixes."""
     marks, trusted_m, before = job.marks, 0.0, first
@@ -29,7 +29,7 @@ def confidence(job: Job, first: int, last: int) -> float:
     return float(trusted_m / (marks[before].driven_m + _ENDS_M))
 
 
-@lean
+@inner
 def _odds(job: Job, before: int, fix: int, length_m: float) -> float:
     _, time_s, lat, lon = job.tracks
     start, end = job.marks[before], job.marks[fix]

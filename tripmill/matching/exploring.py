@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.kernels import Ints, lean
+from tripmill.kernels import Ints, inner
 from tripmill.matching.graph import Graph, turn_cost_m
 from tripmill.matching.intrinsics import widened
 
@@ -50,7 +50,7 @@ def new_explorer(graph: Graph) -> Explorer:
     return Explorer(np.zeros(size, _VISIT), np.empty(size, np.int32), buckets, waiting, np.zeros(1, np.int64))
 
 
-@lean
+@inner
 def explore(graph: Graph, explorer: Explorer, source: int, reach_m: int) -> int:
     """Fill in the `visits` of the vertices in reach, put those in `listed`, and say how many there are."""
     visits, listed, buckets, waiting, searches = explorer
@@ -74,7 +74,7 @@ def explore(graph: Graph, explorer: Explorer, source: int, reach_m: int) -> int:
     return count
 
 
-@lean
+@inner
 def _offer(explorer: Explorer, vertex: int, cost_m: float, arc: int, queued: int, beyond: int) -> int:
     """Queue the vertex if this is the cheapest way to it yet. Gives the number of places taken in `waiting`."""
     visit = explorer.visits[vertex]
@@ -87,7 +87,7 @@ def _offer(explorer: Explorer, vertex: int, cost_m: float, arc: int, queued: int
     return queued + 1
 
 
-@lean
+@inner
 def _settle(graph: Graph, visits: np.ndarray, visit: Any) -> None:
     visit.settled = True
     if visit.arc == NONE:

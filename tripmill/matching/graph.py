@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 from tripmill.roads import Roads
 from tripmill.roads.turns import headings
 
@@ -106,7 +106,7 @@ def _arcs(edges: np.ndarray, edge: np.ndarray, banned: np.ndarray, plain: bool) 
     return arcs
 
 
-@lean
+@inner
 def turn_cost_m(graph: Graph, back: int, heading: int) -> float:
     """The cost of setting out on a heading from a junction, when the way back has the heading `back`."""
     return float(graph.turn_m[(heading - back) & 255])

@@ -10,7 +10,7 @@ observation probability times transition probability. That is the least sum of `
 import math
 from typing import NamedTuple
 
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 
 SKIP = 11.0
 """To leave out a fix between two others."""
@@ -49,7 +49,7 @@ class Step(NamedTuple):
     limit_m: float
 
 
-@lean
+@inner
 def step_of(
     model: Model, straight_m: float, seconds: float, moving_s: float, interval_s: float, noise_m: float
 ) -> Step:
@@ -60,7 +60,7 @@ def step_of(
     return Step(straight_m, seconds, noise_m, scale_m, limit_m)
 
 
-@lean
+@inner
 def observation_cost(model: Model, distance_m: float, noise_m: float) -> float:
     """The cost of a fix at this distance from the road: Student's t, whose heavy tail forgives a stray."""
     squared = (distance_m / noise_m) ** 2
@@ -69,7 +69,7 @@ def observation_cost(model: Model, distance_m: float, noise_m: float) -> float:
     return (_DEGREES_OF_FREEDOM + 1) / 2 * math.log(1 + squared / _DEGREES_OF_FREEDOM)
 
 
-@lean
+@inner
 def transition_cost(
     model: Model, step: Step, observation: float, length_m: float, weighted_m: float, top_mps: float
 ) -> float:
@@ -81,31 +81,31 @@ def transition_cost(
     return cost + min(_MOST_TOO_FAST, _TOO_FAST * max(0.0, haste - 1))
 
 
-@lean
+@inner
 def affordable_m(model: Model, step: Step, cost: float) -> float:
     """The most weighted metres that a path can have, if its transition is to cost no more than this."""
     return step.limit_m if model.paper else min(step.limit_m, step.straight_m + cost * step.scale_m)
 
 
-@lean
+@inner
 def softened(cost: float) -> float:
     """What the best step counts for against skipping its fix. A winding road is no reason to doubt a fix."""
     return cost if cost <= _SURPRISE else _SURPRISE * (1 + math.log(cost / _SURPRISE))
 
 
-@lean
+@inner
 def off_map_cost(interval_s: float) -> float:
     """The cost of running a route past a fix that has no road near: a burst of spikes may pass, but not minutes."""
     return 3 + interval_s / 5
 
 
-@lean
+@inner
 def u_turn_cost(interval_s: float) -> float:
     """To turn round at a fix. Close fixes give more chances of a false U-turn, and more evidence of a real one."""
     return 4 + 8 / (1 + (interval_s / 4) ** 2)
 
 
-@lean
+@inner
 def beam_of(interval_s: float) -> float:
     """How much dearer than the best a state may be, and live.
 
@@ -114,7 +114,7 @@ def beam_of(interval_s: float) -> float:
     return 6 + 26 / (1 + (interval_s / 20) ** 3)
 
 
-@lean
+@inner
 def adapted_noise_m(noise_m: float, distance_m: float) -> float:
     """The track's noise, after one more fix at this distance from its road."""
     variance = _NOISE_MEMORY * noise_m**2 + (1 - _NOISE_MEMORY) * min(distance_m, 3 * noise_m) ** 2

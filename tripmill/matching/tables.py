@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tripmill.kernels import Ints, kernel, lean
+from tripmill.kernels import Ints, inner, kernel
 from tripmill.matching.exploring import NONE, Explorer, explore, new_explorer
 from tripmill.matching.graph import Graph, turn_cost_m
 from tripmill.matching.intrinsics import fetch_and_add, prefetch, publish, published, widened
@@ -64,27 +64,27 @@ def new_router(graph: Graph, tables: Tables) -> Router:
     return Router(graph, tables, new_explorer(graph), np.empty(3 * len(graph.bounds) + _LINE, ENTRY))
 
 
-@lean
+@inner
 def stored_table(router: Router, source: int) -> Table:
     """The table that the vertex has so far."""
     word = published(router.tables.packed, source)
     return Table(word >> 32, word & 0xFF, (word >> 8 & 0xFFFFFF) - 1)
 
 
-@lean
+@inner
 def _slot(table: Table, vertex: int) -> int:
     """Neighbours on the map have neighbouring numbers, and are kept in one cache line."""
     line = ((vertex >> 2) * 0x9E3779B1 & 0xFFFFFFFF) << table.bits >> 34
     return line << 2 | vertex & 3
 
 
-@lean
+@inner
 def expect(router: Router, table: Table, vertex: int) -> None:
     """Ask memory for the vertex's entry in a stored table. Waiting for many at once costs no more than for one."""
     prefetch(router.tables.entries, table.start + _slot(table, vertex))
 
 
-@lean
+@inner
 def find(router: Router, table: Table, vertex: int) -> Any:
     """The vertex's entry in the table, or else an empty one, whose `vertex` is NONE."""
     entries, start = (router.spare, 0) if table.start == _SPARE else (router.tables.entries, table.start)
@@ -116,7 +116,7 @@ def new_table(router: Router, source: int, reach_m: int) -> Table:
     return table
 
 
-@lean
+@inner
 def path_between(
     router: Router, table: Table, source: int, target: int, tail: int, ban_m: float
 ) -> tuple[float, float]:
@@ -136,7 +136,7 @@ def path_between(
     return cost_m + turn_cost_m(graph, back, enters.heading), float(entry.length_m)
 
 
-@lean
+@inner
 def list_path(router: Router, source: int, target: int, cost_m: float) -> int:
     """Put the edges between two vertices in the explorer's `listed`, the last first, and say how many there are."""
     table = stored_table(router, source)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from tripmill.geodesy import distance_m, offset_m
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 from tripmill.matching.lattice import INTERPOLATED, MATCHED, OFF_MAP, Job
 
 _BENDS = 1.2  # how much longer than the straight line the way out by the border may be
 
 
-@lean
+@inner
 def place_between(job: Job, first: int, last: int) -> None:
     """Give each fix that hardly moved its distance along the route, by its progress toward the next matched fix."""
     marks, (_, _, lat, lon) = job.marks, job.tracks
@@ -29,7 +29,7 @@ def place_between(job: Job, first: int, last: int) -> None:
             marks[fix].driven_m = driven_m
 
 
-@lean
+@inner
 def time_passages(job: Job, first: int, last: int, passages: np.ndarray) -> None:
     """Time each junction by distance between the fixes before and after it. Put interpolated fixes on their edges."""
     marks, time_s = job.marks, job.tracks.time_s
@@ -52,7 +52,7 @@ def time_passages(job: Job, first: int, last: int, passages: np.ndarray) -> None
         passage.partial = passage.to_m - passage.from_m < job.shapes.length_m[passage.edge]
 
 
-@lean
+@inner
 def extend_ends(job: Job, track: int, first: int, last: int, passages: np.ndarray) -> None:
     """Extend a route to the border where it enters or leaves the map. The paper extends every end to its junction."""
     opening, closing = passages[0], passages[-1]
@@ -71,7 +71,7 @@ def extend_ends(job: Job, track: int, first: int, last: int, passages: np.ndarra
             closing.left_s += share * (job.tracks.time_s[last + 1] - closing.left_s)
 
 
-@lean
+@inner
 def _share_to_border(job: Job, edge: int, rest_m: float, fix: int, outside: int) -> float:
     """How much of the way from a fix to its neighbour lies on the rest of its edge.
 

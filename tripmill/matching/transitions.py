@@ -6,7 +6,7 @@ What a larger table holds beyond that cannot win, which is why results never dep
 
 from typing import Any, NamedTuple
 
-from tripmill.kernels import lean
+from tripmill.kernels import inner
 from tripmill.matching.intrinsics import widened
 from tripmill.matching.lattice import SAME_EDGE, Job
 from tripmill.matching.model import BANNED_TURN, WRONG_WAY, Step, affordable_m, observation_cost, transition_cost
@@ -27,7 +27,7 @@ class Link(NamedTuple):
     ceiling: float
 
 
-@lean
+@inner
 def connect(job: Job, link: Link, best: float) -> float:
     """Lower the costs of the layer's states by way of the earlier layer. `best` is their least, before and after.
 
@@ -51,12 +51,12 @@ def connect(job: Job, link: Link, best: float) -> float:
     return best
 
 
-@lean
+@inner
 def _vertex(job: Job, state: int) -> int:
     return widened(job.router.graph.edges[job.states[state].edge].head)
 
 
-@lean
+@inner
 def _wanted_m(job: Job, link: Link, source: int, best: float) -> float:
     """How far the source's table must reach to hold every path that could count; under -1 for none."""
     state = job.states[source]
@@ -66,7 +66,7 @@ def _wanted_m(job: Job, link: Link, source: int, best: float) -> float:
     return affordable_m(job.model, link.step, slack) - rest_m + 1 if slack >= 0 else -2.0
 
 
-@lean
+@inner
 def _offer(job: Job, link: Link, before: int, table: Table, best: float) -> float:
     """Try the paths that the table holds, from one state to each state of the layer."""
     source, edges = job.states[before], job.router.graph.edges
@@ -93,7 +93,7 @@ def _offer(job: Job, link: Link, before: int, table: Table, best: float) -> floa
     return best
 
 
-@lean
+@inner
 def _stay(job: Job, link: Link, before: int, target: Any, cost: float) -> float:
     """Try the way along one edge. A move backward is no driving but an error, and costs as one."""
     edge, ahead_m = job.router.graph.edges[target.edge], target.offset_m - job.states[before].offset_m
@@ -106,7 +106,7 @@ def _stay(job: Job, link: Link, before: int, target: Any, cost: float) -> float:
     return _take(link, target, cost, before, SAME_EDGE, 0.0)
 
 
-@lean
+@inner
 def _take(link: Link, target: Any, cost: float, before: int, via: int, via_m: float) -> float:
     """Keep a way if it is the cheapest yet, and give the target's cost. Ties do not depend on which came first."""
     if cost <= link.ceiling and (cost, target.before, target.via) < (target.cost, before, via):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tripmill.geodesy import distance_m
-from tripmill.kernels import kernel, lean
+from tripmill.kernels import inner, kernel
 from tripmill.matching import model
 from tripmill.matching.candidates import hardly_moved, noise_at, propose
 from tripmill.matching.exploring import NONE
@@ -39,7 +39,7 @@ def decode(job: Job, first_track: int, past_track: int) -> None:
         _mark_path(job, job.layers[depth].end)
 
 
-@lean
+@inner
 def _admit(job: Job, depth: int, fix: int, is_last: bool) -> int:
     """Add the fix's layer after `depth`, and call it an outlier until the best path runs through it; or say why not."""
     last, layer = job.layers[depth], job.layers[depth + 1]
@@ -60,7 +60,7 @@ def _admit(job: Job, depth: int, fix: int, is_last: bool) -> int:
     return OUTLIER
 
 
-@lean
+@inner
 def _begin_routes(job: Job, last: Any, layer: Any, interval_s: float) -> float:
     """Price each state as the start of a route: the track's first, or one after a break. Gives the least cost."""
     cut_off = interval_s > job.model.max_gap_s or last.off_map_cost >= model.BREAK  # a break that must be is free
@@ -74,7 +74,7 @@ def _begin_routes(job: Job, last: Any, layer: Any, interval_s: float) -> float:
     return best
 
 
-@lean
+@inner
 def _continue_routes(job: Job, depth: int, best: float, interval_s: float, noise_m: float) -> float:
     """Connect the layer to the one before, and to any earlier one that might do better. Gives the least cost."""
     _, time_s, lat, lon = job.tracks
@@ -98,7 +98,7 @@ def _continue_routes(job: Job, depth: int, best: float, interval_s: float, noise
     return best
 
 
-@lean
+@inner
 def _turn_round(job: Job, layer: Any, u_turn: float) -> None:
     """Let each state be reached by a U-turn from its opposite, which stands next to it."""
     for k in range(layer.first + 1, layer.past):
@@ -110,7 +110,7 @@ def _turn_round(job: Job, layer: Any, u_turn: float) -> None:
             dear.cost, dear.before, dear.via, dear.via_m, dear.turned = cost, cheap.before, cheap.via, cheap.via_m, True
 
 
-@lean
+@inner
 def _keep_best(job: Job, layer: Any, ceiling: float) -> None:
     """Drop the states that cost more than the ceiling, and put the cheapest first."""
     states, past, cheapest = job.states, layer.first, layer.first
@@ -124,7 +124,7 @@ def _keep_best(job: Job, layer: Any, ceiling: float) -> None:
     layer.past = past
 
 
-@lean
+@inner
 def _sum_up(job: Job, last: Any, layer: Any, noise_m: float) -> None:
     """Carry the track's running figures from the last layer to the new one."""
     best = job.states[layer.first]
@@ -141,7 +141,7 @@ def _sum_up(job: Job, last: Any, layer: Any, noise_m: float) -> None:
     layer.noise_m = model.adapted_noise_m(noise_m, best.distance_m) if adapts else last.noise_m
 
 
-@lean
+@inner
 def _mark_path(job: Job, last: int) -> None:
     """Follow the best path back from its last state, as far as it is not marked yet."""
     while last != NONE and job.marks[job.states[last].fix].status != MATCHED:
@@ -152,7 +152,7 @@ def _mark_path(job: Job, last: int) -> None:
         mark.distance_m, mark.rival_m = state.distance_m, state.rival_m
 
 
-@lean
+@inner
 def _decide_so_far(job: Job, layer: Any) -> int:
     """The lattice is full: commit to the best path, and go on from its last state alone. Gives the new depth."""
     _mark_path(job, layer.first)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.geodesy import METRES_PER_DEGREE, cos_lat, wrapped
-from tripmill.kernels import Floats, lean
+from tripmill.kernels import Floats, inner, lean
 from tripmill.roads.shapes import Shapes
 
 CELL_M = 100.0
@@ -40,12 +40,12 @@ def grid_of(shapes: Shapes) -> Grid:
     return grid
 
 
-@lean
+@inner
 def _row(lat: float) -> int:
     return math.floor(lat * _ROWS_PER_DEGREE)
 
 
-@lean
+@inner
 def _columns(row: int, west: float, east: float) -> tuple[int, int, int]:
     """The first and last column of a row between two longitudes, and the row's number of columns."""
     around = max(1, int(360 * _ROWS_PER_DEGREE * cos_lat((row + 0.5) * (1 / _ROWS_PER_DEGREE))))
@@ -53,7 +53,7 @@ def _columns(row: int, west: float, east: float) -> tuple[int, int, int]:
     return (first, last, around) if last - first < around else (0, around - 1, around)
 
 
-@lean
+@inner
 def _bucket(grid: Grid, row: int, column: int, around: int) -> int:
     """The cells of a row are neighbours in memory; the rows are scattered."""
     column += around if column < 0 else -around if column >= around else 0
@@ -105,7 +105,7 @@ def streets_near(shapes: Shapes, grid: Grid, lat: float, lon: float, radius_m: f
     return count
 
 
-@lean
+@inner
 def _rank(near: np.ndarray, count: int, street: int, along_m: float, distance_m: float) -> int:
     """Put a point in its place among the first `count`, unless its street has a nearer one."""
     slot = 0

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.kernels import Ints, lean
+from tripmill.kernels import Ints, inner, lean
 from tripmill.roads.turns import Turns
 
 NONE = -1
@@ -89,7 +89,7 @@ def settle(search: Search, limit: float) -> int:
     return NONE
 
 
-@lean
+@inner
 def _sift_up(heap: Ints, slot: int, key: int) -> None:
     """The heap begins at 1. A key is the bits of a cost, which sort as the cost does, followed by the edge."""
     while slot > 1 and heap[slot >> 1] > key:
@@ -98,7 +98,7 @@ def _sift_up(heap: Ints, slot: int, key: int) -> None:
     heap[slot] = key
 
 
-@lean
+@inner
 def _drop_top(heap: Ints, left: int) -> None:
     """Move the hole at the top down to a leaf, with no branch to mispredict, and fill it with the last key."""
     key, slot = heap[left + 1], 1

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tripmill.geodesy import distance_m, wrapped
-from tripmill.kernels import Floats, Ints, lean
+from tripmill.kernels import Floats, Ints, inner, lean
 
 POINT = np.dtype([("lat", "f8"), ("lon", "f8"), ("along_m", "f8"), ("street", "i8")])
 _WKB_LINE = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("points", "<u4")])
@@ -52,12 +52,12 @@ def _measure(points: np.ndarray) -> None:
             point.along_m = before.along_m + distance_m(before.lat, before.lon, point.lat, point.lon)
 
 
-@lean
+@inner
 def _along_m(shapes: Shapes, edge: int, offset_m: float) -> float:
     return shapes.length_m[edge] - offset_m if edge & 1 else offset_m
 
 
-@lean
+@inner
 def _segment_at(shapes: Shapes, street: int, along_m: float) -> int:
     """The point that begins the segment on which `along_m` falls."""
     low, high = shapes.bounds[street], shapes.bounds[street + 1] - 1

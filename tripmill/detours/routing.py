@@ -42,7 +42,7 @@ def new_router(roads: Roads, edge_cost: Floats, turn_cost: Floats, hub: int) -> 
 
 
 def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.int32]:
-    """Each landmark is the end of the edge farthest from those before it. A search over opposite edges runs backwards."""
+    """Each landmark is the junction farthest, both ways, from those before it. Opposite costs search backwards."""
     search, free = new_search(turns), np.zeros(len(turns.onto), np.float32)
     opposite = np.arange(len(cost)) ^ 1
 
@@ -55,7 +55,7 @@ def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.i
         landmark = int(nearest.argmax())
         away, back = spread(landmark, cost), spread(landmark, cost[opposite])
         bounds[:, column], bounds[:, count + column] = away * _TICKS, back * -_TICKS
-        nearest = np.minimum(nearest, away) if column else away
+        nearest = np.minimum(nearest if column else np.inf, np.minimum(away, back))
     return bounds
 
 

@@ -11,7 +11,7 @@ from tests.streets import Town
 from tripmill import Settings, learn_costs, match, read_roads
 from tripmill.detours import waypoints
 from tripmill.detours.options import WIDTH, lay_out
-from tripmill.detours.paths import Spots, owners, totals
+from tripmill.detours.paths import Spots, middles, owners, totals
 from tripmill.detours.referee import Referee
 from tripmill.detours.routing import best_routes, new_router
 from tripmill.roads.shapes import Stretches
@@ -71,7 +71,7 @@ def test_the_walk_is_the_cheapest_choice_of_options_and_skips(roads, seed, monke
     every_edge = np.flatnonzero(~roads.wrong_way)
     matched = Stretches(np.array([0, len(every_edge)]), every_edge, 0.0 * every_edge, roads.length_m[every_edge])
 
-    chosen = waypoints.find_waypoints(layers, referee.measure(matched, np.zeros(1, int)), referee, 1)
+    chosen = waypoints.find_waypoints(layers, referee.measure(matched, np.zeros(1, int)), middles(matched), referee, 1)
 
     least, edge = between_edges(roads.turns, router.edge_cost[0], router.turn_cost), layers.options["edge"]
     into = router.edge_cost[0, edge] * layers.options["offset_m"] / roads.length_m[edge]

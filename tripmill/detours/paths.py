@@ -48,6 +48,11 @@ def ends(paths: Stretches) -> tuple[Spots, Spots]:
     )
 
 
+def middles(paths: Stretches) -> Spots:
+    """Where the middle stretch of each path begins."""
+    return Spots(paths.edge, paths.from_m).take((paths.bounds[:-1] + paths.bounds[1:]) // 2)
+
+
 def totals(paths: Stretches, per_metre: Floats | float = 1.0) -> Floats:
     """The sum along each path of a rate for each stretch; by default its metres. An empty path was not found: inf."""
     sizes = np.diff(paths.bounds)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tripmill.detours.cases import Comparison, describe, length_ratio
 from tripmill.detours.options import Layers, lay_out
-from tripmill.detours.paths import Spots, joined, owners, runs
+from tripmill.detours.paths import Spots, joined, middles, owners, runs
 from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.waypoints import find_waypoints
 from tripmill.kernels import Flags, Floats, Ints
@@ -77,7 +77,7 @@ def review(
 ) -> pd.DataFrame:
     """A verdict on each track, by its kindest walk or its matched route, whichever scores lower."""
     layers = lay_out(tracks, referee.roads)
-    walks, followed, kept = _walks(layers, matched.driven, referee, threads)
+    walks, followed, kept = _walks(layers, matched, referee, threads)
     walked = Comparison(walks.driven, walks.best, referee.shortest_m(*walks.ends, walks.driven.metres, threads))
     vouched_m = WINDING * walks.sums(layers.apart_m(kept, np.roll(kept, -1)))
     kinder = matched.take(followed).kinder(walked, settings)
@@ -98,13 +98,13 @@ def review(
     return verdicts.set_axis(followed).reindex(range(len(tracks.bounds) - 1)).fillna({"reason": "weak_match"})
 
 
-def _walks(layers: Layers, matched: Measured, referee: Referee, threads: int | None) -> tuple[_Walks, Ints, Ints]:
+def _walks(layers: Layers, matched: Comparison, referee: Referee, threads: int | None) -> tuple[_Walks, Ints, Ints]:
     """The kindest walks, the track that each follows, and the layer of each waypoint."""
-    chosen = find_waypoints(layers, matched, referee, threads)
+    chosen = find_waypoints(layers, matched.driven, middles(matched.best.paths), referee, threads)
     kept = np.flatnonzero(chosen >= 0)
     bounds, spots = np.searchsorted(kept, layers.bounds), layers.spots(chosen[kept])
     ahead = np.minimum(np.arange(len(kept)) + 1, bounds[1:][owners(bounds)] - 1)
-    steps = referee.driven(matched.period[owners(bounds)], spots, spots.take(ahead), threads)
+    steps = referee.driven(matched.driven.period[owners(bounds)], spots, spots.take(ahead), threads)
     followed = np.flatnonzero(np.diff(bounds) > 1)
     return _Walks(bounds[followed], bounds[followed + 1] - 1, spots, steps, referee, threads), followed, kept
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.detours.options import WIDTH, Layers
-from tripmill.detours.paths import ends
+from tripmill.detours.paths import Spots
 from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.routing import Router, at_least
 from tripmill.kernels import Floats, Ints, in_threads, lean, shares
@@ -40,12 +40,15 @@ class _Job(NamedTuple):
     aim: np.ndarray
 
 
-def find_waypoints(layers: Layers, matched: Measured, referee: Referee, threads: int | None) -> Ints:
-    """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE."""
+def find_waypoints(layers: Layers, matched: Measured, halfway: Spots, referee: Referee, threads: int | None) -> Ints:
+    """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE.
+
+    `halfway` is a spot in the middle of each track's best route.
+    """
     per_second, chosen = matched.cost / matched.time_s, np.full(len(layers.fixes), NONE)
     states, router = np.full(len(layers.options), NONE, _STATE), referee.driver
-    states["cost"] = -_credits(layers, matched, referee, threads, starting=True)
-    states["credit"] = _credits(layers, matched, referee, threads, starting=False)
+    states["cost"] = -_credits(layers, matched, halfway, referee, threads, starting=True)
+    states["credit"] = _credits(layers, matched, halfway, referee, threads, starting=False)
 
     def follow(share: tuple[int, int]) -> None:
         room = new_search(router.turns), router.landmarks[0].copy()
@@ -55,20 +58,23 @@ def find_waypoints(layers: Layers, matched: Measured, referee: Referee, threads:
     return chosen
 
 
-def _credits(layers: Layers, matched: Measured, referee: Referee, threads: int | None, *, starting: bool) -> Floats:
+def _credits(
+    layers: Layers, matched: Measured, halfway: Spots, referee: Referee, threads: int | None, *, starting: bool
+) -> Floats:
     """What it is worth to start, or else to end, at each option; minus infinity where a walk may not.
 
-    In the outermost layer that grows with the best route to the other end. The layer next to it pays for a skip.
+    In the outermost layer that grows with the best route from there to `halfway`, or from `halfway` to there.
+    The layer next to it pays for a skip.
     """
     track = np.flatnonzero(np.diff(layers.bounds) > 1)
-    first, last, (origins, goals) = layers.bounds[track], layers.bounds[track + 1] - 1, ends(matched.paths)
+    first, last = layers.bounds[track], layers.bounds[track + 1] - 1
     outer, inner, other = (first, first + 1, last) if starting else (last, last - 1, first)
     edge = layers.options["edge"].reshape(-1, WIDTH)
     lawful, credit = (edge != NONE) & ~referee.roads.wrong_way[edge], np.full(edge.shape, -np.inf)
 
     row, slot = lawful[outer].nonzero()
     spots, own, cost = layers.spots(outer[row] * WIDTH + slot), track[row], np.full((len(track), WIDTH), np.inf)
-    pairs = (spots, goals.take(own)) if starting else (origins.take(own), spots)
+    pairs = (spots, halfway.take(own)) if starting else (halfway.take(own), spots)
     cost[row, slot] = referee.best(matched.period[own], *pairs, matched.cost[own], threads).cost
     least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
     credit[outer] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)

@@ -84,7 +84,7 @@ def _kills(bench: Bench) -> Table:
         published = len(bench.query(killed, "FROM runs")) > 1
         tripmill("run", killed)
         rows["after it published" if published else "before it published"].append(_contents(killed) == expected)
-    method = "`kill -9` at seeded moments between taking the lock and exit, on a simulated fleet's second night; then a rerun."
+    method = "`kill -9` at a random moment from lock to exit of a simulated fleet's second night, then a rerun."
     return Table(
         "Kills",
         method,

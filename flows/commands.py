@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from tripmill.errors import TripmillError, UsageError
 from tripmill.flows.launch import launch, recorded, session
 from tripmill.project import Project, flattened
-from tripmill.tasks.run import STAGES, StageName
+from tripmill.tasks.run import STAGES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> i
     if start not in (None, *STAGES):
         raise UsageError(f"there is no stage {start}; --from takes {', '.join(STAGES)}")
     with session():
-        ended = _explained(lambda: launch(project, changes, cast(StageName | None, start), retrain=retrain))
+        ended = _explained(lambda: launch(project, changes, start, retrain=retrain))
     if ended.quarantined:
         _name_quarantined(project)
     print(f"Run {ended.run_id} is published. Report: {ended.report}")

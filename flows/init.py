@@ -50,7 +50,10 @@ def _anchored(path: str, project: Project) -> str:
 
 
 def _settings_text(profile: str, given: dict[str, dict[str, object]]) -> str:
-    examples = {"input": {"diary": ["diaries/"], "timezone": "Europe/Paris"}, "roads": {"path": "roads.osm.pbf"}}
+    examples: dict[str, dict[str, object]] = {
+        "input": {"diary": ["diaries/"], "timezone": "Europe/Paris"},
+        "roads": {"path": "roads.osm.pbf"},
+    }
     schedule = Settings().run.model_dump(include={"cron", "cron_timezone"})
     lines = [_HEAD, f"profile = {as_toml(profile)}"]
     for name, offered in (examples | {"run": schedule}).items():

@@ -4,9 +4,9 @@ import logging
 import shutil
 from typing import Literal
 
-from prefect import flow
+from prefect import State, flow
 from prefect.logging.handlers import APILogHandler
-from prefect.states import Completed, State
+from prefect.states import Completed
 from pydantic import SecretStr
 
 from tripmill.flows.form import Form, changes_in

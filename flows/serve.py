@@ -5,6 +5,7 @@ import secrets
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 from tripmill.errors import UsageError
 from tripmill.flows.server import prefect_server
@@ -28,19 +29,24 @@ def serve(project: Project, port: int) -> None:
         except ValueError as error:
             raise UsageError(f"setting run.cron: {error}") from None
         label = f"{''.join(filter(str.isalnum, project.folder.name))}-{digest(project.folder)[:4]}"
-        deployments = [
+        flows: dict[str, prefect.Flow[..., Any]] = {
+            "nightly": pipeline,
+            "rerun": rerun,
+            "quality-report": quality_report,
+        }
+        deployments: list[Any] = [
             flow.to_deployment(
                 f"{name}-{label}",
                 parameters={"project": str(project.folder)},
                 schedule=nightly if flow is pipeline else None,
                 entrypoint_type=EntrypointType.MODULE_PATH,
             )
-            for name, flow in {"nightly": pipeline, "rerun": rerun, "quality-report": quality_report}.items()
+            for name, flow in flows.items()
         ]
         print(f"The Prefect UI is at {address}. Its password is in {password_file}.")
         print(f"The nightly run starts at `{schedule.cron}` in {schedule.cron_timezone}. Ctrl-C stops.")
         sys.stdout.flush()
-        prefect.serve(*deployments, limit=1, print_starting_message=False, query_seconds=2)  # type: ignore[arg-type]
+        prefect.serve(*deployments, limit=1, print_starting_message=False, query_seconds=2)
 
 
 def _password_file(project: Project) -> Path:

@@ -13,34 +13,34 @@ class PoiSettings(Group):
     evidence: Literal["stops", "fares", "still_fixes", "slow_fixes"] = "stops"
     """What marks a place: `stops`; `fares`, which adds pick-ups and drop-offs; `still_fixes`, the time
     spent lying still; or `slow_fixes`, the paper's count of stop points."""
-    cell_m: float = Field(30, ge=10, le=200_000)
+    cell_m: float = Field(default=30, ge=10, le=200_000)
     """The width of a cell of the grid, the paper's d."""
     even_cells: bool = True
     """Whether cells keep their width at any latitude. If not, they are square in degrees."""
-    template_cells: int = Field(5, ge=1, le=25)
+    template_cells: int = Field(default=5, ge=1, le=25)
     """The width of the dilating square, the paper's w. Cells up to this far apart can join."""
     regions: Literal["peaks", "connected"] = "peaks"
     """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as printed."""
-    min_cell_weight: float | None = Field(None, ge=0)
+    min_cell_weight: float | None = Field(default=None, ge=0)
     """A cell counts when its evidence is over this, the paper's theta. Left out, it is chosen from the data."""
-    strictness: float = Field(0.35, ge=0, le=100)
+    strictness: float = Field(default=0.35, ge=0, le=100)
     """A poi needs evidence of this times ln(10 + subject-days), since more data holds more chance meetings."""
     names: str | None = None
     """A file of known places: CSV or xlsx with `lat` and `lon`, or a layer of points or polygons. It names the pois,
     and they are scored against it."""
     name_column: str = "name"
     """The column of `names` that holds the name."""
-    name_radius_m: float = Field(150, gt=0, le=200_000)
+    name_radius_m: float = Field(default=150, gt=0, le=200_000)
     """How far a known place may lie from the centre of the poi that it names or matches."""
     zones: str | None = None
     """A layer of polygons. With it, flows run between these zones instead of between pois."""
     zone_column: str = "name"
     """The column of `zones` that holds the name."""
-    period_starts_h: tuple[Annotated[int, Field(ge=0, le=23)], ...] = Field((0, 7, 10, 16, 19), min_length=1)
+    period_starts_h: tuple[Annotated[int, Field(ge=0, le=23)], ...] = Field(default=(0, 7, 10, 16, 19), min_length=1)
     """The local hours at which the periods of `flows` begin."""
     anchors: bool = True
     """Whether to infer each subject's home and work."""
-    anchor_days: int = Field(2, ge=1)
+    anchor_days: int = Field(default=2, ge=1)
     """The fewest nights that show a home, and the fewest weekdays that show a workplace."""
     voyages: bool = False
     """Whether to join visits into calls, and the trips between calls into voyages, which `flows` then counts."""

@@ -16,13 +16,13 @@ class SurveySettings(Group):
     """Whether to make `days`, the reconciliation with diaries and the headline tables."""
     weights: str | None = None
     """A file of `subject, weight`. Without one, every person weighs the same."""
-    min_tracked_s: float = Field(12 * 3600, ge=0, le=86_400)
+    min_tracked_s: float = Field(default=12 * 3600, ge=0, le=86_400)
     """A day is valid if stops and trips account for at least this much of it."""
     min_trip_m: NonNegativeFloat = 100
     """A shorter trip counts in no total, and is not expected in a diary."""
     diary_tolerance_s: NonNegativeFloat = 900
     """A reported trip and a tracked one that hardly overlap are still the same if they start this close together."""
-    confidence_level: float = Field(0.95, gt=0, lt=1)
+    confidence_level: float = Field(default=0.95, gt=0, lt=1)
     """The level of the intervals."""
 
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {"fleet": {"tabulate": False}, "ships": {"tabulate": False}}

@@ -61,11 +61,8 @@ class Table:
         if not (public and self.extensions):
             return own
         added = [f'{table.name}."{column.name}"' for table, columns in self.extensions for column in columns]
-        joins = [
-            f"LEFT JOIN ({table.select(run)}) AS {table.name} ON {table.name}.{table.extends[1]} = own.{table.extends[1]}"
-            for table, _ in self.extensions
-            if table.extends
-        ]
+        keys = {table: table.extends[1] for table, _ in self.extensions if table.extends}
+        joins = [f"LEFT JOIN ({t.select(run)}) AS {t.name} ON {t.name}.{key} = own.{key}" for t, key in keys.items()]
         return f"SELECT own.*, {', '.join(added)} FROM ({own}) AS own {' '.join(joins)}"
 
 

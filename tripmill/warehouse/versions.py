@@ -1,6 +1,7 @@
 """Writing rows so that every run can be read back, and an unchanged row is stored once."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow as pa
 from tripmill.warehouse.connection import Database
 from tripmill.warehouse.schema import TABLES, Table, listed
 
-Rows = pd.DataFrame | pa.Table | str
+Rows: TypeAlias = pd.DataFrame | pa.Table | str
 """A frame, an Arrow table, or the name of a temporary table or view."""
 
 

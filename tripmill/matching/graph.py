@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tripmill.kernels import inner
 from tripmill.roads import Roads
-from tripmill.roads.turns import headings
+from tripmill.roads.shapes import headings
 
 EDGE = np.dtype(
     [

@@ -112,7 +112,7 @@ def prepare(ways: Ways) -> Roads:
     return Roads(
         shapes,
         grid_of(shapes),
-        turns_of(shapes, ways.node[start], way_id, ways.restrictions),
+        turns_of(ways.node[start], way_id, ways.restrictions),
         _distinct(digests),
         way_id,
         name,

@@ -50,12 +50,6 @@ def restart(search: Search) -> None:
 
 
 @lean
-def is_settled(search: Search, edge: int) -> bool:
-    """Whether this search has found the cheapest way to the edge."""
-    return bool(search.labels[edge].settled_in == search.state[0].number)
-
-
-@lean
 def reach(search: Search, edge: int, cost: float, before: int) -> None:
     """Offer a way to the start of an edge."""
     label, state, cost32 = search.labels[edge], search.state[0], np.float32(cost)

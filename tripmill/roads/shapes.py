@@ -52,6 +52,15 @@ def _measure(points: np.ndarray) -> None:
             point.along_m = before.along_m + distance_m(before.lat, before.lon, point.lat, point.lon)
 
 
+def headings(shapes: Shapes) -> Floats:
+    """The direction in which each edge sets out, in degrees."""
+    first, last = shapes.bounds[:-1], shapes.bounds[1:] - 1
+    start, toward = (shapes.points[np.column_stack(pair).ravel()] for pair in ((first, last), (first + 1, last - 1)))
+    east = ((toward["lon"] - start["lon"] + 180) % 360 - 180) * np.cos(np.radians(start["lat"]))
+    heading: Floats = np.degrees(np.arctan2(east, toward["lat"] - start["lat"]))
+    return heading
+
+
 @inner
 def _along_m(shapes: Shapes, edge: int, offset_m: float) -> float:
     return shapes.length_m[edge] - offset_m if edge & 1 else offset_m

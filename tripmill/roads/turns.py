@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tripmill.kernels import Flags, Floats, Ints
-from tripmill.roads.shapes import Shapes
+from tripmill.kernels import Flags, Ints
 from tripmill.roads.ways import Restriction
 
 
@@ -16,12 +15,10 @@ class Turns(NamedTuple):
     """The turns at the end of edge `e` are `bounds[e]` up to `bounds[e + 1]`. Turn `t` leads onto the edge `onto[t]`.
 
     Every turn is listed: U-turns, those that a restriction has `banned`, and those onto a wrong-way edge.
-    `degrees` runs from 0, straight on, to 180.
     """
 
     bounds: NDArray[np.int32]
     onto: NDArray[np.int32]
-    degrees: NDArray[np.uint8]
     banned: Flags
 
     def origins(self) -> Ints:
@@ -34,7 +31,7 @@ class Turns(NamedTuple):
         return back
 
 
-def turns_of(shapes: Shapes, start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> Turns:
+def turns_of(start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> Turns:
     """Join edges, given the node at which each starts and the way that it is part of."""
     opposite = np.arange(len(start_node)) ^ 1
     start, _ = pd.factorize(start_node)
@@ -43,20 +40,9 @@ def turns_of(shapes: Shapes, start_node: Ints, way_id: Ints, restrictions: Seque
     bounds = np.r_[0, np.cumsum(degree[end])]
     origin = np.repeat(np.arange(len(end), dtype=np.int32), degree[end])
     onto = leaving[np.arange(bounds[-1]) + ((np.cumsum(degree) - degree)[end] - bounds[:-1])[origin]]
-    heading = headings(shapes).astype(np.float32)
-    degrees = np.abs((heading[onto] - heading[opposite][origin]) % 360 - 180)
-    turns = Turns(bounds.astype(np.int32), onto, np.rint(degrees).astype(np.uint8), np.zeros(len(onto), bool))
+    turns = Turns(bounds.astype(np.int32), onto, np.zeros(len(onto), bool))
     _ban(turns, start_node, way_id, restrictions)
     return turns
-
-
-def headings(shapes: Shapes) -> Floats:
-    """The direction in which each edge sets out, in degrees."""
-    first, last = shapes.bounds[:-1], shapes.bounds[1:] - 1
-    start, toward = (shapes.points[np.column_stack(pair).ravel()] for pair in ((first, last), (first + 1, last - 1)))
-    east = ((toward["lon"] - start["lon"] + 180) % 360 - 180) * np.cos(np.radians(start["lat"]))
-    heading: Floats = np.degrees(np.arctan2(east, toward["lat"] - start["lat"]))
-    return heading
 
 
 def _ban(turns: Turns, start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> None:

@@ -39,6 +39,7 @@ def anomalies(work: Work) -> None:
     if work.rebuild or work.changed(*READS):
         costs = RoadCosts.from_json(model.content)
         per_trip(work, partial(_judged, roads, costs, model.version, work.settings), *READS)
+        roads.derived.clear()  # the routers of a large map take much memory
         work.replace("vehicle_rates", work.query("anomalies/rates", z=Z_95))
     work.replace("verdicts", work.query("anomalies/verdicts", given=verdicts))
     if unknown := len(verdicts) - work.count("verdicts"):
@@ -66,7 +67,7 @@ def _judged(
 def _given_verdicts(work: Work) -> pd.DataFrame:
     """The file's last word on each trip. A row with no verdict has not been reviewed yet."""
     name, columns = work.settings.detours.verdicts, ["trip_id", "verdict", "note"]
-    if name == DetourSettings().verdicts and not work.project.path(name).exists():
+    if name == DetourSettings.model_fields["verdicts"].default and not work.project.path(name).exists():
         return pd.DataFrame(columns=columns, dtype="str")
     rows = read_table(work.project.path(name))
     if not {"trip_id", "verdict"} <= set(rows):

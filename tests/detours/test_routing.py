@@ -37,7 +37,7 @@ def test_landmarks_never_change_the_least_cost(roads, seed):
     rng, edges = np.random.default_rng(seed), len(roads.edge_id)
     cost = roads.length_m * rng.lognormal(0, 0.5, (3, edges)) * [[1], [2], [0.5]]
     router = new_router(roads, cost, np.zeros(len(roads.turns.onto)), hub=seed)
-    cost = np.where(roads.wrong_way, np.inf, cost)
+    cost = np.where(roads.wrong_way, np.inf, router.edge_cost)
     origin, goal = rng.choice(np.flatnonzero(~roads.wrong_way), (2, 200))
     period, start = rng.integers(3, size=200), np.zeros(200)
 

@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
     def score(self, settings: DetourSettings) -> Floats:
         """The lesser of the ratios of cost and of length, from 1: the shortest route is honest too, however slow."""
         cost_ratio = (self.driven.cost / self.best.cost.clip(min=1)).clip(min=1)
-        return np.fmin(cost_ratio, length_ratio(self.driven.metres, self.shortest_m, settings))
+        return np.asarray(np.fmin(cost_ratio, length_ratio(self.driven.metres, self.shortest_m, settings)))
 
     def take(self, rows: Ints) -> "Comparison":
         return Comparison(self.driven.take(rows), self.best.take(rows), self.shortest_m[rows])
@@ -49,7 +49,7 @@ class Comparison(NamedTuple):
 
 def length_ratio(driven_m: Floats, shortest_m: Floats, settings: DetourSettings) -> Floats:
     """How many times longer each route is than the shortest, from 1. A lap of a block says little on a short ride."""
-    return 1 + (driven_m - shortest_m).clip(min=0) / shortest_m.clip(min=settings.short_ride_m)
+    return 1 + np.maximum(driven_m - shortest_m, 0) / np.maximum(shortest_m, settings.short_ride_m)
 
 
 def describe(

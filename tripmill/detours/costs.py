@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tripmill.clock import seconds
 from tripmill.detours.paths import trip_rows
@@ -61,7 +62,8 @@ class RoadCosts:
     def from_json(cls, content: dict[str, Any]) -> "RoadCosts":
         """The model that `to_json` gave."""
         kinds = {"slowness": np.float64, "edge_id": np.int64, "time_s": np.float64, "samples": np.int64}
-        return cls(**content | {name: np.array(content[name], kind) for name, kind in kinds.items()})
+        arrays: dict[str, Any] = {name: np.array(content[name], kind) for name, kind in kinds.items()}
+        return cls(**content | arrays)
 
     def to_json(self) -> dict[str, Any]:
         """The model as plain lists and numbers."""
@@ -75,13 +77,14 @@ class RoadCosts:
             digest.update(part.tobytes())
         return digest.hexdigest()
 
-    def cost(self, metres: Floats, time_s: Floats) -> Floats:
+    def cost(self, metres: np.ndarray, time_s: np.ndarray) -> np.ndarray:
         """The paper's cost of a piece of driving."""
-        return self.alpha * metres + (1 - self.alpha) * time_s
+        return np.asarray(self.alpha * metres + (1 - self.alpha) * time_s)
 
-    def times_s(self, roads: Roads) -> Floats:
-        """The time over each edge of a map in each period."""
-        time_s: Floats = self.slowness.take(roads.road_class, axis=1) * (roads.length_m / roads.speed_mps)
+    def times_s(self, roads: Roads) -> NDArray[np.float32]:
+        """The time over each edge of a map in each period. Single precision halves what a large map takes."""
+        time_s = self.slowness.astype(np.float32).take(roads.road_class, axis=1)
+        time_s *= roads.length_m / roads.speed_mps
         edge = roads.rows_of(self.edge_id)
         time_s[:, edge[edge >= 0]] = self.time_s[:, edge >= 0]
         return time_s
@@ -152,7 +155,7 @@ def _tamed(cell: Ints, taken_s: Floats, expected_s: Floats) -> tuple[Ints, Float
 def _layers(total_s: Floats, samples: Ints, nominal_s: Floats, road_class: Ints, prior: float) -> tuple[Floats, Floats]:
     """The slowness of each class, and the time of each edge. Each layer scales the times toward what was seen."""
     time_s, slowness = nominal_s.copy(), np.ones((len(nominal_s), len(CLASSES)))
-    period, column = np.indices(nominal_s.shape)
+    period, column = np.divmod(np.arange(nominal_s.size).reshape(nominal_s.shape), max(len(road_class), 1))
 
     def scale(group: Ints, groups: int, prior: float) -> Floats:
         count, seen_s, expected_s = (

@@ -6,7 +6,7 @@ import numpy as np
 
 from tripmill.detours.paths import Spots
 from tripmill.geodesy import distance_m, distances_m
-from tripmill.kernels import Floats, Ints, lean
+from tripmill.kernels import Floats, Ints, inner, lean
 from tripmill.roads import Roads
 from tripmill.roads.grid import NEAR, Grid, streets_near
 from tripmill.roads.search import NONE
@@ -70,7 +70,7 @@ def _lay_out(tracks: Tracks, shapes: Shapes, grid: Grid, near: np.ndarray, layer
         layers.bounds[track + 1] = count
 
 
-@lean
+@inner
 def _list_options(shapes: Shapes, near: np.ndarray, options: np.ndarray) -> None:
     """Both directions of each street that is about as near as the nearest."""
     within_m = near[0].distance_m + max(DOUBT_M, near[0].distance_m)

@@ -67,6 +67,6 @@ def trip_rows(trips: pd.DataFrame, frame: pd.DataFrame) -> Ints:
     pair, pairs = pd.factorize(subject * len(trip_ids) + trip)
     known = subjects.astype("str").get_indexer(trips.subject), trip_ids.astype("str").get_indexer(trips.trip_id)
     place = pd.Index(pairs).get_indexer(np.where(np.minimum(*known) < 0, -1, known[0] * len(trip_ids) + known[1]))
-    row = np.full(len(pairs) + 1, -1)
+    row: Ints = np.full(len(pairs) + 1, -1)
     row[place] = np.arange(len(trips))
-    return row[pair]
+    return np.asarray(row[pair])

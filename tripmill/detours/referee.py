@@ -37,8 +37,9 @@ class Measured(NamedTuple):
     def plus(self, other: "Measured") -> "Measured":
         """These routes, followed by the others."""
         bounds = np.concatenate([self.paths.bounds, self.paths.bounds[-1] + other.paths.bounds[1:]])
-        paths = Stretches(bounds, *map(np.concatenate, zip(self.paths[1:], other.paths[1:], strict=True)))
-        return Measured(paths, *map(np.concatenate, zip(self[1:], other[1:], strict=True)))
+        mine, theirs = [*self.paths[1:], *self[1:]], [*other.paths[1:], *other[1:]]
+        edge, from_m, to_m, *measures = (np.concatenate(pair) for pair in zip(mine, theirs, strict=True))
+        return Measured(Stretches(bounds, edge, from_m, to_m), *measures)
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ class Referee:
     def driver(self) -> Router:
         """Nothing is closed to a driver, since the map may be wrong. Where many have gone against it, it is."""
         closed = self._closed & ((self._samples < CUSTOM) | self._rare)
-        cost = self.costs.cost(self.roads.length_m, self._time_s) * np.where(closed, UNLAWFUL, 1)
+        cost = self.costs.cost(self.roads.length_m.astype(np.float32), self._time_s)
+        cost *= np.where(closed, UNLAWFUL, 1)
         turn_cost = (self.roads.turns.u_turns() | self.roads.turns.banned) * (1 - self.costs.alpha) * U_TURN_S
         return new_router(self.roads, cost, turn_cost, self._hub)
 
@@ -104,7 +106,7 @@ class Referee:
         return np.where(self.roads.turns.banned, np.inf, turn_cost).astype(np.float32)
 
     @cached_property
-    def _time_s(self) -> Floats:
+    def _time_s(self) -> np.ndarray:
         return self.costs.times_s(self.roads)
 
     @cached_property
@@ -112,7 +114,7 @@ class Referee:
         return self.roads.wrong_way | self.roads.restricted
 
     @cached_property
-    def _samples(self) -> Floats:
+    def _samples(self) -> np.ndarray:
         edge = self.roads.rows_of(self.costs.edge_id)
         return np.bincount(edge[edge >= 0], self.costs.samples.sum(axis=0)[edge >= 0], len(self.roads.edge_id))
 

@@ -55,14 +55,14 @@ class _Walks:
     def best(self) -> Measured:
         return self.referee.best(self.driven.period, *self.ends, self.driven.cost, self.threads)
 
-    def sums(self, per_step: Floats) -> Floats:
+    def sums(self, per_step: np.ndarray) -> np.ndarray:
         """The sum of a figure over the steps of each walk."""
         bounds, rows = runs(self.first, self.last)
         return np.bincount(owners(bounds), per_step[rows], len(self.first))
 
     def explained(self, asked: Flags, called_at: Flags, ratio: float) -> Flags:
         """Whether each walk `asked` about is within a ratio of the best route through its waypoints `called_at`."""
-        walk = np.flatnonzero(asked & (self.sums(1.0 * called_at) > 0))
+        walk = np.flatnonzero(asked & (self.sums(called_at) > 0))
         bounds, rows = runs(self.first[walk], self.last[walk])
         begins = called_at[rows]
         begins[bounds[:-1]] = True

@@ -4,13 +4,14 @@ A route from here to a goal costs at least the difference between their costs fr
 That bound steers Dijkstra's search, and changes nothing but its speed.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.detours.paths import Spots
-from tripmill.kernels import Floats, Ints, in_threads, kernel, lean, shares
+from tripmill.kernels import Floats, Ints, in_threads, inner, kernel, lean, shares
 from tripmill.roads import Roads
 from tripmill.roads.search import NONE, Search, TurnCosts, new_search, reach, relax, restart, settle
 from tripmill.roads.shapes import Stretches
@@ -26,16 +27,17 @@ class Router(NamedTuple):
 
     turns: Turns
     length_m: Floats
-    edge_cost: Floats
+    edge_cost: NDArray[np.float32]
     turn_cost: TurnCosts
     landmarks: NDArray[np.int32]
     scale: Floats
 
 
-def new_router(roads: Roads, edge_cost: Floats, turn_cost: Floats, hub: int) -> Router:
+def new_router(roads: Roads, edge_cost: np.ndarray, turn_cost: np.ndarray, hub: int) -> Router:
     """A router whose landmarks lie around the edge `hub`. They also serve for any costs that are no lower."""
-    scale = edge_cost.mean(axis=1)
-    least = (edge_cost / scale[:, None]).min(axis=0) * scale.mean()
+    edge_cost = edge_cost.astype(np.float32, copy=False)
+    scale = edge_cost.mean(axis=1, dtype=np.float64)
+    least = reduce(np.minimum, map(np.divide, edge_cost, scale)) * scale.mean()
     bounds = _landmarks(roads.turns, least, hub, int(np.clip(LANDMARK_EDGES // len(least), *LANDMARKS)))
     scale = scale / scale.mean() / _TICKS
     return Router(roads.turns, np.array(roads.length_m), edge_cost, turn_cost.astype(np.float32), bounds, scale)
@@ -109,7 +111,7 @@ def _routes(
     return sizes, np.array(edges)
 
 
-@lean
+@inner
 def _seek(router: Router, search: Search, period: int, origin: int, goal: int, limit: float) -> bool:
     """Search from the end of one edge to the start of another.
 
@@ -137,7 +139,7 @@ def _seek(router: Router, search: Search, period: int, origin: int, goal: int, l
         spent = search.labels[edge].cost - at_least(router, period, edge ^ 1, aim)
 
 
-@lean
+@inner
 def at_least(router: Router, period: int, edge: int, goal: NDArray[np.int32]) -> float:
     """A bound on the cost from the start of an edge to a goal, which is given as its row of `landmarks`."""
     ticks = np.int32(0)

@@ -13,7 +13,7 @@ from tripmill.detours.options import WIDTH, Layers
 from tripmill.detours.paths import Spots
 from tripmill.detours.referee import Measured, Referee
 from tripmill.detours.routing import Router, at_least
-from tripmill.kernels import Floats, Ints, in_threads, lean, shares
+from tripmill.kernels import Floats, Ints, in_threads, inner, lean, shares
 from tripmill.roads.search import NONE, Search, new_search, reach, restart, settle
 
 MOST_SKIPPED = 2  # fixes in a row
@@ -21,7 +21,7 @@ SKIP_S = 80.0  # the price of passing over a fix
 END_SKIP_S = 120.0  # over the first or the last, which also moves the best route
 BEAM_S = 100.0  # an option that costs this much more than its fix's best is dropped
 HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
-CREDITED = 0.2  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
+CREDITED = 0.3  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
 
 _STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
 """An option's cost up to the start of its edge, its credit if the walk ends there, and the option before it."""
@@ -68,7 +68,7 @@ def _credits(
     """
     track = np.flatnonzero(np.diff(layers.bounds) > 1)
     first, last = layers.bounds[track], layers.bounds[track + 1] - 1
-    outer, inner, other = (first, first + 1, last) if starting else (last, last - 1, first)
+    outer, second, other = (first, first + 1, last) if starting else (last, last - 1, first)
     edge = layers.options["edge"].reshape(-1, WIDTH)
     lawful, credit = (edge != NONE) & ~referee.roads.wrong_way[edge], np.full(edge.shape, -np.inf)
 
@@ -79,9 +79,9 @@ def _credits(
     least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
     credit[outer] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)
 
-    progress_m, spare = layers.apart_m(outer, other) - layers.apart_m(inner, other), last - first > 3
+    progress_m, spare = layers.apart_m(outer, other) - layers.apart_m(second, other), last - first > 3
     price = (END_SKIP_S / matched.time_s[track] + progress_m / matched.metres[track]) * matched.cost[track]
-    credit[inner[spare]] = -price[spare, None]
+    credit[second[spare]] = -price[spare, None]
     return np.where(lawful, credit, -np.inf).ravel()
 
 
@@ -97,7 +97,7 @@ def _follow(job: _Job, first: int, past: int) -> None:
         _trace_back(job, track)
 
 
-@lean
+@inner
 def _advance(job: _Job, track: int, layer: int) -> None:
     """Find the cheapest way to each option of a layer, by one A* search from all the options that may precede it."""
     search, router, turns, period = job.search, job.router, job.router.turns, job.period[track]
@@ -115,7 +115,7 @@ def _advance(job: _Job, track: int, layer: int) -> None:
         edge = settle(search, limit)
 
 
-@lean
+@inner
 def _arrive(job: _Job, track: int, layer: int, edge: int, cost: float) -> float:
     """If the edge is an option of the layer, note the way to it and give the cost of its spot."""
     for option in range(layer * WIDTH, (layer + 1) * WIDTH):
@@ -127,7 +127,7 @@ def _arrive(job: _Job, track: int, layer: int, edge: int, cost: float) -> float:
     return np.inf
 
 
-@lean
+@inner
 def _take_aim(job: _Job, layer: int) -> None:
     """A goal that is no farther from anywhere than any option of the layer."""
     job.aim[:] = np.iinfo(np.int32).max
@@ -137,7 +137,7 @@ def _take_aim(job: _Job, layer: int) -> None:
                 job.aim[column] = min(job.aim[column], job.router.landmarks[option.edge, column])
 
 
-@lean
+@inner
 def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
     """Begin the search for a layer. Its costs are counted from `least`, and time allows none beyond `limit`."""
     least, limit, fixes = np.inf, -np.inf, job.layers.fixes
@@ -155,26 +155,26 @@ def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
     return least, limit - least
 
 
-@lean
+@inner
 def _sources(job: _Job, track: int, layer: int) -> range:
     """The options that may precede a layer."""
     return range(max(job.layers.bounds[track], layer - 1 - MOST_SKIPPED) * WIDTH, layer * WIDTH)
 
 
-@lean
+@inner
 def _leaving_cost(job: _Job, track: int, option: int, layer: int) -> float:
     """An option's cost, with the price of the fixes between it and a later layer."""
     return float(job.states[option].cost + (layer - 1 - option // WIDTH) * SKIP_S * job.per_second[track])
 
 
-@lean
+@inner
 def _into_edge(job: _Job, track: int, option: int) -> float:
     """The cost from the start of an option's edge to its spot."""
     spot = job.layers.options[option]
     return float(job.router.edge_cost[job.period[track], spot.edge] * spot.offset_m / job.router.length_m[spot.edge])
 
 
-@lean
+@inner
 def _source(job: _Job, track: int, edge: int, layer: int) -> int:
     """The option from which the search came to a settled edge."""
     while job.search.labels[edge].before != NONE:
@@ -186,7 +186,7 @@ def _source(job: _Job, track: int, edge: int, layer: int) -> int:
     return best
 
 
-@lean
+@inner
 def _trace_back(job: _Job, track: int) -> None:
     """Mark the options of the walk that wastes least. Noise must not make a spot lie behind the one before."""
     option, least, options = NONE, np.inf, job.layers.options

@@ -36,7 +36,8 @@ def simulate_ships(
 ) -> Ships:
     """Ships lie in port for 3 to 14 hours and sail at 10 to 18 knots. A tenth of their reports are lost."""
     rng, start_s = np.random.default_rng([seed, 3]), pd.Timestamp(start, tz="UTC").timestamp()
-    harbours = SEA_RADIUS_M * np.exp(2j * np.pi * (np.arange(ports) + rng.uniform(0, 0.5, ports)) / ports)
+    bearings = 2 * np.pi * (np.arange(ports) + rng.uniform(0, 0.5, ports)) / ports
+    harbours = np.asarray(SEA_RADIUS_M * np.exp(1j * bearings), np.complex128)
     end_s, fixes, calls = start_s + days * DAY_S, [], []
     for number in range(ships):
         subject, port, speed_mps = f"s{number + 1:02}", number % ports, rng.uniform(5, 9)

@@ -73,7 +73,7 @@ class Driver:
 
     def edges(self, way: list[int]) -> Ints:
         """The edges between the junctions of a way that may be driven."""
-        return np.searchsorted(self._keys, np.array(way[:-1]) * len(self.points) + way[1:])
+        return np.asarray(np.searchsorted(self._keys, np.array(way[:-1]) * len(self.points) + way[1:]))
 
     def go(self, body: Body, way: list[int], end: complex, speed_mps: Floats, *, dwell_s: Floats | float = 0) -> float:
         """Go through the junctions of `way` to `end`, with one speed for each junction and the end. Returns metres."""

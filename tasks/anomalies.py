@@ -67,7 +67,7 @@ def _judged(
 def _given_verdicts(work: Work) -> pd.DataFrame:
     """The file's last word on each trip. A row with no verdict has not been reviewed yet."""
     name, columns = work.settings.detours.verdicts, ["trip_id", "verdict", "note"]
-    if name == DetourSettings.model_fields["verdicts"].default and not work.project.path(name).exists():
+    if name == DetourSettings().verdicts and not work.project.path(name).exists():
         return pd.DataFrame(columns=columns, dtype="str")
     rows = read_table(work.project.path(name))
     if not {"trip_id", "verdict"} <= set(rows):

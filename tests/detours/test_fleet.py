@@ -95,3 +95,12 @@ def test_costs_stay_frozen_and_verdicts_survive_the_next_night(project, fleet):
     with pytest.raises(RunFailed) as failure:
         project.run()
     assert "verdicts.csv, line 2" in failure.value.explain
+
+
+def test_a_town_on_the_180th_meridian_is_judged_like_any_other():
+    def reasons(**place):
+        town = make_town(blocks=10, zone="UTC", **place)
+        found = score_detours(simulate_taxis(town, taxis=6).fixes, read_roads(town.graph()), settings=FLEET)
+        return found.reason.tolist()
+
+    assert reasons(lat=-17, lon=180) == reasons(lat=-17, lon=-179)

@@ -8,7 +8,7 @@ import pandas as pd
 from tripmill.clock import seconds
 from tripmill.detours.costs import MIN_CONFIDENCE, Matches
 from tripmill.detours.paths import Spots, trip_rows
-from tripmill.geodesy import distances_m
+from tripmill.geodesy import distances_m, in_space
 from tripmill.kernels import Flags, Floats
 from tripmill.roads import Roads
 from tripmill.roads.shapes import positions_at
@@ -57,6 +57,7 @@ def skirt_a_hole(origins: Spots, goals: Spots, best_m: Floats, roads: Roads) -> 
     """Whether each best route goes round a part with no roads, across which a better one may leave the map."""
     (lat, lon), (end_lat, end_lon) = (positions_at(roads.shapes, *spots) for spots in (origins, goals))
     skirts: Flags = best_m > ROUNDABOUT * distances_m(lat, lon, end_lat, end_lon)
-    middle = (lat + end_lat) / 2, lon + ((end_lon - lon + 180) % 360 - 180) / 2
-    skirts[skirts] = np.isinf(roads.distances_m(middle[0][skirts], middle[1][skirts], HOLE_M))
+    x, y, z = (in_space(lat, lon) + in_space(end_lat, end_lon))[skirts].T
+    middle = np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+    skirts[skirts] = np.isinf(roads.distances_m(*middle, HOLE_M))
     return skirts

@@ -32,10 +32,10 @@ def init(folder: Path, **options: str | list[str] | None) -> None:
 
 def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> int:
     project = Project.at(folder)
-    project.settings(changes)  # a wrong setting is refused before anything starts
+    settings = project.settings(changes)  # a wrong setting is refused before anything starts
     if start not in (None, *STAGES):
         raise UsageError(f"there is no stage {start}; --from takes {', '.join(STAGES)}")
-    with session():
+    with session(checks=True, trains=settings.modes.fixed == "none" and (retrain or not project.warehouse.exists())):
         ended = _explained(lambda: launch(project, changes, start, retrain=retrain))
     if ended.quarantined:
         _name_quarantined(project)

@@ -17,7 +17,8 @@ _DIARISTS = 5  # of ten people; modes are scored on the others, from whom nothin
 def demo(directory: Path) -> str:
     """Make the two projects unless they are there, run them, and say how they did."""
     directory, lines = directory.expanduser().resolve(), []
-    with session():
+    is_new = not (directory / "people").exists()
+    with session(checks=is_new, trains=is_new):
         from tripmill.tasks.publish import RunFailed
 
         for name, write, score in (("people", _write_people, _score_people), ("taxis", _write_taxis, _score_taxis)):

@@ -23,21 +23,36 @@ _PATIENCE_S = 30
 
 
 @contextmanager
-def session(*also_load: str) -> Iterator[None]:
+def session(*, checks: bool = False, trains: bool = False) -> Iterator[None]:
     """Prefect, ready to run flows: the server at `PREFECT_API_URL`, or else a temporary one.
 
-    The modules that every run needs, and those in `also_load`, are imported while the server starts.
+    While that server starts on another core, this process loads what the run will need: also for
+    new data if it `checks` any, and for a refit of the modes if it `trains`.
     """
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
         if "PREFECT_API_URL" not in os.environ:
             stack.enter_context(prefect_server())
-        gc.disable()
-        for module in ("tripmill.flows.pipeline", *also_load):
-            import_module(module)
+        gc.disable()  # importing makes much that lasts and little garbage
+        import_module("tripmill.flows.pipeline")
+        if checks:
+            _load_for_new_data()
+        if trains:
+            import_module("pgmpy.models")
         gc.freeze()
         gc.enable()
         yield
+
+
+def _load_for_new_data() -> None:
+    """Great Expectations, Numba's runtime and the map of time zones."""
+    import numpy as np
+
+    from tripmill import clock, geodesy
+
+    import_module("tripmill.quality.validation")
+    geodesy.wrapped(0.0)
+    clock.zones(np.zeros(1), np.zeros(1))
 
 
 def launch(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from tripmill.tasks.work import Work
@@ -17,6 +18,7 @@ log = logging.getLogger("tripmill")
 Result = TypeVar("Result")
 Frames = Mapping[str, pd.DataFrame]
 EARLIEST, LATEST = pd.Timestamp("0001-01-02", tz="UTC"), pd.Timestamp("9999-12-30", tz="UTC")
+_HEALTHY = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,14 @@ def in_batches(
     """Call `compute` on each batch of the scope, with the batch's rows of each table as a keyword argument.
 
     `compute` must pickle: a `functools.partial` of a module's function does. Rows come in order of
-    subject and time, and `fixes` are only those of days on which the receiver was healthy.
+    subject and time. `fixes` are those of days on which the receiver was healthy, less the empty columns.
     """
-    batches = _divided(work, scope, "raw_fixes" if "raw_fixes" in tables else "fixes")
-    inputs = ({table: _read(work, TABLES[table], batch) for table in tables} for batch in batches)
+    if scope.windows.empty:
+        return
+    batches, filled = _divided(work, scope)
+    columns = {name: [column for column in TABLES[name].names if column != "subject"] for name in tables}
+    columns["fixes"] = ["time", "lat", "lon", *filled]
+    inputs = ({name: _read(work, TABLES[name], columns[name], batch) for name in tables} for batch in batches)
     results = on_workers(compute, inputs) if work.settings.run.dask else (compute(**frames) for frames in inputs)
     for number, (batch, result) in enumerate(zip(batches, results, strict=True), 1):
         yield batch, result
@@ -55,46 +61,42 @@ def in_batches(
             log.info("%s: %d of %d batches", work.stage, number, len(batches))
 
 
-def _divided(work: Work, scope: Batch, weighed_by: str) -> list[Batch]:
-    """Runs of subjects that hold about `run.batch_fixes` rows each."""
-    if scope.windows.empty:
-        return []
+def _divided(work: Work, scope: Batch) -> tuple[list[Batch], list[str]]:
+    """Runs of subjects that hold about `run.batch_fixes` fixes each, and the optional columns that any fix fills."""
     work.lend("windows", scope.windows)
-    sizes = f"SELECT subject, count(*) AS size FROM ({_overlapping(TABLES[weighed_by], scope)}) GROUP BY ALL"
-    query = f"SELECT subject, since, until, coalesce(size, 0) AS size FROM windows LEFT JOIN ({sizes}) USING (subject)"
-    windows = fetched(work.connection.sql(f"{query} ORDER BY subject"))
-    size = windows.pop("size")
+    optional = [column.name for column in TABLES["fixes"].columns if not column.required]
+    counts = f"SELECT subject, count(*) AS size, count(COLUMNS({optional})) {_overlapping(TABLES['fixes'], scope)}"
+    sized = fetched(
+        work.connection.sql(f"FROM windows LEFT JOIN ({counts} GROUP BY subject) USING (subject) ORDER BY 1")
+    )
+    size, keys = sized["size"].fillna(0), scope.keys
     number = (size.cumsum() - size) // work.settings.run.batch_fixes
-    parts = [part.reset_index(drop=True) for _, part in windows.groupby(number)]
-    keys = scope.keys
-    return [Batch(part, None if keys is None else keys[keys.subject.isin(part.subject)]) for part in parts]
+    parts = [part.reset_index(drop=True) for _, part in sized[list(scope.windows)].groupby(number)]
+    batches = [Batch(part, None if keys is None else keys[keys.subject.isin(part.subject)]) for part in parts]
+    return batches, [name for name in optional if sized[name].any()]
 
 
-def _overlapping(table: Table, batch: Batch) -> str:
-    """A query for the rows that overlap `windows`. Its constant bounds let DuckDB skip old nights unread."""
-    own_and_place = "own.*, windows.* EXCLUDE (subject, since, until)"
-    rows = f"SELECT {own_and_place} FROM {table.name} AS own JOIN windows USING (subject)"
+def _overlapping(table: Table, batch: Batch, *joins: str) -> str:
+    """The FROM and WHERE for the rows that overlap `windows`. Constant bounds let DuckDB skip old nights unread."""
+    rows = f"FROM {table.name} AS own JOIN windows USING (subject) {' '.join(joins)}"
     if not table.span:
-        return rows
+        return f"{rows} WHERE true"
     start, end = table.span
     since, until = (f"TIMESTAMPTZ '{bound}'" for bound in (batch.windows.since.min(), batch.windows.until.max()))
     inside = f"own.{end} >= windows.since AND own.{start} <= windows.until"
     return f"{rows} WHERE {inside} AND own.{end} >= {since} AND own.{start} <= {until}"
 
 
-def _read(work: Work, table: Table, batch: Batch) -> pd.DataFrame:
+def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.DataFrame:
     """Subjects travel as their place in the batch, which sorts and converts far quicker than text."""
-    subjects = batch.windows.subject
-    work.lend("windows", batch.windows.assign(place=range(len(subjects))))
-    rows = f"({_overlapping(table, batch)}) AS own"
+    subjects, joins = batch.windows.subject, [_HEALTHY] if table.name == "fixes" else []
+    work.lend("windows", batch.windows.assign(place=np.arange(len(subjects), dtype=np.int32)))
     if batch.keys is not None and all(key in table for key in batch.keys):
         work.lend("keys", batch.keys)
-        rows += f" SEMI JOIN keys USING ({listed(list(batch.keys))})"
-    if table.name == "fixes" and "coverage" not in work.writes:
-        rows += " ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
-    others = [name for name in table.names if name != "subject"]
-    order = "place, time" if table.name == "fixes" else listed(["place", *(table.span or ()), *others])
-    query = f"SELECT place, {listed(others)} FROM {rows} WHERE own.subject BETWEEN $first AND $last ORDER BY {order}"
+        joins.append(f"SEMI JOIN keys USING ({listed(list(batch.keys))})")
+    rows = f"{_overlapping(table, batch, *joins)} AND own.subject BETWEEN $first AND $last"
+    order = "time" if table.name == "fixes" else listed([*(table.span or ()), *columns])
+    query = f"SELECT place, {listed(columns)} {rows} ORDER BY place, {order}"
     frame = fetched(work.connection.sql(query, params={"first": subjects.iloc[0], "last": subjects.iloc[-1]}))
     frame.insert(0, "subject", subjects.array.take(frame.pop("place").to_numpy()))
     return frame

@@ -89,7 +89,7 @@ def _steps(fixes: pd.DataFrame) -> _Steps:
     """No step crosses a local midnight, so that each day's evidence stands alone."""
     found = ordered(fixes)
     bounds, time_s, lat, lon = found.tracks
-    day = found.frame.day.to_numpy("datetime64[D]") if "day" in fixes else local_days(time_s, lat, lon)
+    day = local_days(time_s, lat, lon)
     subject = np.repeat(np.arange(len(found.subjects)), np.diff(bounds))
     subject_day = (subject << 32) + day.view(np.int64)
     order = np.argsort(subject_day, kind="stable")

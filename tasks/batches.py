@@ -66,9 +66,8 @@ def _divided(work: Work, scope: Batch) -> tuple[list[Batch], list[str]]:
     work.lend("windows", scope.windows)
     optional = [column.name for column in TABLES["fixes"].columns if not column.required]
     counts = f"SELECT subject, count(*) AS size, count(COLUMNS({optional})) {_overlapping(TABLES['fixes'], scope)}"
-    sized = fetched(
-        work.connection.sql(f"FROM windows LEFT JOIN ({counts} GROUP BY subject) USING (subject) ORDER BY 1")
-    )
+    query = f"FROM windows LEFT JOIN ({counts} GROUP BY subject) USING (subject) ORDER BY subject"
+    sized = fetched(work.connection.sql(query))
     size, keys = sized["size"].fillna(0), scope.keys
     number = (size.cumsum() - size) // work.settings.run.batch_fixes
     parts = [part.reset_index(drop=True) for _, part in sized[list(scope.windows)].groupby(number)]

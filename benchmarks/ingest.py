@@ -20,7 +20,7 @@ TAXIS = PLAIN | dict.fromkeys(("speed", "heading", "status"), "INTEGER")
 UP_TO_CLEANING = """
 import sys
 from tripmill.flows.launch import recorded, session
-with session("great_expectations"):
+with session(checks=True):
     from tripmill.flows.pipeline import quality_report
     recorded(quality_report, sys.argv[1])
 """

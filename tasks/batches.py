@@ -18,6 +18,7 @@ log = logging.getLogger("tripmill")
 Result = TypeVar("Result")
 Frames = Mapping[str, pd.DataFrame]
 EARLIEST, LATEST = pd.Timestamp("0001-01-02", tz="UTC"), pd.Timestamp("9999-12-30", tz="UTC")
+_FAR_BACK = pd.Timedelta(days=1)
 _HEALTHY = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
 
 
@@ -27,11 +28,14 @@ class Batch:
 
     windows: pd.DataFrame
     keys: pd.DataFrame | None = None
+    first_fix_at: pd.Timestamp = EARLIEST
 
     @property
     def within(self) -> pd.DataFrame:
-        """The rows that the batch's results replace."""
-        return self.windows if self.keys is None else self.keys
+        """The rows that the batch's results replace. With keys, the windows only spare a search of other nights."""
+        if self.keys is None:
+            return self.windows
+        return self.keys.merge(self.windows.assign(since=self.windows.since - _FAR_BACK, until=LATEST))
 
 
 def all_time(subjects: pd.Series) -> pd.DataFrame:
@@ -50,9 +54,8 @@ def in_batches(
     """
     if scope.windows.empty:
         return
-    batches, filled = _divided(work, scope)
-    columns = {name: [column for column in TABLES[name].names if column != "subject"] for name in tables}
-    columns["fixes"] = ["time", "lat", "lon", *filled]
+    batches = _divided(work, scope)
+    columns = {name: _columns(work, TABLES[name]) for name in tables}
     inputs = ({name: _read(work, TABLES[name], columns[name], batch) for name in tables} for batch in batches)
     results = on_workers(compute, inputs) if work.settings.run.dask else (compute(**frames) for frames in inputs)
     for number, (batch, result) in enumerate(zip(batches, results, strict=True), 1):
@@ -61,41 +64,46 @@ def in_batches(
             log.info("%s: %d of %d batches", work.stage, number, len(batches))
 
 
-def _divided(work: Work, scope: Batch) -> tuple[list[Batch], list[str]]:
-    """Runs of subjects that hold about `run.batch_fixes` fixes each, and the optional columns that any fix fills."""
-    work.lend("windows", scope.windows)
-    optional = [column.name for column in TABLES["fixes"].columns if not column.required]
-    counts = f"SELECT subject, count(*) AS size, count(COLUMNS({optional})) {_overlapping(TABLES['fixes'], scope)}"
-    query = f"FROM windows LEFT JOIN ({counts} GROUP BY subject) USING (subject) ORDER BY subject"
-    sized = fetched(work.connection.sql(query))
-    size, keys = sized["size"].fillna(0), scope.keys
-    number = (size.cumsum() - size) // work.settings.run.batch_fixes
-    parts = [part.reset_index(drop=True) for _, part in sized[list(scope.windows)].groupby(number)]
-    batches = [Batch(part, None if keys is None else keys[keys.subject.isin(part.subject)]) for part in parts]
-    return batches, [name for name in optional if sized[name].any()]
+def _divided(work: Work, scope: Batch) -> list[Batch]:
+    """Runs of subjects that hold about `run.batch_fixes` fixes each.
+
+    The few whose windows reach much further back than most go apart, so that only their batch looks at old nights.
+    """
+    sized, keys, batches = work.query("scope/sizes", windows=scope.windows), scope.keys, []
+    far_back = (sized.first_fix_at < sized.first_fix_at.median() - _FAR_BACK) & (not work.rebuild)
+    for _, group in sized.groupby(far_back):
+        for _, part in group.groupby((group["size"].cumsum() - group["size"]) // work.settings.run.batch_fixes):
+            windows = part[["subject", "since", "until"]].reset_index(drop=True)
+            own = None if keys is None else keys.merge(windows.subject)
+            batches.append(Batch(windows, own, part.first_fix_at.fillna(LATEST).min()))
+    return batches
 
 
-def _overlapping(table: Table, batch: Batch, *joins: str) -> str:
-    """The FROM and WHERE for the rows that overlap `windows`. Constant bounds let DuckDB skip old nights unread."""
-    rows = f"FROM {table.name} AS own JOIN windows USING (subject) {' '.join(joins)}"
-    if not table.span:
-        return f"{rows} WHERE true"
-    start, end = table.span
-    since, until = (f"TIMESTAMPTZ '{bound}'" for bound in (batch.windows.since.min(), batch.windows.until.max()))
-    inside = f"own.{end} >= windows.since AND own.{start} <= windows.until"
-    return f"{rows} WHERE {inside} AND own.{end} >= {since} AND own.{start} <= {until}"
+def _columns(work: Work, table: Table) -> list[str]:
+    """All but `subject`; of fixes, only those that the library reads and some fix fills."""
+    if table.name != "fixes":
+        return [name for name in table.names if name != "subject"]
+    optional = [column.name for column in table.columns if not column.required]
+    filled = [name for name in optional if work.connection.sql(f"FROM fixes WHERE {name} NOT NULL LIMIT 1").fetchall()]
+    return ["time", "lat", "lon", *filled]
 
 
 def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.DataFrame:
     """Subjects travel as their place in the batch, which sorts and converts far quicker than text."""
-    subjects, joins = batch.windows.subject, [_HEALTHY] if table.name == "fixes" else []
+    subjects, is_fixes = batch.windows.subject, table.name == "fixes"
     work.lend("windows", batch.windows.assign(place=np.arange(len(subjects), dtype=np.int32)))
+    rows = f"{table.name} AS own JOIN windows USING (subject) {_HEALTHY if is_fixes else ''}"
     if batch.keys is not None and all(key in table for key in batch.keys):
         work.lend("keys", batch.keys)
-        joins.append(f"SEMI JOIN keys USING ({listed(list(batch.keys))})")
-    rows = f"{_overlapping(table, batch, *joins)} AND own.subject BETWEEN $first AND $last"
-    order = "time" if table.name == "fixes" else listed([*(table.span or ()), *columns])
-    query = f"SELECT place, {listed(columns)} {rows} ORDER BY place, {order}"
-    frame = fetched(work.connection.sql(query, params={"first": subjects.iloc[0], "last": subjects.iloc[-1]}))
+        rows += f" SEMI JOIN keys USING ({listed(list(batch.keys))})"
+    wanted, bounds = "own.subject BETWEEN $first AND $last", {"first": subjects.iloc[0], "last": subjects.iloc[-1]}
+    if table.span:  # the constant bounds follow from the windows, and let DuckDB pass over other nights unread
+        start, end = table.span
+        wanted += f" AND own.{end} >= since AND own.{start} <= until AND own.{end} >= $since AND own.{start} <= $until"
+        since = batch.first_fix_at if is_fixes else batch.windows.since.min()
+        bounds |= {"since": since.to_pydatetime(), "until": batch.windows.until.max().to_pydatetime()}
+    order = "time" if is_fixes else listed([*(table.span or ()), *columns])
+    query = f"SELECT place, {listed(columns)} FROM {rows} WHERE {wanted} ORDER BY place, {order}"
+    frame = fetched(work.connection.sql(query, params=bounds))
     frame.insert(0, "subject", subjects.array.take(frame.pop("place").to_numpy()))
     return frame

@@ -84,7 +84,7 @@ def per_timeline(work: Work, compute: Compute, *tables: str) -> None:
     seams = work.query("scope/seams", touched=touched(work, work.reads), earliest=EARLIEST, latest=LATEST)
     out_of_step = [seams.subject[:0]]
     for batch, frames in in_batches(work, compute, tables, Batch(seams[["subject", "since", "until"]])):
-        own = seams[seams.subject.isin(batch.windows.subject)]
+        own = seams.merge(batch.windows.subject)
         in_step = _reproduced(frames, own, "left") & _reproduced(frames, own, "right")
         out_of_step.append(own.subject[~in_step])
         inner = own[in_step].assign(since=own.left_start.fillna(EARLIEST), until=own.right_start.fillna(LATEST))

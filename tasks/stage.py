@@ -86,7 +86,8 @@ class Stage:
             work.rebuild |= last.get("outcome") == "skipped"
             _hide_later_columns(work)
             body(work)
-            outcome: Outcome = "computed" if work.rebuild else "updated" if work.changed(*self.writes) else "reused"
+            updated = not self.always or work.changed(*self.reads, *self.writes)
+            outcome: Outcome = "computed" if work.rebuild else "updated" if updated else "reused"
         else:
             outcome = "reused"
             _repeat(last, work)

@@ -20,8 +20,9 @@ def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) ->
     """One row for each region, in their order. Both frames have a `region` column, and no row outside one."""
     index = pd.RangeIndex(len(regions.lat))
     known = ["region", "subject", "started_at", "kind"]
-    present = pd.concat([rows[known].sort_values(["started_at", "subject", "kind"]) for rows in (visits, evidence)])
-    first = present.drop_duplicates("region").sort_values("region")  # a stop point stands in where nobody stopped
+    present = pd.concat([rows[known] for rows in (visits, evidence)])
+    first = pd.concat([_earliest(rows[known]) for rows in (visits, evidence)])
+    first = first.drop_duplicates("region").sort_values("region")  # a stop point stands in where nobody stopped
     kinds = visits.kind.to_numpy()
     return pd.DataFrame(
         {
@@ -43,6 +44,11 @@ def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) ->
         },
         index,
     )
+
+
+def _earliest(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that open each region, with ties in order."""
+    return rows[rows.started_at == rows.groupby("region").started_at.transform("min")].sort_values(["subject", "kind"])
 
 
 def _levels(evidence: Floats) -> pd.Index:

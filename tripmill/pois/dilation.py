@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.kernels import Floats, Ints, kernel, lean
-from tripmill.pois.grid import Grid, around, key_of
+from tripmill.pois.grid import Grid, around
 
 
 class Cells(NamedTuple):
@@ -53,15 +53,12 @@ def heaviest_near(cells: Cells, keys: Ints, reach: int) -> Ints:
 
 
 @kernel
-def covering(cells: Cells, region: Ints, reach: int, lat: Floats, lon: Floats) -> Ints:
-    """The `region` of each position's own cell, or else of the heaviest cell within `reach`, or else -1."""
-    found, near = np.empty(len(lat), np.int64), np.empty((2 * reach + 1) ** 2, np.int64)
-    last_key = cell = -1
-    for i in range(len(lat)):
-        key = key_of(cells.grid, lat[i], lon[i])
-        if key != last_key:
-            last_key, cell = key, _heaviest(cells, key, 0, near)
-            cell = cell if cell >= 0 else _heaviest(cells, key, reach, near)
+def covering(cells: Cells, region: Ints, reach: int, keys: Ints) -> Ints:
+    """The `region` of each key's own cell, or else of the heaviest cell within `reach`, or else -1."""
+    found, near = np.empty(len(keys), np.int64), np.empty((2 * reach + 1) ** 2, np.int64)
+    for i, key in enumerate(keys):
+        cell = _heaviest(cells, key, 0, near)
+        cell = cell if cell >= 0 else _heaviest(cells, key, reach, near)
         found[i] = region[cell] if cell >= 0 else -1
     return found
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from tripmill.kernels import Flags, Floats, Ints, kernel
 from tripmill.pois.dilation import Cells, connected, covering, peaks
-from tripmill.pois.grid import Grid, grid_of, key_of, mean_positions
+from tripmill.pois.grid import Grid, grid_of, key_of, keys_of, mean_positions
 from tripmill.settings.pois import PoiSettings
 
 BRIEF_STAY_S = 120.0  # evidence grows in step with a stay up to about this long, and with its logarithm beyond
@@ -48,7 +48,9 @@ class Regions(NamedTuple):
     def locate(self, lat: Floats, lon: Floats) -> Ints:
         """The region that covers each position, or -1. Where two do, the cell's own region or else the heavier wins."""
         position = (np.require(np.asarray(axis), np.float64, ["C", "W"]) for axis in (lat, lon))
-        return covering(self.cells, self.region, self.width // 2, *position)
+        cell, keys = pd.factorize(keys_of(self.cells.grid, *position))
+        regions: Ints = covering(self.cells, self.region, self.width // 2, keys)[cell]
+        return regions
 
 
 def dmdo(points: Points, bars: Bars, settings: PoiSettings) -> Regions:

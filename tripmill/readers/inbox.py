@@ -12,7 +12,9 @@ from functools import lru_cache, partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import IO, cast
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from isal import isal_zlib
 
 from tripmill.errors import InputError
 from tripmill.project import Project
@@ -154,7 +156,10 @@ class Inbox:
         return members
 
     def _open_member(self, path: str, member: str) -> IO[bytes]:
-        return io.BufferedReader(cast(io.RawIOBase, self._archive(path).open(member)))  # which lets one peek further
+        stream = self._archive(path).open(member)
+        if self._archive(path).getinfo(member).compress_type == ZIP_DEFLATED:
+            vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)  # thrice as fast as zlib's
+        return io.BufferedReader(cast(io.RawIOBase, stream))  # which lets one peek further
 
 
 def own_files(settings: Settings) -> list[Path]:

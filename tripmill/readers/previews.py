@@ -61,7 +61,7 @@ def _remarks(layout: Layout, headers: Sequence[str], records: pd.DataFrame) -> I
     if unread := [header for header, column in pairs if header.strip("-") and not column]:
         yield f"Not read: {', '.join(unread)} (input.names maps other headers)."
     if headers and "subject" not in layout.columns:
-        yield "There is no subject column, so the subject is named after the file."
+        yield "There is no subject column, so the subject is named after the file or its folder."
     if len(counts := records.problem.value_counts()):
         found = ", ".join(f"{count:,} {problem}" for problem, count in counts.items())
         yield f"Of the first {len(records):,} records these will be rejected: {found}."

@@ -1,15 +1,15 @@
 """One file or archive member, and the ways to open it."""
 
-import gzip
 import io
 import shutil
 import tempfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, cast
+
+from isal import igzip, isal_zlib
 
 from tripmill.errors import InputError
 from tripmill.readers import limits
@@ -51,7 +51,7 @@ class Source:
         if self.crc is None:
             with self.open_packed() as stream:
                 while block := stream.read(1 << 18):
-                    crc = zlib.crc32(block, crc)
+                    crc = isal_zlib.crc32(block, crc)
         return "+".join([f"{self.size}:{crc:08x}", *(part.checksum() for part in self.companions)])
 
     @contextmanager
@@ -70,7 +70,7 @@ class _Gunzipped(io.RawIOBase):
     """A gzip stream that stops at the limit on expansion."""
 
     def __init__(self, packed: IO[bytes], packed_bytes: int) -> None:
-        self._stream, self._packed_bytes = gzip.GzipFile(fileobj=packed), packed_bytes
+        self._stream, self._packed_bytes = igzip.GzipFile(fileobj=packed), packed_bytes
 
     def readable(self) -> bool:
         return True

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tripmill.cleaning import REASONS
@@ -20,6 +20,7 @@ from tripmill.warehouse import Database
 
 _TEMPLATES = Environment(
     loader=PackageLoader("tripmill.report"),
+    bytecode_cache=FileSystemBytecodeCache(),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

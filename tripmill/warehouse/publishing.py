@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Thread
 
 from filelock import FileLock, Timeout
 
@@ -61,8 +62,10 @@ class Draft(Database):
             self._require_space()
         if self.original and not empty:
             shutil.copyfile(self.published, self.path)
+            Thread(target=_flush, args=[os.open(self.path, os.O_RDONLY)], daemon=True).start()  # while the run works
         super().__init__(connect(self.path))
         try:
+            self.execute("warehouse/draft")
             (formats.migrate if self.original and not empty else formats.create)(self.connection)
             refuse_foreign_tables(self)
         except BaseException:
@@ -72,8 +75,7 @@ class Draft(Database):
     def publish(self) -> None:
         """Put the copy in the warehouse's place. Whoever has the old file open keeps reading it."""
         self.connection.execute("CHECKPOINT").close()
-        with self.path.open("rb+") as file:
-            os.fsync(file.fileno())
+        _flush(os.open(self.path, os.O_RDONLY))
         if self._state_of_published() != self.original:
             raise TripmillError(f"{self.published} was written to during the run; open it read-only, and run again")
         if self.original:
@@ -104,6 +106,13 @@ def refuse_foreign_tables(database: Database) -> None:
         raise TripmillError(
             f"the warehouse holds {names}, which tripmill did not write; move that to a file of your own"
         )
+
+
+def _flush(descriptor: int) -> None:
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _log_of(database: Path) -> Path:

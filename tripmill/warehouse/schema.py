@@ -41,7 +41,7 @@ class Table:
     @property
     def span(self) -> tuple[str, str] | None:
         """The columns at which a row starts and ends in time."""
-        spans = (("time", "time"), ("started_at", "finished_at"))
+        spans = (("time", "time"), ("started_at", "finished_at"), ("entered_at", "left_at"))
         return next((span for span in spans if all(column in self for column in span)), None)
 
     @property

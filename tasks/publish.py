@@ -83,6 +83,7 @@ def publish(run: Run, *after: Done, data: bool = True) -> Ended:
         started, draft = time.perf_counter(), _drafts[run.project]
         report = _report(run, "published" if data else "checked")
         ended = Ended(run.run_id, report, draft.count("quarantine"))
+        draft.connection.execute("CHECKPOINT")  # the last of the writing, which the stage's seconds should show
         work = Work(draft.connection, run.run_id, run, "publish", reads=(), writes=(), lineage="")
         record(work, Done("publish", "computed", 0, time.perf_counter() - started), key="")
         if data:

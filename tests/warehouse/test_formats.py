@@ -31,9 +31,8 @@ def test_a_migration_runs_on_the_copy_and_keeps_the_rows(project, tmp_path, monk
         draft.connection.execute("INSERT INTO history.forgotten VALUES ('old', 1, NULL)")
         draft.publish()
     (tmp_path / "migrations").mkdir()
-    (tmp_path / f"migrations/{formats.FORMAT + 1}.sql").write_text(
-        "UPDATE history.forgotten SET digest = upper(digest)"
-    )
+    step = tmp_path / f"migrations/{formats.FORMAT + 1}.sql"
+    step.write_text("UPDATE history.forgotten SET digest = upper(digest)")
     with monkeypatch.context() as later:
         later.setattr(formats, "SQL", tmp_path)
         later.setattr(formats, "FORMAT", formats.FORMAT + 1)

@@ -12,6 +12,7 @@ from tripmill import read_roads
 from tripmill.errors import InputError
 from tripmill.roads import download_roads
 from tripmill.roads.store import load_roads, save_roads
+from tripmill.roads.tags import restriction_of, rules_of
 
 CROSS = """
      D
@@ -40,6 +41,8 @@ def banned(town):
         ({"oneway": "yes"}, ["BD"]),
         ({"oneway": "-1"}, ["DB"]),
         ({"oneway": "reversible"}, ["BD", "DB"]),
+        ({"oneway:vehicle": "yes"}, ["BD"]),
+        ({"oneway": "yes", "oneway:motorcar": "no"}, ["BD", "DB"]),
         ({"junction": "roundabout"}, ["BD"]),
         ({"highway": "motorway"}, ["BD"]),
         ({"highway": "motorway", "oneway": "no"}, ["BD", "DB"]),
@@ -85,6 +88,32 @@ def test_ways_are_cut_where_they_share_a_node_and_not_where_they_merely_cross():
 )
 def test_restrictions_ban_turns(restriction, turns):
     assert banned(Town(CROSS, "AB", "BC", "BD", "BE", "DC", restrictions=[restriction])) == turns
+
+
+@pytest.mark.parametrize(
+    ("tags", "binds"),
+    [
+        ({"restriction": "no_left_turn", "except": "bicycle;psv"}, True),
+        ({"restriction": "no_left_turn", "except": "bicycle; motorcar"}, False),
+        ({"restriction": "no_left_turn", "except": "vehicle"}, False),
+        ({"restriction:vehicle": "no_left_turn"}, True),
+        ({"restriction:hgv": "no_left_turn"}, False),
+    ],
+)
+def test_a_restriction_binds_only_if_it_covers_cars(tags, binds):
+    assert bool(restriction_of(tags)) == binds
+
+
+@pytest.mark.parametrize("access", ["emergency", "taxi", "official; delivery"])
+def test_a_road_for_some_users_is_restricted(access):
+    assert rules_of({"highway": "residential", "access": access}).restricted
+
+
+def test_a_download_keeps_the_access_tags(tmp_path, monkeypatch):
+    town = Town(CROSS, "AB", BC={"motor_vehicle": "private"}, BD={"access": "no", "bus": "yes"})
+    path = town.write(tmp_path / "town.osm")
+    monkeypatch.setattr(osmnx, "graph_from_place", lambda place, **options: osmnx.graph_from_xml(path, simplify=False))
+    assert download_roads("Somewhere").edges.groupby("way_id").restricted.first().tolist() == [False, True, True]
 
 
 def test_a_clipped_way_keeps_its_parts_and_is_not_joined_across_the_gap():

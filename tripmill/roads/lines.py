@@ -9,14 +9,14 @@ import shapely
 
 from tripmill.errors import InputError
 from tripmill.kernels import Ints
-from tripmill.roads.tags import SPEEDS_KMH, rules_of
+from tripmill.roads.tags import ACCESS_KEYS, SPEEDS_KMH, rules_of
 from tripmill.roads.ways import NO_WAY, Ways, position_keys, rules_frame
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
     from networkx import MultiDiGraph
 
-_TAGS = ["highway", "name", "ref", "oneway", "junction", "maxspeed", "access", "vehicle", "motor_vehicle", "motorcar"]
+_TAGS = ["highway", "name", "ref", "oneway", "junction", "maxspeed", *ACCESS_KEYS]
 _SYNONYMS = {"fclass": "highway", "road_class": "highway", "osmid": "way_id", "osm_id": "way_id"}
 _ONEWAY = {"f": "yes", "ft": "yes", "y": "yes", "1.0": "yes", "t": "-1", "tf": "-1", "-1.0": "-1"}  # as GIS layers say
 _NOT_FOR_CARS = {"footway", "path", "pedestrian", "steps", "cycleway", "bridleway", "corridor", "platform", "elevator"}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from tripmill.errors import InputError
 from tripmill.roads.network import Roads, prepare
+from tripmill.roads.tags import ACCESS_KEYS
 from tripmill.roads.ways import Ways
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def download_roads(place: str) -> Roads:
 
     osmnx.settings.doh_url_template = None  # or it would also ask a name server of its own choosing
     osmnx.settings.use_cache = False  # or it would leave a folder in the working directory
+    osmnx.settings.useful_tags_way = sorted({*osmnx.settings.useful_tags_way, *ACCESS_KEYS})  # it drops the rest
     try:
         graph = osmnx.graph_from_place(place, network_type="drive_service", retain_all=True, simplify=False)
     except (OSError, TypeError, ValueError) as error:

@@ -26,8 +26,11 @@ SPEEDS_KMH = {
 """The classes that a car can drive on, each with its nominal speed."""
 CLASSES = list(SPEEDS_KMH)
 
-_ACCESS_KEYS = ("motorcar", "motor_vehicle", "vehicle", "access")  # the first that is present decides
-_LIMITED = {"private", "destination", "customers", "delivery", "permit", "agricultural", "forestry", "psv", "bus"}
+_CAR = ("motorcar", "motor_vehicle", "vehicle")  # what a car counts as, from the narrowest word to the widest
+_TRANSIT = ("taxi", "psv", "bus")
+ACCESS_KEYS = (*_CAR, "access", *_TRANSIT)
+_USERS = {"private", "destination", "customers", "delivery", "permit", "agricultural", "forestry", "emergency"}
+_LIMITED = {*_USERS, *_TRANSIT}
 _LIMITED_CLASSES = {"busway", "track"}
 _GRANTED = {"yes", "designated", "permissive"}
 _KMH_PER_MPH = 1.609344
@@ -49,11 +52,11 @@ def rules_of(tags: Mapping[str, str]) -> Rules | None:
     road_class = tags.get("highway", "")
     if road_class not in SPEEDS_KMH or tags.get("area") == "yes":
         return None
-    access = next((tags[key] for key in _ACCESS_KEYS if key in tags), "")
-    if access == "no" and not any(tags.get(key) in _GRANTED for key in ("taxi", "psv", "bus")):
+    access = next((tags[key] for key in (*_CAR, "access") if key in tags), "")
+    if access == "no" and not any(tags.get(key) in _GRANTED for key in _TRANSIT):
         return None
     restricted = access not in _GRANTED and (
-        access == "no" or road_class in _LIMITED_CLASSES or not _LIMITED.isdisjoint(access.split(";"))
+        access == "no" or road_class in _LIMITED_CLASSES or not _LIMITED.isdisjoint(_values(access))
     )
     speed_mps = min(SPEEDS_KMH[road_class], _limit_kmh(tags.get("maxspeed", ""))) / 3.6
     name = tags.get("name") or tags.get("ref")
@@ -62,9 +65,17 @@ def rules_of(tags: Mapping[str, str]) -> Rules | None:
 
 def _directions(tags: Mapping[str, str]) -> tuple[bool, bool]:
     implied = tags["highway"] == "motorway" or tags.get("junction") in ("roundabout", "circular")
-    keys = ("oneway:motorcar", "oneway:motor_vehicle", "oneway")
-    oneway = next((tags[key] for key in keys if key in tags), "yes" if implied else "no")
+    oneway = _for_a_car(tags, "oneway") or ("yes" if implied else "no")
     return oneway not in ("-1", "reverse"), oneway not in ("yes", "true", "1")
+
+
+def _for_a_car(tags: Mapping[str, str], key: str) -> str:
+    """The value of the narrowest form of a key that covers a car, such as `oneway:motorcar` before `oneway`."""
+    return next((tags[form] for vehicle in _CAR if (form := f"{key}:{vehicle}") in tags), tags.get(key, ""))
+
+
+def _values(text: str) -> set[str]:
+    return {value.strip() for value in text.split(";")}
 
 
 def _limit_kmh(maxspeed: str) -> float:
@@ -74,8 +85,7 @@ def _limit_kmh(maxspeed: str) -> float:
 
 def restriction_of(tags: Mapping[str, str]) -> str:
     """What a restriction relation asks of a car, such as `no_left_turn` or `only_straight_on`; empty if nothing."""
-    if {"motorcar", "motor_vehicle"} & set(tags.get("except", "").split(";")):
+    if _values(tags.get("except", "")).intersection(_CAR):
         return ""
-    keys = ("restriction:motorcar", "restriction:motor_vehicle", "restriction")
-    restriction = next((tags[key] for key in keys if key in tags), "")
+    restriction = _for_a_car(tags, "restriction")
     return restriction if restriction.startswith(("no_", "only_")) and not restriction.endswith("_on_red") else ""

@@ -69,6 +69,43 @@ def test_nmea_carries_the_date_across_midnight_in_both_directions(folder):
     assert fixes.loc[1:2, ["hdop", "speed_mps"]].round(3).to_numpy().tolist() == [[2.5, 10]] * 2
 
 
+@pytest.mark.parametrize(
+    ("body", "measured"),
+    [
+        ("GPGGA,120000,4812.000,N,01624.000,E,6,00,,9,M,0,M,,", True),
+        ("GPGGA,120000,4812.000,N,01624.000,E,7,00,,9,M,0,M,,", False),
+        ("GPGGA,120000,4812.000,N,01624.000,E,8,00,,9,M,0,M,,", False),
+        ("GPRMC,120000,A,4812.000,N,01624.000,E,0,0,310124,,,N", False),
+        ("GPRMC,120000,A,4812.000,N,01624.000,E,0,0,310124,,,D", True),
+        ("GPGLL,4812.000,N,01624.000,E,120000,A,S", False),
+        ("GNGNS,120000,4812.000,N,01624.000,E,NA,07,1.5,9,0,,", True),
+        ("GNGNS,120000,4812.000,N,01624.000,E,MN,07,1.5,9,0,,", False),
+    ],
+)
+def test_nmea_keeps_only_positions_that_the_receiver_measured(folder, body, measured):
+    fixes = folder.fixes(sentences("GPRMC,115959,A,4812.000,N,01624.000,E,0,0,310124,,", body))
+    assert problems(fixes) == ({} if measured else {2: "no_fix"})
+
+
+def test_nmea_logged_once_a_day_keeps_its_days_apart(folder):
+    log = sentences(*(f"GPRMC,120000,A,4812.000,N,01624.000,E,0,0,{day}0124,," for day in (30, 31)))
+    assert utc(folder.fixes(log).time) == ["2024-01-30 12:00:00", "2024-01-31 12:00:00"]
+
+
+@pytest.mark.parametrize("cut", ["$GPRMC,120001,A,4812.000,N,01624.000,E,0,0,31012", "$GPZDA,120001,31,01,20"])
+def test_an_nmea_date_that_is_cut_short_is_passed_over(folder, cut):
+    before = sentences("GPRMC,120000,A,4812.000,N,01624.000,E,0,0,310124,,")
+    fixes = folder.fixes(f"{before}{cut}\n" + sentences("GPGLL,4812.000,N,01624.000,E,120002,A"))
+    assert {time[:10] for time in utc(fixes.time)} == {"2024-01-31"}
+
+
+def test_gpx_trusts_its_own_elements_before_extensions_and_heeds_a_waypoint_with_no_fix(folder):
+    point = '<wpt lat="48.2" lon="-16.4"><time>2024-01-31T10:00:00Z</time>{}</wpt>'
+    extension = '<extensions><lap:time xmlns:lap="urn:lap">12</lap:time></extensions>'
+    fixes = folder.fixes(f"<gpx>{point.format(extension)}{point.format('<fix>none</fix>')}</gpx>", "007.gpx")
+    assert (seen(fixes), problems(fixes)) == (READ[:1], {2: "no_fix"})
+
+
 def test_nmea_with_no_date_is_refused(folder):
     with pytest.raises(InputError, match="no date"):
         folder.fixes(sentences("GPGGA,235959,4812.000,S,01624.000,W,1,07,1.5,9,M,0,M,,"))

@@ -16,12 +16,13 @@ def rows(stream: IO[bytes]) -> Iterator[Row]:
     others: list[Row] = []
     tracked = 0
     for tag, point in _points(stream):
-        inner = {_tag(element): element.text for element in point.iter()}
+        inner = {_tag(element): element.text for element in reversed([*point.iter()])}  # extensions give way
         values = (point.get("lat"), point.get("lon"), *map(inner.get, ("time", "hdop", "sat", "speed", "accuracy")))
+        valid = "no" if inner.get("fix") == "none" else None
         if tag == "trkpt":
-            yield (tracked := tracked + 1), *values, "no" if inner.get("fix") == "none" else None
+            yield (tracked := tracked + 1), *values, valid
         elif not tracked:
-            others.append((len(others) + 1, *values, None))
+            others.append((len(others) + 1, *values, valid))
     if not tracked:
         yield from others
 

@@ -14,6 +14,8 @@ from tripmill.readers.layouts import Layout, Row
 NMEA = Layout("nmea", columns=("time", "lat", "lon", "hdop", "satellites", "speed_knots", "valid", "bad_checksum"))
 SENTENCE = re.compile(r"\$[A-OQ-Z][A-Z](GGA|GNS|GLL|RMC|ZDA),[^*$\s]*(\*\w\w)?")
 _HALF_A_DAY_S = 43_200
+_UNMEASURED_QUALITIES = ("0", "7", "8")  # no fix, typed in, simulated
+_UNMEASURED_MODES = "NMS"  # the same three. GNS has a letter for each system of satellites
 
 
 class _Position(NamedTuple):
@@ -34,6 +36,7 @@ class _Epoch:
     satellites: str | None = None
     knots: str | None = None
     positions: list[_Position] = field(default_factory=list)
+    kinds: set[str] = field(default_factory=set)
 
     def rows(self, day: date) -> Iterator[Row]:
         time = None if self.clock_s is None else f"{day} {timedelta(seconds=self.clock_s)}"
@@ -78,9 +81,11 @@ def _epochs(blocks: Iterable[str]) -> Iterator[_Epoch]:
             if found[1] != "ZDA":
                 epoch.positions.append(_Position(number, None, None, damaged=True))
             continue
-        if (clock_s := _clock_s(sentence)) != epoch.clock_s:
+        kind = sentence.talker + sentence.sentence_type  # one that comes again may be a whole day later
+        if (clock_s := _clock_s(sentence)) != epoch.clock_s or kind in epoch.kinds:
             yield epoch
             epoch = _Epoch(clock_s)
+        epoch.kinds.add(kind)
         _add(sentence, number, epoch)
     yield epoch
 
@@ -97,21 +102,29 @@ def _add(sentence: pynmea2.TalkerSentence, line: int, epoch: _Epoch) -> None:
     if sentence.sentence_type == "ZDA":
         epoch.day = _zda_day(said) or epoch.day
         return
-    if said.get("status") == "A" and isinstance(day := getattr(sentence, "datestamp", None), date):
+    has_date = len(said.get("datestamp", "")) == len("ddmmyy")  # one that is cut short would parse as another day
+    if said.get("status") == "A" and has_date and isinstance(day := sentence.datestamp, date):
         epoch.day = day  # a receiver with no fix may not know the date yet
     epoch.hdop = said.get("horizontal_dil") or said.get("hdop") or epoch.hdop
     epoch.satellites = said.get("num_sats") or epoch.satellites
     epoch.knots = said.get("spd_over_grnd") or epoch.knots
     if said.get("lat") or said.get("lon"):
-        void = said.get("status") == "V" or said.get("gps_qual") == "0"
-        void |= sentence.sentence_type == "GNS" and not said.get("mode_indicator", "").strip("N")
         lat, lon = (_degrees(said.get(axis, ""), said.get(f"{axis}_dir", "")) for axis in ("lat", "lon"))
-        epoch.positions.append(_Position(line, lat, lon, not void))
+        epoch.positions.append(_Position(line, lat, lon, _is_measured(said, sentence.sentence_type)))
+
+
+def _is_measured(said: dict[str, str], sentence_type: str) -> bool:
+    """Whether the receiver found the position itself, which it may do by dead reckoning."""
+    if said.get("status") == "V" or said.get("gps_qual") in _UNMEASURED_QUALITIES:
+        return False
+    modes = said.get("mode_indicator") or said.get("faa_mode")
+    return bool(modes.strip(_UNMEASURED_MODES)) if modes else sentence_type != "GNS"
 
 
 def _zda_day(said: dict[str, str]) -> date | None:
     try:
-        return date(int(said["year"]), int(said["month"]), int(said["day"]))
+        day = date(int(said["year"]), int(said["month"]), int(said["day"]))
+        return day if len(said["year"]) == len("yyyy") else None
     except (KeyError, ValueError, OverflowError):
         return None
 

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
+from tripmill.errors import TripmillError
 from tripmill.flows.server import prefect_server
 
 if TYPE_CHECKING:
@@ -66,9 +67,15 @@ def launch(
 
 def recorded(flow: "Flow[..., Any]", *arguments: object) -> "Ended":
     """Run one of the flows, and wait for Prefect's records of it."""
+    import httpx
+
     from tripmill.tasks.publish import RunFailed
 
-    state = flow(*arguments, return_state=True)
+    try:
+        state = flow(*arguments, return_state=True)
+    except (httpx.HTTPError, RuntimeError) as error:  # the flow's own errors come back in its state
+        advice = "Check PREFECT_API_URL if you have set it, or else point PREFECT_HOME at a new folder"
+        raise TripmillError(f"Prefect's server did not answer ({error}). {advice}") from None
     began = state.is_completed() or isinstance(state.result(raise_on_failure=False), RunFailed)
     if state.state_details.flow_run_id:
         _await_records(state.state_details.flow_run_id, began=began)

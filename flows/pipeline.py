@@ -67,7 +67,7 @@ def rerun(
     project: str,
     start: Literal["auto", StageName] = "auto",
     retrain: bool = False,
-    settings: Form = {},  # type: ignore[valid-type]  # noqa: B006
+    settings: Form = {},  # noqa: B006
 ) -> State[Ended]:
     """Run again with other settings, or from some stage on.
 

@@ -1,5 +1,6 @@
 """The two ends of a run: taking a private copy of the warehouse, and publishing it with a report."""
 
+import json
 import logging
 import time
 import traceback
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
 
 import duckdb
@@ -98,9 +100,22 @@ def _report(run: Run, status: str, error: str | None = None) -> Path:
     writer = Writer(_drafts[run.project].connection, run.run_id)
     row = {"started_at": run.started_at, "finished_at": datetime.now(UTC), "status": status, "error": error}
     writer.execute("warehouse/unrecord_run", run=run.run_id)
-    writer.append("runs", pd.DataFrame([row | {"settings": run.settings.model_dump_json(), "code": code_version()}]))
+    writer.append("runs", pd.DataFrame([row | {"settings": _settings_json(run, writer), "code": code_version()}]))
     post_artifacts(writer, run)
     return write_report(writer, run.project, run.run_id)
+
+
+def _settings_json(run: Run, writer: Writer) -> str:
+    """The run's settings, less any input path that is named after a forgotten subject."""
+    values, forgotten = run.settings.model_dump(mode="json"), set(writer.read("forgotten").digest)
+
+    def names_nobody(path: str) -> bool:
+        names = {name for part in Path(path).parts for name in (part, Path(part).stem, part.split(".")[0])}
+        return forgotten.isdisjoint(sha256(name.encode()).hexdigest() for name in names)
+
+    for role in ("gps", "diary"):
+        values["input"][role] = list(filter(names_nobody, values["input"][role]))
+    return json.dumps(values)
 
 
 def _publish_record(run: Run) -> None:

@@ -52,4 +52,5 @@ def distances_m(lat0: Floats, lon0: Floats, lat: Floats, lon: Floats) -> Floats:
 def in_space(lat: Floats, lon: Floats) -> Floats:
     """Positions as rows of x, y, z in metres, in which a k-d tree finds neighbours anywhere on Earth."""
     phi, lam = np.radians(lat), np.radians(lon)
-    return np.column_stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]) * EARTH_RADIUS_M
+    directions: Floats = np.column_stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)])
+    return EARTH_RADIUS_M * directions

@@ -102,7 +102,8 @@ def test_forget_erases_a_subject_from_the_bytes_and_keeps_them_out(tripmill, pre
     project.put("gps/others.csv", fixes[fixes.subject != gone])
     project.put("diary/all.csv", diary.replace({gone: name}))
     project.put("corrections.csv", f"subject,started_at,action\n{name},{fixes.time.iloc[0]},exclude_day\n")
-    project.configure("people", "[survey]\ncorrections = 'corrections.csv'\n")
+    paths = f"[input]\ngps = ['gps', 'gps/{name}.csv']\ndiary = ['diary']\n"
+    project.put("tripmill.toml", f"{paths}[survey]\ncorrections = 'corrections.csv'\n")
     project.run()
 
     def holders():

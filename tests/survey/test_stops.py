@@ -18,6 +18,11 @@ def test_a_silence_that_ends_far_away_is_a_gap_after_the_stop():
     assert trips.empty
 
 
+def test_a_short_first_stay_is_kept_and_marked():
+    stops = detect_stops(Track().stay(8 * MINUTE).walk(1500).fixes)
+    assert stops.status.tolist() == ["start_unseen"]
+
+
 def test_a_silence_behind_a_door_is_one_stop_of_which_little_is_observed():
     fixes = Track().walk(600).silence(3 * HOUR, north=120).walk(north=600).fixes
     stops = detect_stops(fixes)

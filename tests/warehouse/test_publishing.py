@@ -83,6 +83,13 @@ def test_a_write_during_the_run_is_not_overwritten(project):
             draft.publish()
 
 
+def test_a_damaged_warehouse_is_named_and_left_alone(project):
+    project.project.warehouse.write_text("not a database")
+    with pytest.raises(TripmillError, match="damaged"):
+        publish(project, "first")
+    assert project.project.warehouse.read_text() == "not a database"
+
+
 def test_too_little_space_for_the_copy_is_refused_at_once(project, monkeypatch):
     publish(project, "first")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1_000_000))

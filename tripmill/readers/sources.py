@@ -70,7 +70,7 @@ class _Gunzipped(io.RawIOBase):
     """A gzip stream that stops at the limit on expansion."""
 
     def __init__(self, packed: IO[bytes], packed_bytes: int) -> None:
-        self._stream, self._packed_bytes = igzip.GzipFile(fileobj=packed), packed_bytes
+        self._stream, self._packed_bytes = cast(io.BufferedReader, igzip.open(packed)), packed_bytes
 
     def readable(self) -> bool:
         return True

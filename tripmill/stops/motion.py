@@ -61,7 +61,8 @@ def is_traffic(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettin
     creeping = (crept_m > radius_m) & (_apart_m(tracks, stays["first"], stays["last"]) > 2 * radius_m)
     in_a_jam = (in_a_crawl | creeping) & (near.speed_mps[1] < FLOWING_MPS)
     in_a_queue = brief & (slower_mps > WALKING_MPS[1]) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
-    setting_out = brief & (far.distance_m[0] < 4 * radius_m)
+    opens_track = stays["start_s"] - tracks.time_s[tracks.bounds[stays["track"]]] < NEAR_S
+    setting_out = brief & (far.distance_m[0] < 4 * radius_m) & ~opens_track
     traffic: Flags = ((in_a_jam | in_a_queue) & ~seen_standing) | setting_out
     return traffic
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
 
+import duckdb
 from filelock import FileLock, Timeout
 
 from tripmill.errors import TripmillError
@@ -63,7 +64,12 @@ class Draft(Database):
         if self.original and not empty:
             shutil.copyfile(self.published, self.path)
             Thread(target=_flush, args=[os.open(self.path, os.O_RDONLY)], daemon=True).start()  # while the run works
-        super().__init__(connect(self.path))
+        try:
+            super().__init__(connect(self.path))
+        except duckdb.Error as error:
+            raise TripmillError(
+                f"{self.published} is damaged; restore it, or move it away to rebuild ({error})"
+            ) from None
         try:
             self.execute("warehouse/draft")
             (formats.migrate if self.original and not empty else formats.create)(self.connection)

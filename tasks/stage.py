@@ -86,7 +86,7 @@ class Stage:
             work.rebuild |= last.get("outcome") == "skipped"
             _hide_later_columns(work)
             body(work)
-            updated = not self.always or work.changed(*self.reads, *self.writes)
+            updated = work.rows or not self.writes or work.changed(*self.writes)
             outcome: Outcome = "computed" if work.rebuild else "updated" if updated else "reused"
         else:
             outcome = "reused"

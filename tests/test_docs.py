@@ -16,7 +16,7 @@ from tripmill.simulator import make_town, simulate_people, simulate_ships, simul
 ROOT = Path(__file__).parents[1]
 FIRST = [ROOT / "README.md", *sorted(ROOT.glob("docs/guides/*.md"))]  # these make the projects that the others use
 PAGES = FIRST + [page for page in sorted(ROOT.glob("docs/**/*.md")) if page not in FIRST]
-BLOCK = re.compile(r"(?:as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"(?:[Ss]ave [^`]* as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
 def what_the_examples_assume():

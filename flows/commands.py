@@ -1,8 +1,11 @@
 """What each command does and prints. Each imports only what it needs."""
 
+import os
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from tripmill.errors import TripmillError, UsageError
@@ -35,6 +38,8 @@ def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> i
     settings = project.settings(changes)  # a wrong setting is refused before anything starts
     if start not in (None, *STAGES):
         raise UsageError(f"there is no stage {start}; --from takes {', '.join(STAGES)}")
+    if project.warehouse.exists():  # a run begins by copying it, so bring it from the disk while Prefect starts
+        Thread(target=shutil.copyfile, args=[project.warehouse, os.devnull], daemon=True).start()
     with session(checks=True, trains=settings.modes.fixed == "none" and (retrain or not project.warehouse.exists())):
         ended = _explained(lambda: launch(project, changes, start, retrain=retrain))
     if ended.quarantined:

@@ -25,6 +25,9 @@ _MARKS = {
     "json": rb'\s*(\{\s*["}]|\[\s*[{\]])',
 }
 _FORMAT = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), mark) for name, mark in _MARKS.items()))
+_SENTENCE = re.compile(
+    rb"\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),"
+)  # any talker, such as BeiDou or a ship's bridge
 _READABLE = "tripmill reads delimited text, xlsx, Parquet, GPX, NMEA, Google location history and point layers"
 
 
@@ -46,7 +49,7 @@ class Formats:
             if source.file_name.lower().endswith(".gpx") or (kind == "xml" and re.search(rb"[<:]gpx", head)):
                 stream.read(len(head) - len(head.lstrip()))
                 yield from pieces_of(gpx.GPX, gpx.rows(stream), subject)
-            elif kind is None and b"$" in head and re.search(rb"\$G[A-Z]{4},", head):
+            elif kind is None and b"$" in head and _SENTENCE.search(head):
                 yield from pieces_of(nmea.NMEA, nmea.rows(blocks(stream, "ascii")), subject)
             elif kind is None:
                 yield from self._delimited.pieces(blocks(stream, self._settings.encoding), subject, source.role)

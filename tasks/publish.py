@@ -133,7 +133,7 @@ def _publish_record(run: Run) -> None:
 def _failed(run: Run, failure: StageFailed) -> RunFailed:
     """Record a failure as far as the disk allows."""
     cause = failure.cause
-    plain = isinstance(cause, TripmillError | OSError | duckdb.IOException | duckdb.FatalException)
+    plain = isinstance(cause, TripmillError | OSError | duckdb.OperationalError | duckdb.FatalException)
     trace = run.project.reports / f"run-{run.run_id}-traceback.txt"
     explain = str(cause) if plain else f"a fault in tripmill ({cause!r}); {trace.name} in reports/ has the details"
     try:

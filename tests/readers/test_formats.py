@@ -106,6 +106,11 @@ def test_gpx_trusts_its_own_elements_before_extensions_and_heeds_a_waypoint_with
     assert (seen(fixes), problems(fixes)) == (READ[:1], {2: "no_fix"})
 
 
+def test_nmea_is_known_whoever_the_talker_is(folder):
+    fixes = folder.fixes(sentences("BDRMC,120000,A,4812.000,N,01624.000,E,0,0,310124,,"))
+    assert utc(fixes.time) == ["2024-01-31 12:00:00"]
+
+
 def test_nmea_with_no_date_is_refused(folder):
     with pytest.raises(InputError, match="no date"):
         folder.fixes(sentences("GPGGA,235959,4812.000,S,01624.000,W,1,07,1.5,9,M,0,M,,"))

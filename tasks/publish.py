@@ -136,13 +136,21 @@ def _failed(run: Run, failure: StageFailed) -> RunFailed:
     plain = isinstance(cause, TripmillError | OSError | duckdb.OperationalError | duckdb.FatalException)
     trace = run.project.reports / f"run-{run.run_id}-traceback.txt"
     explain = str(cause) if plain else f"a fault in tripmill ({cause!r}); {trace.name} in reports/ has the details"
-    try:
+    report = None
+    with _if_possible("explained in reports/"):
         if not plain:
             trace.parent.mkdir(exist_ok=True)
             trace.write_text("".join(traceback.format_exception(cause)), "utf-8")
         report = _report(run, "failed", f"{failure.stage}: {explain}")
+    with _if_possible("recorded in the warehouse"):
         _publish_record(run)
-    except (TripmillError, OSError, duckdb.Error) as error:
-        log.warning("the failure could not be recorded (%s)", type(error).__name__)
-        return RunFailed(failure.stage, explain)
     return RunFailed(failure.stage, explain, report)
+
+
+@contextmanager
+def _if_possible(done: str) -> Iterator[None]:
+    """A second fault must not hide the first."""
+    try:
+        yield
+    except Exception as error:
+        log.warning("the failure could not be %s (%s)", done, type(error).__name__)

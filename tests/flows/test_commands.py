@@ -95,6 +95,15 @@ def test_a_failed_run_publishes_only_its_record(tripmill, loaded, inputs, monkey
     assert_same_results(project.results(), project.results(run=1))
 
 
+def test_a_run_whose_report_cannot_be_written_is_recorded_as_failed(tripmill, loaded):
+    project = loaded("fleet")
+    (project.project.reports / "run-2.html").mkdir()
+    status, printed = tripmill("run", project.folder)
+    assert status == 1
+    assert "run-2.html" in printed
+    assert list(project.table("runs").status) == ["published", "failed"]
+
+
 def test_forget_erases_a_subject_from_the_bytes_and_keeps_them_out(tripmill, prepare, inputs, monkeypatch):
     project, fixes, diary = prepare("people"), *inputs["people"].values()
     gone, name = fixes.subject.iloc[0], "Zyxwv-Qutsr"

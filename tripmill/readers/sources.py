@@ -70,7 +70,8 @@ class _Gunzipped(io.RawIOBase):
     """A gzip stream that stops at the limit on expansion."""
 
     def __init__(self, packed: IO[bytes], packed_bytes: int) -> None:
-        self._stream, self._packed_bytes = cast(io.BufferedReader, igzip.open(packed)), packed_bytes
+        self._stream = igzip.GzipFile(fileobj=packed)  # type: ignore[no-untyped-call]
+        self._packed_bytes = packed_bytes
 
     def readable(self) -> bool:
         return True

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from tripmill.clock import seconds
 from tripmill.errors import InputError
-from tripmill.kernels import Floats, Ints, kernel
+from tripmill.kernels import Floats, Ints, inner, kernel
 
 
 class Tracks(NamedTuple):
@@ -108,8 +108,9 @@ def _inspect(tracks: Tracks) -> tuple[bool, bool]:
     for i in range(len(time_s)):
         possible &= (abs(lat[i]) <= 90) & (abs(lon[i]) <= 180) & (time_s[i] > -9e9)  # NaT is the least number
     for k in range(len(bounds) - 1):
-        for i in range(bounds[k] + 1, bounds[k + 1]):
-            rising &= time_s[i] > time_s[i - 1]
+        earlier, later = time_s[bounds[k] : bounds[k + 1]], time_s[bounds[k] + 1 : bounds[k + 1]]
+        for i in range(len(later)):  # an index that cannot be negative lets the loop vectorise
+            rising &= later[i] > earlier[i]
     return possible, rising
 
 
@@ -119,7 +120,21 @@ def fixes_between(tracks: Tracks, track: Ints, start_s: Floats, end_s: Floats) -
     first, past = np.zeros(len(track), np.int64), np.zeros(len(track), np.int64)
     for i, k in enumerate(track):
         if k >= 0:
-            times = tracks.time_s[tracks.bounds[k] : tracks.bounds[k + 1]]
-            first[i] = tracks.bounds[k] + np.searchsorted(times, start_s[i] - 5e-7)
-            past[i] = tracks.bounds[k] + np.searchsorted(times, end_s[i] + 5e-7)
+            begin, end = tracks.bounds[k], tracks.bounds[k + 1]
+            follows = i > 0 and track[i - 1] == k and start_s[i - 1] <= start_s[i]
+            first[i] = _first_from(tracks.time_s, first[i - 1] if follows else begin, end, start_s[i] - 5e-7)
+            past[i] = _first_from(tracks.time_s, first[i] if start_s[i] <= end_s[i] else begin, end, end_s[i] + 5e-7)
     return first, past
+
+
+@inner
+def _first_from(time_s: Floats, begin: int, end: int, moment_s: float) -> int:
+    """The first fix of a range at or after a moment. Doubling strides find a near one without touching far memory."""
+    stride = 1
+    while begin + stride < end and time_s[begin + stride] < moment_s:
+        begin, stride = begin + stride, 2 * stride
+    end = min(end, begin + stride)
+    while begin < end:
+        middle = (begin + end) // 2
+        begin, end = (middle + 1, end) if time_s[middle] < moment_s else (begin, middle)
+    return begin

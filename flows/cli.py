@@ -1,6 +1,7 @@
 """The `tripmill` command: its arguments, and its errors in plain words. `commands` does the work."""
 
 import argparse
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,8 @@ def parser() -> argparse.ArgumentParser:
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     arguments = vars(parser().parse_args(words))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' words must print under any locale, as cron's
     progress, log = logging.StreamHandler(), logging.getLogger("tripmill")
     log.addHandler(progress)
     log.setLevel(logging.INFO)

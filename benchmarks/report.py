@@ -13,7 +13,7 @@ INTERVALS_S = (20, 5, 1)
 def measure(bench: Bench) -> Iterator[Table]:
     method = (
         "A first run through the command line. The seconds are those of the `publish` stage up to the rename: "
-        "the page and Prefect's artifacts. About 4.7 MB of each page is plotly.js."
+        "the page, Prefect's artifacts and the last checkpoint. About 4.7 MB of each page is plotly.js."
     )
     sets = [{"set": name, **_report(bench, bench.project(name))} for name in ("shanghai", "geolife", "ships")]
     yield Table("Size and share of the run", method, sets)

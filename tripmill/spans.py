@@ -15,6 +15,21 @@ Moments = NDArray[np.complex128]
 _EVER = 1e12j
 
 
+def moments_of(track: Ints, time_s: Floats) -> Moments:
+    """From each subject's number and a time."""
+    return track + 1j * time_s
+
+
+def track_of(moments: Moments) -> Ints:
+    """The number of each moment's subject."""
+    return moments.real.astype(np.int64)
+
+
+def seconds_of(moments: Moments) -> Floats:
+    """The time of each moment, in seconds since 1970."""
+    return moments.imag
+
+
 class Spans(NamedTuple):
     """Stretches of time, each of one subject."""
 
@@ -37,6 +52,16 @@ class Spans(NamedTuple):
     def track(self) -> Ints:
         """The number of each span's subject."""
         return self.start.real.astype(np.int64)
+
+    @property
+    def start_s(self) -> Floats:
+        """When each starts, in seconds since 1970."""
+        return self.start.imag
+
+    @property
+    def end_s(self) -> Floats:
+        """When each ends, in seconds since 1970."""
+        return self.end.imag
 
     @property
     def duration_s(self) -> Floats:

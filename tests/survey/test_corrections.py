@@ -10,6 +10,7 @@ from tripmill.errors import InputError
 from tripmill.readers import read_corrections, read_weights
 from tripmill.settings.input import InputSettings
 from tripmill.stops import detect_corrected_stops
+from tripmill.survey.corrections import idle_corrections
 
 HEADER = "subject,started_at,finished_at,action,value,lat,lon\n"
 
@@ -64,6 +65,20 @@ def test_an_added_stop_takes_only_its_own_time_from_an_inferred_one(tmp_path):
     assert stops.finished_at[1:4].tolist() == [at(10), at(11), at(12)]
     assert stops[stops.is_added].lat.item() == 48.3
     assert overruled.finished_at.tolist() == [at(12)]
+
+
+def test_corrections_that_meet_nothing_come_back_with_their_own_columns(tmp_path):
+    lines = [
+        "007,2024-05-09 09:00,,set_purpose,work",
+        "007,2024-05-06 09:00,,set_purpose,work",
+        "070,2024-05-06 09:00,,remove_stop",
+        "007,2024-05-06 09:00,,remove_stop",
+        "007,2024-05-06 08:10,,set_purpose,shop",
+    ]
+    rows = corrections(tmp_path, *lines).assign(line=[2, 3, 4, 5, 6])
+    stops = detect_stops(two_days())
+    idle = idle_corrections(rows, {"remove_stop": stops, "set_purpose": stops})
+    pd.testing.assert_frame_equal(idle, rows[rows.line.isin([2, 4, 6])])
 
 
 def test_corrections_reach_every_total_and_the_inferred_values_stay(project):

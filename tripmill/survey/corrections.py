@@ -1,5 +1,7 @@
 """What the analyst's corrections take hold of."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -21,14 +23,27 @@ def is_excluded(rows: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
     return np.isin(np.arange(len(rows)), pairs.row[hit])
 
 
-def count_idle(corrections: pd.DataFrame, targets: dict[str, pd.DataFrame]) -> int:
-    """The corrections whose time meets none of the rows that their action works on, as after a slip in typing."""
-    subjects, idle = pd.Index(corrections.subject.unique()), 0
+def idle_corrections(corrections: pd.DataFrame, targets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The rows of `corrections` that meet nothing, as after a slip in typing, with all their columns and in order.
+
+    `targets` gives, for each action, the table that it works on: for example, the legs for `set_mode`.
+    """
+    is_idle = np.zeros(len(corrections), bool)
     for action, rows in targets.items():
-        asked = corrections[corrections.action == action]
-        met = Spans.read(rows, subjects).meet(Spans.read(asked, subjects), ends=True)
-        if "day" in rows:  # a date stands at its noon in UTC, which is outside that day in the far Pacific
-            dates, known = (pd.MultiIndex.from_frame(frame[["subject", "day"]]) for frame in (asked, rows))
-            met |= dates.isin(known)
-        idle += int((~met).sum())
-    return idle
+        has_action = (corrections.action == action).to_numpy(bool)
+        is_idle[has_action] = ~_meets_a_row(corrections[has_action], rows)
+    return corrections[is_idle]
+
+
+def _meets_a_row(corrections: pd.DataFrame, rows: pd.DataFrame) -> Flags:
+    subjects = pd.Index(corrections.subject.unique())
+    meets = Spans.read(rows, subjects).meet(Spans.read(corrections, subjects), ends=True)
+    if "day" in rows:  # a date stands at its noon in UTC, which is outside that day in the far Pacific
+        dates = pd.MultiIndex.from_frame(corrections[["subject", "day"]])
+        meets |= dates.isin(pd.MultiIndex.from_frame(rows[["subject", "day"]]))
+    return meets
+
+
+def count_idle(corrections: pd.DataFrame, targets: dict[str, pd.DataFrame]) -> int:
+    """The number of `idle_corrections`."""
+    return len(idle_corrections(corrections, targets))

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 import pandas as pd
 
-from tripmill.cleaning import REACH_S, Cleaned, clean_fixes
+from tripmill.cleaning import REACH_S, Cleaned, judge_records
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.stage import Stage
 from tripmill.tasks.work import Work
@@ -44,7 +44,7 @@ def _clean_tracks(work: Work) -> None:
     given = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
     inputs = ({"raw": _records(work, number, subjects, given)} for number, subjects in batches.items())
     spread = on_workers if work.settings.run.dask else _one_ahead
-    results = spread(partial(clean_fixes, settings=work.settings), inputs)
+    results = spread(partial(judge_records, settings=work.settings), inputs)
     for done, (number, cleaned) in enumerate(zip(batches, results, strict=True), 1):
         _store(work, number, cleaned)
         if done < len(batches):

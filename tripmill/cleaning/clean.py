@@ -56,9 +56,13 @@ def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
     """Sort records of `subject, time, lat, lon` into fixes and rejects, and judge each subject's days.
 
     `hdop`, `satellites`, `accuracy_m`, `speed_mps` and `problem` are used where given. The order of the
-    rows makes no difference. `fixes` keeps the days whose `coverage.health` is not `ok`, which the
-    pipeline hands to no later stage.
+    rows makes no difference.
     """
+    return judge_records(raw, settings)
+
+
+def judge_records(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
+    """What the pipeline stores. `fixes` keeps the days whose `coverage.health` is not `ok`."""
     limits = (settings or Settings()).clean
     raw = _checked(raw)
     subjects, sieve = _possible(raw)

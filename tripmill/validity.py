@@ -8,11 +8,16 @@ EARLIEST_S = pd.Timestamp("1900", tz="UTC").timestamp()
 LATEST_S = pd.Timestamp("2200", tz="UTC").timestamp()
 
 
+def is_possible_time(time_s: Floats) -> Flags:
+    """Which times, in seconds since 1970, lie between 1900 and 2200. NaN does not."""
+    possible: Flags = (time_s >= EARLIEST_S) & (time_s < LATEST_S)
+    return possible
+
+
 def record_faults(time_s: Floats, lat: Floats, lon: Floats) -> dict[str, Flags]:
     """Which records have each fault, by its word in `rejects.reason`. The first that applies is a record's reason.
 
     A missing value is NaN, and counts as a fault.
     """
-    possible_time = (time_s >= EARLIEST_S) & (time_s < LATEST_S)
     on_earth = (lat >= -90) & (lat <= 90) & (lon >= -180) & (lon <= 180)
-    return {"bad_time": ~possible_time, "bad_position": ~on_earth, "null_island": (lat == 0) & (lon == 0)}
+    return {"bad_time": ~is_possible_time(time_s), "bad_position": ~on_earth, "null_island": (lat == 0) & (lon == 0)}

@@ -1,7 +1,13 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tripmill.readers import delimited, read_diary, read_fixes, reading
+from tripmill.readers.formats import Formats
+from tripmill.readers.inbox import Inbox
 from tripmill.settings import Settings
+from tripmill.settings.input import InputSettings
 
 
 class Folder:
@@ -19,6 +25,15 @@ class Folder:
     def fixes(self, content=None, name="gps.csv", **settings):
         path = self.path if content is None else self.put(name, content)
         return read_fixes(path, Settings(input=settings))
+
+    def outcomes(self, **settings):
+        """What came of each file in the folder, by its name."""
+        settings = InputSettings(**settings)
+        with tempfile.TemporaryDirectory() as scratch:
+            sources = Inbox(self.path, Path(scratch)).find(["."])
+            pass_ = reading.Reading(sources, Formats(settings, Path(scratch), sources), settings)
+            list(pass_.records())
+        return {source.name: outcome for source, outcome in zip(sources, pass_.outcomes, strict=True)}
 
     def diary(self, content=None, name="diary.csv", **settings):
         path = self.path if content is None else self.put(name, content)

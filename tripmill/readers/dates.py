@@ -52,12 +52,13 @@ def _day(year: str, month: str, day: str) -> float:
         found = date(century + int(year), int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day))
     except (KeyError, ValueError, OverflowError):
         return np.nan
-    return float((found - date(1970, 1, 1)).days) if 1900 <= found.year < 2200 else np.nan
+    return float((found - date(1970, 1, 1)).days)
 
 
-def need_an_order(days: Floats) -> bool:
-    """Whether any of these `readings` differ from one order to the next."""
-    return bool(((days != days[:, :1]).any(axis=1) & ~np.isnan(days).all(axis=1)).any())
+def differ_by_order(days: Floats) -> Flags:
+    """Which of these `readings` differ from one order to the next."""
+    differ: Flags = (days != days[:, :1]).any(axis=1) & ~np.isnan(days).all(axis=1)
+    return differ
 
 
 def fitting_orders(days: Floats, owner: Ints) -> Flags:

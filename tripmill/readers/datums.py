@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tripmill.kernels import Floats
+from tripmill.kernels import Flags, Floats
 
 if TYPE_CHECKING:
     from pyproj import Transformer
@@ -65,10 +65,15 @@ def to_bd09(lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
     return radius * np.sin(angle) + 0.006, radius * np.cos(angle) + 0.0065
 
 
+def in_shifted_box(lat: Floats, lon: Floats) -> Flags:
+    """Which positions lie where Chinese maps shift them."""
+    return (lat > _SHIFTED_LAT[0]) & (lat < _SHIFTED_LAT[1]) & (lon > _SHIFTED_LON[0]) & (lon < _SHIFTED_LON[1])
+
+
 def _undone(shown_lat: Floats, shown_lon: Floats, *, baidu: bool) -> tuple[Floats, Floats]:
     """The shifts have no formula for their inverse, but vary so slowly that iterating finds it."""
     lat, lon = shown_lat.copy(), shown_lon.copy()
-    inside = (lat > _SHIFTED_LAT[0]) & (lat < _SHIFTED_LAT[1]) & (lon > _SHIFTED_LON[0]) & (lon < _SHIFTED_LON[1])
+    inside = in_shifted_box(lat, lon)
     for _ in range(_ROUNDS):
         north, east = (to_bd09 if baidu else to_gcj02)(lat[inside], lon[inside])
         lat[inside] -= north - shown_lat[inside]

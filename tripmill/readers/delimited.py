@@ -106,7 +106,9 @@ class Delimited:
         for separator in filter(line.__contains__, separators):
             if layout := layout_of("delimited", split(line, separator), expected, self._settings):
                 if layout.headers == _GEOLIFE_LABELS and separator == "\t":
-                    layout = replace(layout, format="geolife", timezone="UTC")
+                    layout = replace(
+                        layout, format="geolife", timezone="UTC", from_settings=layout.from_settings - {"timezone"}
+                    )
                 return replace(layout, separator=separator)
         return None
 

@@ -40,6 +40,7 @@ def diary_of(cells: Cells, own_words: Mapping[str, str]) -> pa.Table:
     subject, problems = cells.subject()
     span = span_of(cells.layout.columns) or ()
     times, absent, arrives_first = _spans(cells, span)
+    cells.note_times(times)
     micros, untimely = _in_utc(times, cells, subject)
     start, finish = micros[0::2], micros[1::2]
     if "duration_min" in span:

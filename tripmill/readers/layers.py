@@ -84,6 +84,8 @@ class _Table:
             raise unrecognised([headers], expected, settings)
         used = [(column, header) for column, header in zip(layout.columns, layout.headers, strict=True) if column]
         columns, headers_used = zip(*used, strict=True)
+        if self._crs and self._system(None) == self._crs:
+            layout = replace(layout, from_settings=layout.from_settings - {"crs"})
         return replace(layout, columns=columns, headers=headers_used, crs=self._system(settings.crs))
 
     def _system(self, declared: str | None) -> str | None:

@@ -30,6 +30,7 @@ class Layout:
     timezone: str | None = "UTC"
     date_order: DateOrder | None = None
     crs: str | None = None
+    from_settings: frozenset[str] = frozenset()
 
     @property
     def clock(self) -> str:
@@ -109,8 +110,10 @@ def layout_of(format: str, headers: Sequence[str], expected: Role, settings: Inp
     for column in set(columns) - {""}:
         if len(rivals := [header for header, own in zip(headers, columns, strict=True) if own == column]) > 1:
             raise InputError(f"the columns {' and '.join(rivals)} could each be {column}; choose one in input.names")
-    timezone = "UTC" if says_utc(headers[columns.index(clock_of(columns, role))]) else settings.timezone
-    layout = Layout(format, role, columns, tuple(headers), ",", timezone, settings.date_order, settings.crs)
+    in_utc = says_utc(headers[columns.index(clock_of(columns, role))])
+    timezone = "UTC" if in_utc else settings.timezone
+    applying = frozenset({"date_order", "crs"} if in_utc else {"timezone", "date_order", "crs"})
+    layout = Layout(format, role, columns, tuple(headers), ",", timezone, settings.date_order, settings.crs, applying)
     return layout if "time" in settings.names else _as_logged(layout)
 
 
@@ -123,6 +126,7 @@ def _as_logged(layout: Layout) -> Layout:
             )
             timezone = "UTC" if logger.keeps_utc else layout.timezone
             order = logger.date_order or layout.date_order
+            layout = replace(layout, from_settings=frozenset() if logger.keeps_utc else layout.from_settings - {"crs"})
             return replace(layout, format=logger.format, columns=columns, timezone=timezone, date_order=order, crs=None)
     return layout
 

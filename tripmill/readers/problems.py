@@ -18,15 +18,18 @@ ADVICE = {
     "no_time": f"has no time; {_WRITE_TIMES}",
     "ambiguous_date": "has a date that could be day-first or month-first; "
     "set input.date_order to day_first, month_first or year_first",
-    "bad_time": f"has a time that cannot be read; {_WRITE_TIMES}, and check input.date_order",
+    "bad_time": "has a time that cannot be read, or is before 1900 or after 2200; "
+    f"{_WRITE_TIMES}, and check input.date_order",
     "no_zone": "has a time with no zone; set input.timezone (--timezone), for example to UTC or Asia/Shanghai",
     "skipped_time": "has a time that the clocks skipped; check input.timezone",
     "ambiguous_time": "has a time that the clocks showed twice; write it with its offset from UTC",
     "no_position": "has no position; name the right columns in input.names",
-    "bad_position": "has a position that cannot be read; write degrees as in -122.0811, "
-    "or name the right columns in input.names",
+    "bad_position": "has a position that cannot be read, or is not on Earth; write degrees as in -122.0811, "
+    "name the right columns in input.names, or set input.crs if they are not degrees",
     "not_degrees": "has a position that is not in degrees; set input.crs, for example to EPSG:32651",
     "no_subject": 'has no subject; fill the column, or set input.names to { subject = "-" } to use the file\'s name',
+    "null_island": "has the position 0, 0, which a receiver writes when it has none; "
+    "check that the receiver can see the sky, and that the export includes positions",
 }
 """Each problem, the most telling first, with what it says of a line."""
 

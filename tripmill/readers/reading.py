@@ -22,7 +22,7 @@ from tripmill.readers.diaries import DIARY, diary_of
 from tripmill.readers.formats import Formats
 from tripmill.readers.layouts import Layout, Piece, subject_by_name
 from tripmill.readers.problems import ADVICE, PROBLEMS, explained, fatal_problem, first_problem
-from tripmill.readers.records import FIXES, INSTANT, Cells, fixes_of, nullable
+from tripmill.readers.records import FIXES, INSTANT, Cells, fixes_of, nullable, with_faults
 from tripmill.readers.sources import Role, Source
 from tripmill.readers.splitting import cells_of
 from tripmill.readers.times import NO_TIME, date_readings
@@ -44,6 +44,8 @@ class Outcome:
     records: int = 0
     has_withheld: bool = False
     has_others: bool = False
+    settings_used: set[str] = field(default_factory=set)
+    """Those of `timezone`, `date_order` and `crs` on which the values of its records depend."""
 
     @property
     def withheld_whole(self) -> bool:
@@ -90,6 +92,8 @@ class Reading:
             self._judge(lot, table)
             kept = self._admit(lot, table)
             table = table.drop_columns("piece")
+            if lot[0].piece.layout.role == "gps":
+                table = with_faults(table)
             if (kept & near_fold).any():
                 held.append(table.filter(kept & near_fold))
                 kept &= ~near_fold
@@ -135,7 +139,12 @@ class Reading:
                 outcome.role, outcome.layout = piece.layout.role, piece.layout
                 if outcome.problem:
                     return
-                yield piece._replace(layout=replace(piece.layout, date_order=order)) if order else piece
+                applying = piece.layout.from_settings - {"date_order"}
+                yield (
+                    piece._replace(layout=replace(piece.layout, date_order=order, from_settings=applying))
+                    if order
+                    else piece
+                )
         except Exception as error:
             outcome.problem = explained(error)
 
@@ -148,6 +157,9 @@ class Reading:
             table, near_fold = fixes_of(cells)
         else:
             table, near_fold = diary_of(cells, self.settings.modes), np.zeros(len(cells), bool)
+        for setting in cells.layout.from_settings & cells.depending.keys():
+            for place in np.flatnonzero(np.bincount(cells.owner[cells.depending[setting]])):
+                self.outcomes[lot[place].source].settings_used.add(setting)
         sources = np.array([part.source for part in lot])
         names = pa.array([self.sources[source].name for source in sources])
         table = table.add_column(0, "file", pa.DictionaryArray.from_arrays(cells["piece"], names, safe=False))
@@ -184,7 +196,7 @@ def _ahead(
 
 def _date_order(pieces: Iterator[Piece], first: Piece) -> DateOrder | None:
     """For a file of several pieces whose dates need an order, the one that its first telling date shows."""
-    if first.layout.date_order or not dates.need_an_order(_dates(first.head(_SAMPLE_ROWS))):
+    if first.layout.date_order or not dates.differ_by_order(_dates(first.head(_SAMPLE_ROWS))).any():
         return None
     fitting = np.ones(len(dates.ORDERS), bool)
     for days in map(_dates, pieces):

@@ -1,17 +1,19 @@
 """From cells to the records of `raw_fixes`. What fixes and diaries share is read here too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.readers import values
-from tripmill.readers.datums import to_wgs84
+from tripmill.readers.datums import in_shifted_box, to_wgs84
 from tripmill.readers.layouts import Layout
 from tripmill.readers.problems import PROBLEMS, first_problem
-from tripmill.readers.times import NO_TIME, joined, read_times
+from tripmill.readers.times import NO_TIME, Times, joined, read_times
 from tripmill.readers.zones import in_utc
+from tripmill.validity import record_faults
 
 TEXT = pa.dictionary(pa.int32(), pa.string())
 INSTANT = pa.timestamp("us", "UTC")
@@ -46,6 +48,8 @@ class Cells:
     table: pa.Table
     layout: Layout
     subjects: list[str]
+    depending: dict[str, Flags] = field(default_factory=dict)
+    """For each setting, the rows whose values depend on it. It is filled as the cells are read."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.table.schema.names
@@ -77,11 +81,21 @@ class Cells:
         north, east = (self["y"], self["x"]) if on_grid else (self["lat"], self["lon"])
         lat = self._signed(values.degrees(north, "NS"), "north_south", "s south 南 南纬")
         lon = self._signed(values.degrees(east, "EW"), "east_west", "w west 西 西经")
+        depends = in_shifted_box(lat, lon)
         if self.layout.crs:
+            written = lat
             lat, lon = to_wgs84(lat, lon, self.layout.crs, on_grid=on_grid)
+            depends |= np.isfinite(written) & (lat != written)
         unread = ~(np.isfinite(lat) & np.isfinite(lon))
         beyond = (abs(lat) > _BEYOND_DEGREES) & (abs(lon) > _BEYOND_DEGREES)
+        self.depending["crs"] = depends | beyond
         return lat, lon, {"no_position": missing(north) | missing(east), "bad_position": unread, "not_degrees": beyond}
+
+    def note_times(self, times: Times) -> None:
+        """Note the rows whose times, one or two to a row, depend on a setting."""
+        local = times.on_wall_clock & (times.micros != NO_TIME)
+        self.depending["timezone"] = np.asarray(local.reshape(len(self), -1).any(axis=1))
+        self.depending["date_order"] = np.asarray(times.depends_on_order.reshape(len(self), -1).any(axis=1))
 
     def _signed(self, degrees: Floats, column: str, negative: str) -> Floats:
         if column not in self:
@@ -102,7 +116,7 @@ def nullable(numbers: np.ndarray, absent: Flags, kind: pa.DataType) -> pa.Array:
 def table_of(columns: dict[str, pa.Array], schema: pa.Schema) -> pa.Table:
     """A table with all the columns of a schema, null where they are not given."""
     rows = len(columns["line"])
-    filled = [columns[field.name] if field.name in columns else pa.nulls(rows, field.type) for field in schema]
+    filled = [columns[own.name] if own.name in columns else pa.nulls(rows, own.type) for own in schema]
     return pa.Table.from_arrays(filled, schema=schema)
 
 
@@ -111,7 +125,11 @@ def fixes_of(cells: Cells) -> tuple[pa.Table, Flags]:
     subject, problems = cells.subject()
     written = cells["time" if "time" in cells else "date"]
     time = joined(cells["date"], written)[0] if "date" in cells and "time" in cells else written
-    instants = in_utc(read_times(time, cells.owner, cells.layout.date_order), cells.layout.timezone)
+    times = read_times(time, cells.owner, cells.layout.date_order)
+    cells.note_times(times)
+    instants = in_utc(times, cells.layout.timezone)
+    micros = np.where(instants.problems["bad_time"], times.micros, instants.micros)  # an impossible time stays
+    untimely = instants.problems | {"bad_time": times.micros == NO_TIME}
     lat, lon, misplaced = cells.position()
     if "valid" in cells:
         problems["no_fix"] = values.mask(values.flags(cells["valid"], *_NO_FIX))
@@ -119,12 +137,22 @@ def fixes_of(cells: Cells) -> tuple[pa.Table, Flags]:
     columns = {
         "line": cells["line"],
         "subject": subject,
-        "time": nullable(instants.micros, instants.micros == NO_TIME, INSTANT),
+        "time": nullable(micros, micros == NO_TIME, INSTANT),
         "lat": nullable(lat, nowhere, pa.float64()),
         "lon": nullable(lon, nowhere, pa.float64()),
-        "problem": first_problem(problems | {"no_time": missing(time)} | instants.problems | misplaced, len(cells)),
+        "problem": first_problem(problems | {"no_time": missing(time)} | untimely | misplaced, len(cells)),
     }
     return table_of(columns | _optional(cells), FIXES), instants.near_fold
+
+
+def with_faults(fixes: pa.Table) -> pa.Table:
+    """The fixes, with a problem also for each that was parsed but cannot be a position at a time."""
+    micros = fixes["time"].cast(pa.int64()).to_numpy()
+    faults = record_faults(micros / 1e6, fixes["lat"].to_numpy(), fixes["lon"].to_numpy())
+    if not any(found.any() for found in faults.values()):
+        return fixes
+    problem = pc.coalesce(fixes["problem"], first_problem(faults, len(fixes)))
+    return fixes.set_column(fixes.schema.get_field_index("problem"), "problem", problem)
 
 
 def _optional(cells: Cells) -> dict[str, pa.Array]:

@@ -16,7 +16,7 @@ HOUR_US = 3_600_000_000
 DAY_US = 24 * HOUR_US
 _SHORTEST_ISO = len("2024-01-31 10:00")  # a date alone is no time
 _EPOCHS_S = (315_532_800, 4_102_444_800)  # 1980 to 2100; these spans do not overlap from one unit to the next
-_YEARS_US = (-70 * 366 * DAY_US, 230 * 365 * DAY_US)  # 1900 to 2200
+_YEARS_US = np.array(["0001", "10000"], "datetime64[us]").astype(np.int64)  # what Python's datetime can hold
 
 _DATE_AND_HOUR = r"^(?P<date>.*\d)(?:[\s_.]+|T|日\s*)(?P<early_half>上午|下午|)\s*(?P<hour>\d\d?)$"
 _REST_OF_CLOCK = (
@@ -32,6 +32,7 @@ class Times(NamedTuple):
     micros: Ints
     on_wall_clock: Flags
     doubtful_date: Flags
+    depends_on_order: Flags
 
 
 def read_times(cells: pa.Array, owner: Ints, order: DateOrder | None) -> Times:
@@ -41,8 +42,8 @@ def read_times(cells: pa.Array, owner: Ints, order: DateOrder | None) -> Times:
         micros = (
             typed.cast(pa.timestamp("us", typed.type.tz), safe=False).cast(pa.int64()).fill_null(NO_TIME).to_numpy()
         )
-        micros = np.where((micros < _YEARS_US[0]) | (micros > _YEARS_US[1]), NO_TIME, micros)
-        return Times(micros, np.full(len(cells), typed.type.tz is None), np.zeros(len(cells), bool))
+        micros = np.where((micros < _YEARS_US[0]) | (micros >= _YEARS_US[1]), NO_TIME, micros)
+        return Times(micros, np.full(len(cells), typed.type.tz is None), *np.zeros((2, len(cells)), bool))
     times = _counted(plain_numbers(cells), owner)
     if (written := (times.micros == NO_TIME) & mask(cells.is_valid())).any():
         for whole, part in zip(times, _written(cells.filter(written), owner[written], order), strict=True):
@@ -93,7 +94,7 @@ def _counted(numbers: Floats, owner: Ints) -> Times:
             owner, owner[(numbers > 0) & (numbers < dates.SERIALS[0])]
         )
         micros[serial] = np.rint((numbers[serial] - dates.SERIAL_OF_1970) * 8_640_000) * 10_000  # they hold no finer
-    return Times(micros, serial, np.zeros(len(numbers), bool))
+    return Times(micros, serial, *np.zeros((2, len(numbers)), bool))
 
 
 def _written(text: pa.Array, owner: Ints, order: DateOrder | None) -> Times:
@@ -101,7 +102,7 @@ def _written(text: pa.Array, owner: Ints, order: DateOrder | None) -> Times:
     before, after = _halves(text)
     head, tail = groups(tidied(before.dictionary), _DATE_AND_HOUR), groups(tidied(after.dictionary), _REST_OF_CLOCK)
     at_head, at_tail = before.indices.to_numpy(), after.indices.to_numpy()
-    day, doubtful = _days(head["date"], at_head, owner, order)
+    day, doubtful, depends = _days(head["date"], at_head, owner, order)
     hour = _hours(
         plain_numbers(head["hour"])[at_head], _half(head["early_half"])[at_head] + _half(tail["half"])[at_tail]
     )
@@ -112,7 +113,7 @@ def _written(text: pa.Array, owner: Ints, order: DateOrder | None) -> Times:
     past_hour_us = past_hour_s * 1e6 + plain_numbers(pc.utf8_rpad(tail["fraction"], 6, "0"))
     micros = day * DAY_US + hour * HOUR_US + past_hour_us[at_tail]
     on_wall_clock = mask(pc.and_(pc.equal(tail["utc"], ""), pc.equal(tail["sign"], "")))[at_tail]
-    return Times(np.where(np.isnan(micros), NO_TIME, micros).astype(np.int64), on_wall_clock, doubtful)
+    return Times(np.where(np.isnan(micros), NO_TIME, micros).astype(np.int64), on_wall_clock, doubtful, depends)
 
 
 def date_readings(cells: pa.Array) -> Floats:
@@ -130,13 +131,15 @@ def _halves(text: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
     return pc.list_element(halves, 0).dictionary_encode(), pc.list_element(halves, 1).dictionary_encode()
 
 
-def _days(written: pa.Array, at: Ints, owner: Ints, order: DateOrder | None) -> tuple[Floats, Flags]:
+def _days(written: pa.Array, at: Ints, owner: Ints, order: DateOrder | None) -> tuple[Floats, Flags, Flags]:
     """The day of each row, whose date is `written[at]`, and whether it is in doubt."""
     readings = np.array([dates.readings(date or "") for date in written.to_pylist()])
     pairs = pa.array(owner * len(written) + at).dictionary_encode()
     file, date = np.divmod(pairs.dictionary.to_numpy(), len(written))
     day, doubtful = dates.settled(readings[date], file, order)
-    return day[pairs.indices.to_numpy()], doubtful[pairs.indices.to_numpy()]
+    depends = dates.differ_by_order(readings[date]) if order else doubtful
+    rows = pairs.indices.to_numpy()
+    return day[rows], doubtful[rows], depends[rows]
 
 
 def _half(words: pa.Array) -> Ints:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tripmill.kernels import Flags, Ints
 from tripmill.readers.times import HOUR_US, NO_TIME, Times
+from tripmill.validity import is_possible_time
 
 _QUARTER_US = HOUR_US // 4  # clocks change on a quarter of an hour
 _UNBROKEN_US = HOUR_US // 6  # records this close on the clock are taken to be as close in time
@@ -25,7 +26,8 @@ class Instants(NamedTuple):
 
 def in_utc(times: Times, timezone: str | None) -> Instants:
     """Bring the times that carry no zone from `timezone` to UTC."""
-    unread = times.micros == NO_TIME
+    unread = ~is_possible_time(times.micros / 1e6)
+    times = times._replace(micros=np.where(unread, NO_TIME, times.micros))
     local, nowhere = times.on_wall_clock & ~unread, np.zeros(len(unread), bool)
     problems = {"ambiguous_date": times.doubtful_date, "bad_time": unread}
     if timezone == "UTC" or not local.any():

@@ -5,12 +5,15 @@ import pandas as pd
 
 from tripmill.kernels import Floats, Ints
 
+DAY_S = 86_400
 _TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_CELLS_PER_DEGREE = 50  # zones are looked up once for each cell of about 2 km
+_CELLS_PER_DEGREE = 50  # a zone is looked up once for each cell, of about 2 km
+_CELLS_PER_ROW = 360 * _CELLS_PER_DEGREE + 1
+_QUARTER_HOUR_S = 900  # clocks change only on a quarter of an hour
 
 
 def seconds(times: pd.Series) -> Floats:
-    """Seconds since 1970 of a column of instants with no gaps."""
+    """A column of instants as seconds since 1970. A missing instant becomes a time long before 1900."""
     ticks: Ints = times.array.asi8
     return ticks / _TICKS_PER_SECOND[times.dt.unit]
 
@@ -24,25 +27,35 @@ def zones(lat: Floats, lon: Floats) -> pd.Categorical:
     """The name of the time zone at each position. The open sea has the nautical zones."""
     import tzfpy
 
-    width = 360 * _CELLS_PER_DEGREE + 1
-    row, column = (np.rint(degrees * _CELLS_PER_DEGREE).astype(np.int64) for degrees in (lat + 90, lon + 180))
-    cell, cells = pd.factorize(row * width + column)
-    centres = zip(cells % width / _CELLS_PER_DEGREE - 180, cells // width / _CELLS_PER_DEGREE - 90, strict=True)
-    return pd.Categorical([tzfpy.get_tz(*centre) or "UTC" for centre in centres]).take(cell)
+    row = np.rint((lat + 90) * _CELLS_PER_DEGREE).astype(np.int64)
+    column = np.rint((lon + 180) * _CELLS_PER_DEGREE).astype(np.int64)
+    cell_of_position, cells = pd.factorize(row * _CELLS_PER_ROW + column)
+    cell_lat = cells // _CELLS_PER_ROW / _CELLS_PER_DEGREE - 90
+    cell_lon = cells % _CELLS_PER_ROW / _CELLS_PER_DEGREE - 180
+    names = [tzfpy.get_tz(*centre) or "UTC" for centre in zip(cell_lon, cell_lat, strict=True)]
+    return pd.Categorical(names).take(cell_of_position)
 
 
 def local_seconds(time_s: Floats, lat: Floats, lon: Floats) -> Floats:
-    """What the local clock showed at each time and position, as seconds since its own 1970."""
-    zone, local_s = zones(lat, lon), time_s.copy()
+    """What the local clock showed at each time and position, as seconds since it showed 1970."""
+    zone = zones(lat, lon)
+    local_s = time_s.copy()
     for code, name in enumerate(zone.categories):
-        here = zone.codes == code
-        quarter, quarters = pd.factorize(time_s[here] // 900)  # clocks change on a quarter of an hour
-        shown = instants(quarters * 900).tz_convert(name).tz_localize(None)
-        local_s[here] += (shown.asi8 / 1e6 - quarters * 900)[quarter]
+        in_zone = zone.codes == code
+        local_s[in_zone] += _utc_offsets_s(time_s[in_zone], name)
     return local_s
 
 
 def local_days(time_s: Floats, lat: Floats, lon: Floats) -> np.ndarray:
     """The local date at each time and position."""
-    days: np.ndarray = (local_seconds(time_s, lat, lon) // 86_400).astype(np.int64).astype("datetime64[D]")
-    return days
+    days_since_1970 = (local_seconds(time_s, lat, lon) // DAY_S).astype(np.int64)
+    return days_since_1970.astype("datetime64[D]")
+
+
+def _utc_offsets_s(time_s: Floats, zone: str) -> Floats:
+    """How far a zone's clocks were ahead of UTC at each time. It is looked up once for each quarter of an hour."""
+    quarter_of_time, quarters = pd.factorize(time_s // _QUARTER_HOUR_S)
+    utc_s = quarters * _QUARTER_HOUR_S
+    shown = instants(utc_s).tz_convert(zone).tz_localize(None)
+    offset_s: Floats = (shown.asi8 / 1e6 - utc_s)[quarter_of_time]
+    return offset_s

@@ -1,4 +1,9 @@
-"""Spans of many subjects' time, laid on one axis so that NumPy can compare them all at once."""
+"""Spans of many subjects' time, laid on one axis so that NumPy can compare them all at once.
+
+A moment is a subject's number and a time. It is stored as a complex number, because NumPy sorts and searches those
+by their real part and then by their imaginary part: here, by subject and then by time. Other modules may sort and
+compare moments, but make them and take them apart only through this one.
+"""
 
 from typing import NamedTuple
 
@@ -11,12 +16,13 @@ from tripmill.kernels import Flags, Floats, Ints
 from tripmill.tracks import Tracks, fixes_between, numbered, ranges
 
 Moments = NDArray[np.complex128]
-"""A subject's number as the real part and seconds as the imaginary: NumPy orders these by subject, then by time."""
-_EVER = 1e12j
+
+_FOREVER_S = 1e12  # 30,000 years, which is beyond any time in the data
+_TICK_S = 1e-6  # times are stored to the microsecond
 
 
 def moments_of(track: Ints, time_s: Floats) -> Moments:
-    """From each subject's number and a time."""
+    """The moments made of each subject's number and a time."""
     return track + 1j * time_s
 
 
@@ -31,107 +37,139 @@ def seconds_of(moments: Moments) -> Floats:
 
 
 class Spans(NamedTuple):
-    """Stretches of time, each of one subject."""
+    """Intervals of time, each of one subject."""
 
     start: Moments
     end: Moments
 
     @classmethod
     def of(cls, track: Ints, start_s: Floats, end_s: Floats) -> "Spans":
-        """From each subject's number and the two times."""
-        return cls(track + 1j * start_s, track + 1j * end_s)
+        """The spans made of each subject's number and two times, in seconds since 1970."""
+        return cls(moments_of(track, start_s), moments_of(track, end_s))
+
+    @classmethod
+    def none(cls) -> "Spans":
+        """No spans."""
+        return cls(np.empty(0, complex), np.empty(0, complex))
 
     @classmethod
     def read(cls, rows: pd.DataFrame, subjects: pd.Index) -> "Spans":
-        """From a frame's `subject, started_at, finished_at`, with subjects numbered as in `subjects`."""
+        """The spans of a frame's `subject, started_at, finished_at`, with subjects numbered as in `subjects`."""
         if rows.empty:
-            return cls(np.empty(0, complex), np.empty(0, complex))
+            return cls.none()
         return cls.of(numbered(rows.subject, subjects), seconds(rows.started_at), seconds(rows.finished_at))
 
     @property
     def track(self) -> Ints:
         """The number of each span's subject."""
-        return self.start.real.astype(np.int64)
+        return track_of(self.start)
 
     @property
     def start_s(self) -> Floats:
-        """When each starts, in seconds since 1970."""
-        return self.start.imag
+        """When each span starts, in seconds since 1970."""
+        return seconds_of(self.start)
 
     @property
     def end_s(self) -> Floats:
-        """When each ends, in seconds since 1970."""
-        return self.end.imag
+        """When each span ends, in seconds since 1970."""
+        return seconds_of(self.end)
 
     @property
     def duration_s(self) -> Floats:
-        """How long each lasts."""
-        return self.end.imag - self.start.imag
+        """How long each span lasts."""
+        return self.end_s - self.start_s
 
     def frame(self, subjects: pd.Index) -> pd.DataFrame:
-        """As `subject, started_at, finished_at`."""
-        times = {"started_at": instants(self.start.imag), "finished_at": instants(self.end.imag)}
+        """The spans as a frame of `subject, started_at, finished_at`."""
+        times = {"started_at": instants(self.start_s), "finished_at": instants(self.end_s)}
         return pd.DataFrame({"subject": subjects[self.track], **times})
 
     def fixes(self, tracks: Tracks) -> tuple[Ints, Ints]:
         """The fixes `first` up to `past` that lie in each span, ends included."""
-        return fixes_between(tracks, self.track, self.start.imag.copy(), self.end.imag.copy())
+        return fixes_between(tracks, self.track, self.start_s.copy(), self.end_s.copy())
+
+    def order(self) -> Ints:
+        """The rows that put the spans in order of subject and start."""
+        return np.argsort(self.start, kind="stable")
 
     def widened(self, by_s: Floats | float) -> "Spans":
-        """With this much more time at each end."""
+        """The spans with this much more time at each end."""
         return Spans(self.start - 1j * by_s, self.end + 1j * by_s)
+
+    def clipped(self, limits: "Spans") -> "Spans":
+        """The part of each span that lies within the span in the same row of `limits`."""
+        return Spans(np.maximum(self.start, limits.start), np.minimum(self.end, limits.end))
 
     def take(self, which: Ints | Flags | slice) -> "Spans":
         """Some of the spans."""
         return Spans(self.start[which], self.end[which])
 
     def plus(self, others: "Spans") -> "Spans":
-        """These, followed by the others."""
+        """These spans, followed by the others."""
         return Spans(np.concatenate([self.start, others.start]), np.concatenate([self.end, others.end]))
 
     def cover(self, moments: Moments) -> Flags:
-        """Whether the instant just after each moment lies in some span."""
-        begun, ended = (np.searchsorted(np.sort(edge, kind="stable"), moments, "right") for edge in self)
+        """Whether each moment lies in some span. A span holds its start, but not its end."""
+        begun = np.searchsorted(_sorted(self.start), moments, "right")
+        ended = np.searchsorted(_sorted(self.end), moments, "right")
         return begun > ended
 
     def meet(self, others: "Spans", *, ends: bool = False) -> Flags:
-        """Whether each of the others shares time with some span, or with `ends` at least an instant."""
-        begun = np.searchsorted(np.sort(self.start, kind="stable"), others.end, "right" if ends else "left")
-        return begun > np.searchsorted(np.sort(self.end, kind="stable"), others.start, "left" if ends else "right")
+        """Whether each of the others shares time with one of these spans. With `ends`, touching is enough."""
+        begun_by_its_end = np.searchsorted(_sorted(self.start), others.end, "right" if ends else "left")
+        ended_by_its_start = np.searchsorted(_sorted(self.end), others.start, "left" if ends else "right")
+        return begun_by_its_end > ended_by_its_start
 
     def around(self, others: "Spans") -> "Spans":
-        """The time around each of the others, from the end of the span before it to the start of the span after."""
-        ends, starts = np.sort(self.end, kind="stable"), np.sort(self.start, kind="stable")
-        before = np.append(-np.inf, ends)[np.searchsorted(ends, others.start, "right")]
-        after = np.append(starts, np.inf)[np.searchsorted(starts, others.end)]
-        return Spans(np.maximum(before, others.track - _EVER), np.minimum(after, others.track + _EVER))
+        """For each of the others, the time from the end of the span before it to the start of the span after it.
+
+        Where its subject has no such span, the time reaches beyond all data.
+        """
+        ends = _sorted(self.end)
+        previous_end = np.append(-np.inf, ends)[np.searchsorted(ends, others.start, "right")]
+        starts = _sorted(self.start)
+        next_start = np.append(starts, np.inf)[np.searchsorted(starts, others.end)]
+        forever_s = np.full(len(others.start), _FOREVER_S)
+        own_subject = Spans.of(others.track, -forever_s, forever_s)
+        return Spans(previous_end, next_start).clipped(own_subject)
 
     def without(self, holes: "Spans") -> "Spans":
-        """What is left, in order, when the holes are cut out."""
-        edges = np.sort(np.concatenate([*self, *holes]), kind="stable")
+        """What is left of the spans, in order, when the holes are cut out."""
+        edges = _sorted(np.concatenate([self.start, self.end, holes.start, holes.end]))
         pieces = Spans(edges[:-1], edges[1:])
-        return pieces.take(self.cover(pieces.start) & ~holes.cover(pieces.start) & (pieces.duration_s > 1e-6))
+        remains = self.cover(pieces.start) & ~holes.cover(pieces.start)
+        return pieces.take(remains & (pieces.duration_s > _TICK_S))
 
     def overlaps(self, others: "Spans") -> pd.DataFrame:
-        """Each `own` span and `other` that share time, with its `seconds`. These must be in order and not overlap."""
+        """A row for each pair that shares time: the row of the `own` span, that of the `other`, and the `seconds`.
+
+        These spans must be in order and must not overlap each other.
+        """
         first = np.searchsorted(self.end, others.start, "right")
         count = (np.searchsorted(self.start, others.end) - first).clip(0)
-        other = np.repeat(np.arange(len(count)), count)
         own = ranges(first, first + count)
-        shared = np.minimum(self.end[own], others.end[other]) - np.maximum(self.start[own], others.start[other])
-        return pd.DataFrame({"own": own, "other": other, "seconds": shared.imag})
+        other = np.repeat(np.arange(len(count)), count)
+        shared = self.take(own).clipped(others.take(other))
+        return pd.DataFrame({"own": own, "other": other, "seconds": shared.duration_s})
 
     def shared_s(self, others: "Spans") -> Floats:
-        """The time that each of these shares with the others. These must be in order and not overlap."""
+        """The time that each of these spans shares with the others. These must be in order and must not overlap."""
         pairs = self.overlaps(others)
         return np.bincount(pairs.own, pairs.seconds, len(self.start)).astype(np.float64)
 
     def holding(self, moments: Moments) -> Ints:
-        """The span that each moment lies in, ends included, or -1. The spans must be in order and not overlap."""
-        row = np.searchsorted(self.start, moments, "right") - 1
-        return np.where(moments <= np.append(self.end, -np.inf)[row], row, -1)
+        """The row of the span that holds each moment, ends included, or -1. They must be in order and not overlap."""
+        last_begun = np.searchsorted(self.start, moments, "right") - 1
+        its_end = np.append(self.end, -np.inf)[last_begun]
+        return np.where(moments <= its_end, last_begun, -1)
 
 
 def status(start_seen: Flags, end_seen: Flags) -> pd.Index:
-    """The word for a stop or journey whose ends may be missing from the data."""
-    return pd.Index(["partial", "unfinished", "start_unseen", "complete"])[start_seen + 2 * end_seen]
+    """The `status` of each stop or trip, from whether the data shows its start and its end."""
+    words = pd.Index(["partial", "unfinished", "start_unseen", "complete"])
+    return words[start_seen + 2 * end_seen]
+
+
+def _sorted(moments: Moments) -> Moments:
+    """Moments mostly come in order already, and NumPy's stable sort is the one that gains from that."""
+    return np.sort(moments, kind="stable")

@@ -1,4 +1,7 @@
-"""Frames of fixes as the flat arrays that kernels read."""
+"""Frames of fixes as the flat arrays that kernels read.
+
+A range of fixes is written `first` up to `past`, where `past` is the first fix that is not in it.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,9 +11,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tripmill.arguments import checked_frame
 from tripmill.clock import seconds
+from tripmill.columns import numbers, with_zoned_times
 from tripmill.errors import InputError
-from tripmill.kernels import Floats, Ints, inner, kernel
+from tripmill.kernels import Flags, Floats, Ints, inner, kernel
+from tripmill.validity import record_faults
+
+FIX_COLUMNS = ("subject", "time", "lat", "lon")
+_HALF_TICK_S = 5e-7  # times are stored to the microsecond, so two that differ by less than this are the same
 
 
 class Tracks(NamedTuple):
@@ -38,103 +47,147 @@ class Ordered:
     def within(self, intervals: pd.DataFrame) -> tuple[Tracks, Ints]:
         """One track for each interval, such as a trip, and the row of `frame` that each of its fixes came from."""
         first, past = self.spans(intervals)
-        bounds, rows = np.concatenate([[0], np.cumsum(past - first)]), ranges(first, past)
+        bounds = np.concatenate([[0], np.cumsum(past - first)])
+        rows = ranges(first, past)
         return frozen_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
 
 
-def ranges(first: Ints, past: Ints) -> Ints:
-    """Each range from `first` up to `past`, one after the other."""
-    count = past - first
-    return np.arange(count.sum()) + np.repeat(past - np.cumsum(count), count)
-
-
-def numbered(subject: pd.Series, subjects: pd.Index) -> Ints:
-    """The place of each subject among `subjects`, or -1. Arrow does this without a Python string for each row."""
-    text = (pa.array(names.astype("str"), pa.large_string()) for names in (subject, subjects))
-    return np.array(pc.index_in(*text).fill_null(-1), np.int64)
-
-
 def ordered(fixes: pd.DataFrame) -> Ordered:
-    """Check a frame of `subject, time, lat, lon`, and sort it unless it is sorted. Ties go by position."""
-    if missing := [name for name in ("subject", "time", "lat", "lon") if name not in fixes]:
-        raise InputError(f"the fixes have no column {', '.join(missing)}; they need subject, time, lat and lon")
-    if not isinstance(fixes.time.dtype, pd.DatetimeTZDtype):
-        fixes = fixes.assign(time=zoned(fixes.time))
+    """Check a frame of `subject, time, lat, lon`, and sort it by those columns unless it is sorted already."""
+    fixes = with_zoned_times(checked_frame(fixes, "fixes", FIX_COLUMNS), "time")
     if fixes.subject.hasnans:
         raise InputError("some fixes have no subject; tripmill.clean_fixes sets such rows aside")
-    found = _as_it_stands(fixes)
-    possible, rising = _inspect(found.tracks)
-    if not possible:
-        raise InputError("some fixes have no time or an impossible position; tripmill.clean_fixes sets them aside")
-    if rising and found.subjects.is_unique:
-        if found.subjects.is_monotonic_increasing:
-            return found
-        order, bounds = found.subjects.argsort(), found.tracks.bounds  # as with the ids 9, 10: whole tracks move
-        return _as_it_stands(fixes.take(ranges(bounds[:-1][order], bounds[1:][order])).reset_index(drop=True))
-    fixes = fixes.assign(subject=fixes.subject.astype("str"))
-    return _as_it_stands(fixes.sort_values(["subject", "time", "lat", "lon"], ignore_index=True))
+    sorted_fixes = _sorted(fixes)
+    _require_possible(sorted_fixes.tracks)
+    return sorted_fixes
 
 
-def zoned(times: pd.Series) -> pd.Series:
-    """Instants from text or Arrow columns. Times that carry no zone are refused rather than guessed."""
-    if len(times) and pd.Timestamp(times.iloc[0]).tz is None:
-        raise InputError("the times carry no zone; give them one, as in fixes.time.dt.tz_localize('UTC')")
-    return pd.to_datetime(times, utc=True, format="ISO8601").astype("datetime64[us, UTC]")
+def _sorted(fixes: pd.DataFrame) -> Ordered:
+    as_given = _split_by_subject(fixes)
+    each_track_in_order = as_given.subjects.is_unique and _times_rise(as_given.tracks)
+    if not each_track_in_order:
+        named = fixes.assign(subject=fixes.subject.astype("str"), lat=as_given.tracks.lat, lon=as_given.tracks.lon)
+        return _split_by_subject(named.sort_values(list(FIX_COLUMNS), ignore_index=True))
+    if as_given.subjects.is_monotonic_increasing:
+        return as_given
+
+    # Only whole tracks need to move, as when the ids 9 and 10 were sorted as numbers and not as text.
+    order = as_given.subjects.argsort()
+    bounds = as_given.tracks.bounds
+    rows = ranges(bounds[:-1][order], bounds[1:][order])
+    return _split_by_subject(fixes.take(rows).reset_index(drop=True))
 
 
-def _as_it_stands(fixes: pd.DataFrame) -> Ordered:
-    subject = fixes.subject.cat.codes if isinstance(fixes.subject.dtype, pd.CategoricalDtype) else fixes.subject
+def _split_by_subject(fixes: pd.DataFrame) -> Ordered:
+    """The fixes in their present order, with a new track wherever the subject changes."""
+    subject = fixes.subject
+    if isinstance(subject.dtype, pd.CategoricalDtype):
+        subject = subject.cat.codes
     keys = pa.array(subject if pd.api.types.is_integer_dtype(subject) else subject.astype("str"))
     changes = np.array(pc.indices_nonzero(pc.not_equal(keys[1:], keys[:-1])), np.int64) + 1
     bounds = np.concatenate([[0], changes, [len(fixes)]]) if len(fixes) else np.zeros(1, np.int64)
     subjects = pd.Index(fixes.subject.iloc[bounds[:-1]].astype("str"))
-    lat, lon = (fixes[axis].to_numpy(np.float64, na_value=np.nan) for axis in ("lat", "lon"))
-    return Ordered(fixes, subjects, frozen_tracks(bounds, seconds(fixes.time), lat, lon))
+    tracks = frozen_tracks(bounds, seconds(fixes.time), numbers(fixes, "lat"), numbers(fixes, "lon"))
+    return Ordered(fixes, subjects, tracks)
+
+
+def _require_possible(tracks: Tracks) -> None:
+    """All values are possible if the least and the greatest are. One missing value makes those impossible."""
+    if not len(tracks.time_s):
+        return
+    ends_s = np.append(tracks.time_s[tracks.bounds[:-1]], tracks.time_s[tracks.bounds[1:] - 1])  # tracks are sorted
+    extremes = [np.array([values.min(), values.max()]) for values in (ends_s, tracks.lat, tracks.lon)]
+    faults = record_faults(*extremes)
+    if faults["bad_time"].any():
+        raise InputError("some fixes have no time, or an impossible one; tripmill.clean_fixes sets such rows aside")
+    if faults["bad_position"].any():
+        raise InputError("some fixes have a missing or impossible position; tripmill.clean_fixes sets such rows aside")
+
+
+@kernel
+def _times_rise(tracks: Tracks) -> bool:
+    """Whether each fix is later than the one before it in its track."""
+    bounds = tracks.bounds
+    rising = True
+    for track in range(len(bounds) - 1):
+        earlier_s = tracks.time_s[bounds[track] : bounds[track + 1]]
+        later_s = earlier_s[1:]
+        for i in range(len(later_s)):  # an index that cannot be negative lets the loop vectorise
+            rising &= later_s[i] > earlier_s[i]
+    return rising
 
 
 def frozen_tracks(*arrays: np.ndarray) -> Tracks:
-    """Contiguous and read-only, always: Numba compiles a kernel again for each other kind of array."""
+    """`Tracks` of contiguous, read-only arrays. Numba would compile each kernel again for any other kind."""
     views = [np.ascontiguousarray(array).view() for array in arrays]
     for view in views:
         view.flags.writeable = False
     return Tracks(*views)
 
 
-@kernel
-def _inspect(tracks: Tracks) -> tuple[bool, bool]:
-    """Whether every fix is possible, and whether each track's times rise."""
-    bounds, time_s, lat, lon = tracks
-    possible = rising = True
-    for i in range(len(time_s)):
-        possible &= (abs(lat[i]) <= 90) & (abs(lon[i]) <= 180) & (time_s[i] > -9e9)  # NaT is the least number
-    for k in range(len(bounds) - 1):
-        earlier, later = time_s[bounds[k] : bounds[k + 1]], time_s[bounds[k] + 1 : bounds[k + 1]]
-        for i in range(len(later)):  # an index that cannot be negative lets the loop vectorise
-            rising &= later[i] > earlier[i]
-    return possible, rising
+def without_fixes(tracks: Tracks, dropped: Flags) -> Tracks:
+    """The tracks less some of their fixes. A track that loses them all stays, empty."""
+    kept = ~dropped
+    bounds = tracks.bounds - np.searchsorted(np.flatnonzero(dropped), tracks.bounds)
+    return frozen_tracks(bounds, tracks.time_s[kept], tracks.lat[kept], tracks.lon[kept])
+
+
+def cut_before(tracks: Tracks, fixes: Ints) -> Tracks:
+    """The same fixes, with a new track beginning at each of `fixes`. Empty tracks go."""
+    return frozen_tracks(np.union1d(tracks.bounds, fixes), tracks.time_s, tracks.lat, tracks.lon)
+
+
+def track_holding(tracks: Tracks, fixes: Ints) -> Ints:
+    """The number of the track to which each of these fixes belongs."""
+    return np.searchsorted(tracks.bounds, fixes, "right") - 1
+
+
+def ranges(first: Ints, past: Ints) -> Ints:
+    """The numbers from each `first` up to its `past`, one range after the other."""
+    count = past - first
+    offset = past - np.cumsum(count)  # from a number's place in the result to the number itself
+    return np.arange(count.sum()) + np.repeat(offset, count)
+
+
+def numbered(subject: pd.Series, subjects: pd.Index) -> Ints:
+    """The place of each subject among `subjects`, or -1. Arrow finds it without a Python string for each row."""
+    wanted = pa.array(subject.astype("str"), pa.large_string())
+    known = pa.array(subjects.astype("str"), pa.large_string())
+    return np.array(pc.index_in(wanted, known).fill_null(-1), np.int64)
 
 
 @kernel
 def fixes_between(tracks: Tracks, track: Ints, start_s: Floats, end_s: Floats) -> tuple[Ints, Ints]:
-    """The fixes `first` up to `past` of each track that lie between the two times, ends included."""
-    first, past = np.zeros(len(track), np.int64), np.zeros(len(track), np.int64)
-    for i, k in enumerate(track):
-        if k >= 0:
-            begin, end = tracks.bounds[k], tracks.bounds[k + 1]
-            follows = i > 0 and track[i - 1] == k and start_s[i - 1] <= start_s[i]
-            first[i] = _first_from(tracks.time_s, first[i - 1] if follows else begin, end, start_s[i] - 5e-7)
-            past[i] = _first_from(tracks.time_s, first[i] if start_s[i] <= end_s[i] else begin, end, end_s[i] + 5e-7)
+    """The fixes `first` up to `past` of each track that lie between two times, ends included. Track -1 has none."""
+    first = np.zeros(len(track), np.int64)
+    past = np.zeros(len(track), np.int64)
+    for row in range(len(track)):
+        if track[row] < 0:
+            continue
+        track_first = tracks.bounds[track[row]]
+        track_past = tracks.bounds[track[row] + 1]
+
+        # Spans mostly come in order, so each search can begin where the one before it ended.
+        follows_previous = row > 0 and track[row - 1] == track[row] and start_s[row - 1] <= start_s[row]
+        search_from = first[row - 1] if follows_previous else track_first
+        first[row] = _first_fix_from(tracks.time_s, search_from, track_past, start_s[row] - _HALF_TICK_S)
+        search_from = first[row] if start_s[row] <= end_s[row] else track_first
+        past[row] = _first_fix_from(tracks.time_s, search_from, track_past, end_s[row] + _HALF_TICK_S)
     return first, past
 
 
 @inner
-def _first_from(time_s: Floats, begin: int, end: int, moment_s: float) -> int:
-    """The first fix of a range at or after a moment. Doubling strides find a near one without touching far memory."""
+def _first_fix_from(time_s: Floats, first: int, past: int, moment_s: float) -> int:
+    """The first fix of a range that is at or after a time. An exponential search is quick when that fix is near."""
     stride = 1
-    while begin + stride < end and time_s[begin + stride] < moment_s:
-        begin, stride = begin + stride, 2 * stride
-    end = min(end, begin + stride)
-    while begin < end:
-        middle = (begin + end) // 2
-        begin, end = (middle + 1, end) if time_s[middle] < moment_s else (begin, middle)
-    return begin
+    while first + stride < past and time_s[first + stride] < moment_s:
+        first += stride
+        stride *= 2
+    past = min(past, first + stride)
+    while first < past:
+        middle = (first + past) // 2
+        if time_s[middle] < moment_s:
+            first = middle + 1
+        else:
+            past = middle
+    return first

@@ -1,4 +1,4 @@
--- A stay in one place. A wait between two legs is one too, marked as a transfer.
+-- A time that a subject spent in one place. A wait between two legs is a stop too, marked as a transfer.
 CREATE TABLE stops (
     subject VARCHAR NOT NULL,          -- The person, vehicle or ship.
     stop_id VARCHAR NOT NULL,          -- Made from the subject and the start, so it is the same in every run.

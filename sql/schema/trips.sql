@@ -1,4 +1,4 @@
--- A journey between stops that are not transfers; or a run of one `trip` value or of `occupied`, which may contain stops.
+-- The travel between two stops that are not transfers. A run of fixes with one `trip` value, or with `occupied`, is a trip too, and may contain stops.
 CREATE TABLE trips (
     subject VARCHAR NOT NULL,           -- The person, vehicle or ship.
     trip_id VARCHAR NOT NULL,           -- Made from the subject and the start, so it is the same in every run.
@@ -6,10 +6,10 @@ CREATE TABLE trips (
     finished_at TIMESTAMPTZ NOT NULL,   -- The arrival.
     distance_m DOUBLE NOT NULL,         -- Along the track, less its jitter, and straight across silences.
     observed_s DOUBLE NOT NULL,         -- The time covered by fixes.
-    status VARCHAR NOT NULL,            -- A journey is `complete`, `start_unseen`, `unfinished` or `partial` (neither end seen). A `trip` value is `given`. An occupied run is `paid`, `too_short`, `meter_stuck` or `cut` by the edge of the data.
-    origin_lat DOUBLE NOT NULL,         -- Degrees north of the stop that a journey left, or else of the first fix.
+    status VARCHAR NOT NULL,            -- A trip between stops is `complete`, `start_unseen`, `unfinished` or `partial` (neither end seen). A `trip` value is `given`. An occupied run is `paid`, `too_short`, `meter_stuck` or `cut` by the edge of the data.
+    origin_lat DOUBLE NOT NULL,         -- Degrees north of the stop that it left. A fare, a `given` trip or a trip with no such stop has that of its first fix.
     origin_lon DOUBLE NOT NULL,         -- Degrees east of the same.
-    destination_lat DOUBLE NOT NULL,    -- Degrees north of the stop that a journey reached, or else of the last fix.
+    destination_lat DOUBLE NOT NULL,    -- Degrees north of the stop that it reached. A fare, a `given` trip or a trip with no such stop has that of its last fix.
     destination_lon DOUBLE NOT NULL,    -- Degrees east of the same.
     origin_stop_id VARCHAR,             -- The stop at which it began, if any.
     destination_stop_id VARCHAR,        -- The stop at which it ended, if any.

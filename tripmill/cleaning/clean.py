@@ -1,29 +1,30 @@
-"""The steps of cleaning, in order."""
+"""The steps of cleaning GPS records, in order."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from tripmill.arguments import checked_frame, checked_settings
 from tripmill.cleaning import reception
-from tripmill.cleaning.coverage import coverage
-from tripmill.cleaning.jumps import jumps_m, swaps
-from tripmill.cleaning.records import Reason, impossible, in_order, numbers
-from tripmill.cleaning.spikes import spikes
-from tripmill.cleaning.ties import ties
-from tripmill.clock import local_days, seconds
-from tripmill.errors import InputError
-from tripmill.kernels import Ints
+from tripmill.cleaning.coverage import FixEvidence, coverage
+from tripmill.cleaning.jumps import find_swaps, jumps_m
+from tripmill.cleaning.reasons import RejectReason
+from tripmill.cleaning.records import JudgedRecords, possible_records
+from tripmill.cleaning.spikes import find_spikes
+from tripmill.cleaning.ties import judge_ties
+from tripmill.clock import DAY_S, local_days
+from tripmill.columns import with_zoned_times
+from tripmill.kernels import Floats, Ints
 from tripmill.settings import Settings
 from tripmill.settings.clean import CleanSettings
-from tripmill.tracks import Tracks, frozen_tracks, zoned
+from tripmill.tracks import FIX_COLUMNS, Tracks
 
 REACH_S = 3.75 * 3600
-"""No verdict depends on a record further off in time than this. It exceeds the sum of every step's own reach."""
+"""No record's verdict depends on a record further off in time than this. It exceeds the sum of the steps' reaches."""
 
-_KEPT_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps")
-_WORDS = pd.Index([reason.name.lower() for reason in Reason])
+_OPTIONAL_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps")
+_REASON_WORDS = pd.Index([reason.name.lower() for reason in RejectReason])
 
 
 class Cleaned(NamedTuple):
@@ -32,24 +33,6 @@ class Cleaned(NamedTuple):
     fixes: pd.DataFrame
     rejects: pd.DataFrame
     coverage: pd.DataFrame
-
-
-@dataclass
-class _Sieve:
-    """The reason for each record, and those still accepted: their rows in the frame, and their tracks."""
-
-    reason: np.ndarray
-    rows: Ints
-    tracks: Tracks
-
-    def reject(self, which: np.ndarray, reason: Reason | np.ndarray) -> None:
-        gone = np.flatnonzero(which)
-        if gone.size:
-            self.reason[self.rows[gone]] = reason
-            bounds, *values = self.tracks
-            kept = ~which
-            self.rows = self.rows[kept]
-            self.tracks = frozen_tracks(bounds - np.searchsorted(gone, bounds), *(array[kept] for array in values))
 
 
 def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
@@ -63,76 +46,72 @@ def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
 
 def judge_records(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
     """What the pipeline stores. `fixes` keeps the days whose `coverage.health` is not `ok`."""
-    limits = (settings or Settings()).clean
-    raw = _checked(raw)
-    subjects, sieve = _possible(raw)
-    _reject_poor(raw, sieve, limits)
+    limits = checked_settings(settings).clean
+    raw = with_zoned_times(checked_frame(raw, "raw", FIX_COLUMNS), "time")
+    records = possible_records(raw)
+    _reject_poor_reception(records, limits)
 
-    # Swaps are found before ties and spikes go, since either could remove a second vehicle's whole track.
-    swap = swaps(sieve.tracks, jumps_m(sieve.tracks, limits.jump_speed_mps, limits.max_speed_mps))
-    swaps_so_far, swap_rows = np.cumsum(swap), sieve.rows
-    tie = ties(sieve.tracks)
-    sieve.reject(tie > 0, tie[tie > 0])
+    # Swaps are counted before ties and spikes go, since either step could remove a second vehicle's whole track.
+    swaps_so_far = np.cumsum(find_swaps(records.tracks, _jumps_m(records.tracks, limits)))
+    rows_with_swaps = records.rows
+
+    _reject_ties(records)
     if limits.reject_spikes:
-        jump_m = jumps_m(sieve.tracks, limits.jump_speed_mps, limits.max_speed_mps)
-        sieve.reject(spikes(sieve.tracks, jump_m), Reason.SPIKE)
+        records.reject(find_spikes(records.tracks, _jumps_m(records.tracks, limits)), RejectReason.SPIKE)
 
-    day = local_days(*sieve.tracks[1:])
-    fixes = _fixes(raw, subjects, sieve, day)
-    swaps_so_far = swaps_so_far[sieve.reason[swap_rows] == Reason.ACCEPTED]
-    days = coverage(subjects, sieve.tracks, day.view(np.int64), swaps_so_far, numbers(fixes, "speed_mps"), limits)
-    return Cleaned(fixes, _rejects(raw, sieve.reason), days)
-
-
-def _checked(raw: pd.DataFrame) -> pd.DataFrame:
-    if missing := [name for name in ("subject", "time", "lat", "lon") if name not in raw]:
-        raise InputError(f"the records have no column {', '.join(missing)}; they need subject, time, lat and lon")
-    return raw if isinstance(raw.time.dtype, pd.DatetimeTZDtype) else raw.assign(time=zoned(raw.time))
+    tracks = records.tracks
+    evidence = FixEvidence(
+        day=local_days(tracks.time_s, tracks.lat, tracks.lon).view(np.int64),
+        swaps_so_far=swaps_so_far[records.reason[rows_with_swaps] == RejectReason.ACCEPTED],
+        speed_mps=records.accepted_numbers("speed_mps"),
+    )
+    days = coverage(records.subjects, tracks, evidence, limits)
+    return Cleaned(_fixes(records, evidence.day), _rejects(records), days)
 
 
-def _possible(raw: pd.DataFrame) -> tuple[pd.Index, _Sieve]:
-    """The subjects in order, and a track of the possible records of each."""
-    named = raw.subject if isinstance(raw.subject.dtype, pd.CategoricalDtype) else raw.subject.astype("str")
-    subject, subjects = pd.factorize(named, sort=True)
-    time_s = seconds(raw.time)
-    reason = impossible(raw, subject, time_s)
-    subject = subject.astype(np.min_scalar_type(-len(subjects) - 1))  # NumPy sorts narrow numbers by counting
-    rows = in_order(raw, np.flatnonzero(reason == Reason.ACCEPTED), subject, time_s)
-    bounds = np.searchsorted(subject[rows], np.arange(len(subjects) + 1, dtype=subject.dtype))
-    tracks = frozen_tracks(bounds, time_s[rows], numbers(raw, "lat")[rows], numbers(raw, "lon")[rows])
-    return subjects.astype("str"), _Sieve(reason, rows, tracks)
+def _reject_poor_reception(records: JudgedRecords, limits: CleanSettings) -> None:
+    if records.has("hdop"):
+        hdop = records.accepted_numbers("hdop")
+        records.reject(reception.poor_hdop(hdop, limits.max_hdop), RejectReason.HDOP)
+    if records.has("satellites"):
+        satellites = records.accepted_numbers("satellites")
+        too_few = reception.few_satellites(records.tracks, satellites, limits.min_satellites)
+        records.reject(too_few, RejectReason.SATELLITES)
+    if records.has("accuracy_m") and limits.reject_inaccurate:
+        accuracy_m = records.accepted_numbers("accuracy_m")
+        dispensable = reception.inaccurate_and_dispensable(records.tracks, accuracy_m, limits.max_accuracy_m)
+        records.reject(dispensable, RejectReason.ACCURACY)
 
 
-def _reject_poor(raw: pd.DataFrame, sieve: _Sieve, limits: CleanSettings) -> None:
-    def given(column: str) -> bool:
-        return column in raw and bool(raw[column].notna().any())
-
-    if given("hdop"):
-        sieve.reject(reception.poor_hdop(numbers(raw, "hdop")[sieve.rows], limits.max_hdop), Reason.HDOP)
-    if given("satellites"):
-        satellites = numbers(raw, "satellites")[sieve.rows]
-        sieve.reject(reception.few_satellites(sieve.tracks, satellites, limits.min_satellites), Reason.SATELLITES)
-    if given("accuracy_m") and limits.reject_inaccurate:
-        accuracy_m = numbers(raw, "accuracy_m")[sieve.rows]
-        sieve.reject(reception.inaccurate(sieve.tracks, accuracy_m, limits.max_accuracy_m), Reason.ACCURACY)
+def _reject_ties(records: JudgedRecords) -> None:
+    reason = judge_ties(records.tracks)
+    rejected = reason != RejectReason.ACCEPTED.value
+    records.reject(rejected, reason[rejected])
 
 
-def _fixes(raw: pd.DataFrame, subjects: pd.Index, sieve: _Sieve, day: np.ndarray) -> pd.DataFrame:
-    columns = {
-        "subject": subjects.repeat(np.diff(sieve.tracks.bounds)),
-        "time": raw.time.array.take(sieve.rows).as_unit("us"),
-        "lat": sieve.tracks.lat.copy(),
-        "lon": sieve.tracks.lon.copy(),
-        "day": (day.view(np.int64) * 86_400).view("datetime64[s]"),
+def _jumps_m(tracks: Tracks, limits: CleanSettings) -> Floats:
+    return jumps_m(tracks, limits.jump_speed_mps, limits.max_speed_mps)
+
+
+def _fixes(records: JudgedRecords, day: Ints) -> pd.DataFrame:
+    """The accepted records, as a frame like the table `fixes`."""
+    raw = records.raw
+    required = {
+        "subject": records.subjects.repeat(np.diff(records.tracks.bounds)),
+        "time": raw.time.array.take(records.rows).as_unit("us"),
+        "lat": records.tracks.lat.copy(),
+        "lon": records.tracks.lon.copy(),
+        "day": (day * DAY_S).view("datetime64[s]"),
     }
-    kept = {column: raw[column].array.take(sieve.rows) for column in _KEPT_COLUMNS if column in raw}
-    return pd.DataFrame(columns | kept, copy=False)
+    optional = {column: raw[column].array.take(records.rows) for column in _OPTIONAL_COLUMNS if column in raw}
+    return pd.DataFrame(required | optional, copy=False)
 
 
-def _rejects(raw: pd.DataFrame, reason: np.ndarray) -> pd.DataFrame:
-    """A reader's own word for a record's problem says more than `unreadable`, so it is the reason."""
-    rows = np.flatnonzero(reason)
-    rejects = raw.take(rows).assign(reason=_WORDS.take(reason[rows]))
-    if "problem" in raw:
-        rejects["reason"] = rejects.reason.mask(rejects.problem.notna().to_numpy(), rejects.problem.astype("str").array)
+def _rejects(records: JudgedRecords) -> pd.DataFrame:
+    """The rejected records with their reasons. A record that came with a `problem` has that as its reason."""
+    rows = np.flatnonzero(records.reason)
+    rejects = records.raw.take(rows).assign(reason=_REASON_WORDS.take(records.reason[rows]))
+    if "problem" in rejects:
+        has_problem = rejects.problem.notna().to_numpy()
+        rejects["reason"] = rejects.reason.mask(has_problem, rejects.problem.astype("str").array)
     return rejects

@@ -1,95 +1,145 @@
 """How well each subject's local day was observed, and whether its receiver can be trusted."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from tripmill.clock import instants
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.clean import CleanSettings
-from tripmill.tracks import Tracks
+from tripmill.tracks import Tracks, frozen_tracks, track_holding
 
-_STEPS_SAMPLED = 15  # the typical interval is the median of this many steps, spread over the day
-_LEAST_SWAPS = 10  # fewer can be chance
-_FROZEN_FIXES, _FROZEN_S = 10, 3600.0  # a receiver is not called frozen on less,
-_FROZEN_MOVING_S = 600.0  # unless it contradicts itself by reporting a speed
-_MOVING_MPS = (1.5, 50.0)  # a reported speed above a standing receiver's noise, and below AIS's "not available"
+# The limits on health are chosen by judgement, so that a sound receiver does not reach them by chance.
+_MIN_SWAPS = 10
+_MIN_FROZEN_FIXES = 10
+_MIN_FROZEN_S = 3600.0  # for a receiver that reports no movement
+_MIN_FROZEN_MOVING_S = 600.0  # for one that contradicts itself by reporting movement
+_MIN_MOVING_MPS = 1.5  # above the noise in the speed of a receiver at rest
+_MAX_MOVING_MPS = 50.0  # below the 102.3 knots with which AIS says "not available"
+
+_STEPS_SAMPLED = 15  # a day's typical interval is the median of this many steps, which spares sorting them all
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio, as in Fibonacci hashing
 
 
-def coverage(
-    subjects: pd.Index, tracks: Tracks, day: Ints, swaps: Ints, speed_mps: Floats, settings: CleanSettings
-) -> pd.DataFrame:
-    """One row for each subject and day. For each fix, `swaps` counts those among the records up to it."""
-    track, rows, bounds = _days(tracks, day)
-    time_s, lat, lon = tracks.time_s[rows], tracks.lat[rows], tracks.lon[rows]
-    first, last = bounds[:-1], bounds[1:] - 1
-    fixes, span_s = np.diff(bounds), time_s[last] - time_s[first]
-    silences, silent_s, longest_s = _silences(bounds, time_s, settings.silence_s)
-    observed_s = np.maximum(span_s - silent_s, 0)
-    day_swaps = swaps[rows][last] - swaps[rows][first]
-    shared = day_swaps >= np.maximum(_LEAST_SWAPS, settings.shared_id_swaps_per_fix * fixes)
-    still = _still(first, lat) & _still(first, lon) & (fixes >= _FROZEN_FIXES)
-    moving = np.add.reduceat(((speed_mps > _MOVING_MPS[0]) & (speed_mps < _MOVING_MPS[1]))[rows], first) > fixes / 2
-    frozen = still & ((moving & (span_s >= _FROZEN_MOVING_S)) | (settings.still_is_frozen & (span_s >= _FROZEN_S)))
+class FixEvidence(NamedTuple):
+    """What is known of each fix beside its time and position."""
+
+    day: Ints
+    """Its local date, in days since 1970."""
+    swaps_so_far: Ints
+    """How many swaps there are among the records up to it, those that were then rejected included."""
+    speed_mps: Floats
+    """The speed that its receiver reported, or NaN."""
+
+
+def coverage(subjects: pd.Index, tracks: Tracks, evidence: FixEvidence, settings: CleanSettings) -> pd.DataFrame:
+    """A frame like the table `coverage`, with a row for each subject and day."""
+    days, evidence = _split_into_days(tracks, evidence)
+    first = days.bounds[:-1]
+    last = days.bounds[1:] - 1
+    silences, silent_s, longest_silence_s = _silences(days, settings.silence_s)
+    observed_s = np.maximum(_durations_s(days) - silent_s, 0)
+
+    fixes = np.diff(days.bounds)
+    swaps = evidence.swaps_so_far[last] - evidence.swaps_so_far[first]
+    is_shared = swaps >= np.maximum(_MIN_SWAPS, settings.shared_id_swaps_per_fix * fixes)
+    is_frozen = _is_frozen_all_day(days, evidence.speed_mps, settings)
+    health = np.select([is_shared, is_frozen], ["shared_id", "frozen"], "ok")
     return pd.DataFrame(
         {
-            "subject": subjects.take(track),
-            "day": day[rows][first].astype("datetime64[D]"),
-            "started_at": instants(time_s[first]),
-            "finished_at": instants(time_s[last]),
+            "subject": subjects.take(track_holding(tracks, first)),
+            "day": evidence.day[first].astype("datetime64[D]"),
+            "started_at": instants(days.time_s[first]),
+            "finished_at": instants(days.time_s[last]),
             "fixes": fixes,
             "observed_s": observed_s.round(3),
             "silences": silences,
-            "longest_silence_s": longest_s.round(3),
-            "interval_s": _typical_interval_s(time_s, first, last).round(3),
-            "swaps": day_swaps,
-            "fingerprint": np.minimum.reduceat(_hashes(time_s, lat, lon), first),
-            "health": pd.Index(["ok", "frozen", "shared_id"]).take(np.where(shared, 2, frozen)),
+            "longest_silence_s": longest_silence_s.round(3),
+            "interval_s": _typical_interval_s(days).round(3),
+            "swaps": swaps,
+            "fingerprint": np.minimum.reduceat(_hashes(days), first),
+            "health": pd.Index(health, dtype="str"),
         }
     )
 
 
-def _days(tracks: Tracks, day: Ints) -> tuple[Ints, Ints | slice, Ints]:
-    """Each day's track, the fixes in order of track and day, and the days' bounds in that order.
+def _split_into_days(tracks: Tracks, evidence: FixEvidence) -> tuple[Tracks, FixEvidence]:
+    """One track for each subject and local day, and the evidence in the order of those tracks' fixes."""
+    begins_track = np.zeros(len(evidence.day) + 1, np.bool_)
+    begins_track[tracks.bounds] = True
 
-    The order differs from that of time only where someone crosses a time zone around midnight.
-    """
-    begins = np.zeros(len(day) + 1, np.bool_)
-    begins[tracks.bounds] = True
-    rows: Ints | slice = slice(None)
-    if (~begins[1:-1] & (day[1:] < day[:-1])).any():
-        rows = np.lexsort((day, np.cumsum(begins[:-1])))
-    begins[1:-1] |= day[rows][1:] != day[rows][:-1]
-    bounds = np.flatnonzero(begins)
-    return np.searchsorted(tracks.bounds, bounds[:-1], side="right") - 1, rows, bounds
+    # Someone who crosses into another time zone around midnight can go back to the day before.
+    goes_back = ~begins_track[1:-1] & (evidence.day[1:] < evidence.day[:-1])
+    if goes_back.any():
+        track = np.cumsum(begins_track[:-1])
+        rows = np.lexsort((evidence.day, track))
+        tracks = Tracks(tracks.bounds, tracks.time_s[rows], tracks.lat[rows], tracks.lon[rows])
+        evidence = FixEvidence._make(values[rows] for values in evidence)
+
+    begins_day = begins_track.copy()
+    begins_day[1:-1] |= evidence.day[1:] != evidence.day[:-1]
+    return frozen_tracks(np.flatnonzero(begins_day), tracks.time_s, tracks.lat, tracks.lon), evidence
 
 
-def _silences(bounds: Ints, time_s: Floats, silence_s: float) -> tuple[Ints, Floats, Floats]:
-    """For each day: how many silences it has, their total length, and the longest."""
-    ends = np.setdiff1d(np.flatnonzero(np.diff(time_s) > silence_s) + 1, bounds, assume_unique=True)
-    day, length_s = np.searchsorted(bounds, ends) - 1, time_s[ends] - time_s[ends - 1]
-    longest_s = np.zeros(len(bounds) - 1)
+def _durations_s(days: Tracks) -> Floats:
+    """The time from each day's first fix to its last."""
+    return days.time_s[days.bounds[1:] - 1] - days.time_s[days.bounds[:-1]]
+
+
+def _silences(days: Tracks, silence_s: float) -> tuple[Ints, Floats, Floats]:
+    """For each day: how many silences it has, their total length, and the length of the longest."""
+    after_long_step = np.flatnonzero(np.diff(days.time_s) > silence_s) + 1
+    after_silence = np.setdiff1d(after_long_step, days.bounds, assume_unique=True)  # a step between days is none
+    length_s = days.time_s[after_silence] - days.time_s[after_silence - 1]
+    day = track_holding(days, after_silence)
+
+    day_count = len(days.bounds) - 1
+    silences = np.bincount(day, minlength=day_count)
+    total_s = np.bincount(day, length_s, minlength=day_count).astype(np.float64)
+    longest_s = np.zeros(day_count)
     np.maximum.at(longest_s, day, length_s)
-    total_s = np.bincount(day, length_s, len(longest_s)).astype(np.float64)
-    return np.bincount(day, minlength=len(longest_s)), total_s, longest_s
+    return silences, total_s, longest_s
 
 
-def _still(first: Ints, degrees: Floats) -> np.ndarray:
-    same: np.ndarray = np.minimum.reduceat(degrees, first) == np.maximum.reduceat(degrees, first)
-    return same
+def _is_frozen_all_day(days: Tracks, speed_mps: Floats, settings: CleanSettings) -> Flags:
+    """Whether all of each day's fixes have exactly one position, although the subject did not stand still."""
+    first = days.bounds[:-1]
+    fixes = np.diff(days.bounds)
+    duration_s = _durations_s(days)
+    at_one_position = _is_constant(days.lat, first) & _is_constant(days.lon, first) & (fixes >= _MIN_FROZEN_FIXES)
+
+    reports_moving = (speed_mps > _MIN_MOVING_MPS) & (speed_mps < _MAX_MOVING_MPS)
+    mostly_moving = np.add.reduceat(reports_moving, first) > fixes / 2
+    contradicts_itself = mostly_moving & (duration_s >= _MIN_FROZEN_MOVING_S)
+    still_for_too_long = settings.still_is_frozen & (duration_s >= _MIN_FROZEN_S)
+    is_frozen: Flags = at_one_position & (contradicts_itself | still_for_too_long)
+    return is_frozen
 
 
-def _typical_interval_s(time_s: Floats, first: Ints, last: Ints) -> Floats:
-    along = (np.arange(_STEPS_SAMPLED) + 0.5) / _STEPS_SAMPLED
-    ends = last[:, None] - (along * (last - first)[:, None]).astype(np.int64)
-    return np.where(last > first, np.sort(time_s[ends] - time_s[ends - 1])[:, _STEPS_SAMPLED // 2], np.nan)
+def _is_constant(values: Floats, first: Ints) -> Flags:
+    """Whether all values are the same in each of the groups that begin at `first`."""
+    is_constant: Flags = np.minimum.reduceat(values, first) == np.maximum.reduceat(values, first)
+    return is_constant
 
 
-def _hashes(time_s: Floats, lat: Floats, lon: Floats) -> Ints:
-    """A number that depends on every bit of a fix's time and position."""
-    mixed = np.zeros(len(time_s), np.uint64)
-    for values in (time_s, lat, lon):
-        mixed ^= values.view(np.uint64)
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-        mixed.byteswap(inplace=True)
-    mixed *= np.uint64(0x9E3779B97F4A7C15)
-    return mixed.view(np.int64)
+def _typical_interval_s(days: Tracks) -> Floats:
+    """The median of some steps that are spread evenly over each day's fixes. A day of one fix has NaN."""
+    last = days.bounds[1:] - 1
+    steps = last - days.bounds[:-1]
+    share_of_day = (np.arange(_STEPS_SAMPLED) + 0.5) / _STEPS_SAMPLED
+    step_ends = last[:, None] - (share_of_day * steps[:, None]).astype(np.int64)
+    step_s = days.time_s[step_ends] - days.time_s[step_ends - 1]
+    median_s = np.sort(step_s)[:, _STEPS_SAMPLED // 2]
+    return np.where(steps > 0, median_s, np.nan)
+
+
+def _hashes(tracks: Tracks) -> Ints:
+    """For each fix, a number that depends on every bit of its time and position."""
+    hashes = np.zeros(len(tracks.time_s), np.uint64)
+    for values in (tracks.time_s, tracks.lat, tracks.lon):
+        hashes ^= values.view(np.uint64)
+        hashes *= _HASH_MULTIPLIER
+        hashes.byteswap(inplace=True)  # multiplying mixes only towards the high bits, so these now become the low ones
+    hashes *= _HASH_MULTIPLIER
+    return hashes.view(np.int64)

@@ -1,66 +1,86 @@
-"""Steps that the subject cannot have made, and those among them that change over to a second receiver's track."""
+"""Jumps, which are steps that the subject cannot have made; and swaps, which are jumps between two receivers."""
 
 import math
 
 import numpy as np
 
 from tripmill.geodesy import distance_m, offset_m
-from tripmill.kernels import Flags, Floats, kernel
+from tripmill.kernels import Flags, Floats, inline, kernel
 from tripmill.tracks import Tracks
 
-BRIEF_S = 300.0  # a longer step is a silence, in which a flight may begin
-LONGEST_STEP_S = 3700.0  # hourly reports are still judged; the two ends of a longer step are unrelated
-_LEAST_JUMP_M = 150.0  # shorter steps are ordinary noise, however fast
-_LEAST_SWAP_M = 1000.0  # reflections and phone masts move a fix by less
-_SWAP_S = 900.0  # how long a track that was left can still be recognised
+# These limits are chosen by judgement, for the reasons given.
+BRIEF_STEP_S = 300.0  # a longer step is a silence, in which a flight may begin
+LONGEST_STEP_S = 3700.0  # just over an hour, so that hourly reports are judged; the ends of a longer step are unrelated
+_MIN_JUMP_M = 150.0  # a shorter step is ordinary noise, however fast
+_MIN_SWAP_M = 1000.0  # reflections and phone masts move a fix by less
+_SWAP_MEMORY_S = 900.0  # how long a track that was left can still be recognised
+_RETURN_MISS = 1 / 3  # a jump returns to a place if it misses it by under this share of its own length
 
 
 @kernel
 def jumps_m(tracks: Tracks, jump_speed_mps: float, max_speed_mps: float) -> Floats:
-    """The length of the step to each record if it is a jump, and 0 if not.
+    """The length of the step to each record if that step is a jump, and 0 if it is not.
 
-    A step over `jump_speed_mps` is a jump unless it is steady travel: no faster than `max_speed_mps`,
-    and either like the step before or after it, or too long to tell.
+    A step faster than `max_speed_mps` is a jump. So is one faster than `jump_speed_mps`, unless it is steady travel.
     """
     bounds, time_s, lat, lon = tracks
     jump_m = np.zeros(len(time_s))
-    for k in range(len(bounds) - 1):
-        for i in range(bounds[k] + 1, bounds[k + 1]):
-            step_m, step_s = distance_m(lat[i - 1], lon[i - 1], lat[i], lon[i]), time_s[i] - time_s[i - 1]
-            if step_m > max(_LEAST_JUMP_M, jump_speed_mps * step_s) and step_s <= LONGEST_STEP_S:
-                steady = step_s > BRIEF_S or _alike(tracks, k, i, i - 1) or _alike(tracks, k, i, i + 1)
-                if step_m > max_speed_mps * step_s or not steady:
+    for track in range(len(bounds) - 1):
+        for i in range(bounds[track] + 1, bounds[track + 1]):
+            step_m = distance_m(lat[i - 1], lon[i - 1], lat[i], lon[i])
+            step_s = time_s[i] - time_s[i - 1]
+            is_fast = step_m > max(_MIN_JUMP_M, jump_speed_mps * step_s)
+            if is_fast and step_s <= LONGEST_STEP_S:
+                is_impossible = step_m > max_speed_mps * step_s
+                if is_impossible or not _is_steady(tracks, track, i):
                     jump_m[i] = step_m
     return jump_m
 
 
 @kernel
-def _alike(tracks: Tracks, k: int, i: int, j: int) -> bool:
-    """Whether the brief step to record `j` has the velocity of the step to record `i`, give or take a half."""
-    bounds, time_s, lat, lon = tracks
-    if not (bounds[k] < j < bounds[k + 1] and time_s[j] - time_s[j - 1] <= BRIEF_S):
+def _is_steady(tracks: Tracks, track: int, i: int) -> bool:
+    """Whether the step to record `i` is like the step before or after it, or lasts too long to tell."""
+    if tracks.time_s[i] - tracks.time_s[i - 1] > BRIEF_STEP_S:
+        return True
+    for other in (i - 1, i + 1):
+        is_step_of_track = tracks.bounds[track] < other < tracks.bounds[track + 1]
+        if is_step_of_track and _has_like_velocity(tracks, i, other):
+            return True
+    return False
+
+
+@inline
+def _has_like_velocity(tracks: Tracks, i: int, other: int) -> bool:
+    """Whether the step to record `other` is brief, and has the velocity of the step to `i`, give or take a half."""
+    _, time_s, lat, lon = tracks
+    other_s = time_s[other] - time_s[other - 1]
+    if other_s > BRIEF_STEP_S:
         return False
-    east, north = offset_m(lat[i - 1], lon[i - 1], lat[i], lon[i])
-    other_east, other_north = offset_m(lat[j - 1], lon[j - 1], lat[j], lon[j])
-    scale = (time_s[i] - time_s[i - 1]) / (time_s[j] - time_s[j - 1])
-    return math.hypot(east - scale * other_east, north - scale * other_north) < math.hypot(east, north) / 2
+    east_m, north_m = offset_m(lat[i - 1], lon[i - 1], lat[i], lon[i])
+    other_east_m, other_north_m = offset_m(lat[other - 1], lon[other - 1], lat[other], lon[other])
+    time_ratio = (time_s[i] - time_s[i - 1]) / other_s
+    difference_m = math.hypot(east_m - time_ratio * other_east_m, north_m - time_ratio * other_north_m)
+    return difference_m < math.hypot(east_m, north_m) / 2
 
 
 @kernel
-def swaps(tracks: Tracks, jump_m: Floats) -> Flags:
-    """The long jumps that land near where the previous one left, as that one did too.
+def find_swaps(tracks: Tracks, jump_m: Floats) -> Flags:
+    """Which records are reached by a swap: a long jump that returns, and that follows another which returned.
 
-    A spike comes back to the track, but the next spike goes somewhere else. Only two real tracks
-    are found again by every jump.
+    A jump returns if it lands near the place that the previous long jump left. The jump back from a spike does so
+    too, but the next spike goes somewhere else. Only between two real tracks does every jump return.
     """
     bounds, time_s, lat, lon = tracks
-    swap = np.zeros(len(time_s), np.bool_)
-    for k in range(len(bounds) - 1):
-        left, returned = -1, False
-        for i in range(bounds[k] + 1, bounds[k + 1]):
-            if jump_m[i] >= _LEAST_SWAP_M:
-                recent = left >= 0 and time_s[i] - time_s[left] <= _SWAP_S
-                returns = recent and distance_m(lat[left], lon[left], lat[i], lon[i]) < jump_m[i] / 3
-                swap[i] = returns and returned
-                left, returned = i - 1, returns
-    return swap
+    is_swap = np.zeros(len(time_s), np.bool_)
+    for track in range(len(bounds) - 1):
+        left = -1  # the record that the previous long jump left
+        previous_returned = False
+        for i in range(bounds[track] + 1, bounds[track + 1]):
+            if jump_m[i] < _MIN_SWAP_M:
+                continue
+            is_recent = left >= 0 and time_s[i] - time_s[left] <= _SWAP_MEMORY_S
+            returns = is_recent and distance_m(lat[left], lon[left], lat[i], lon[i]) < _RETURN_MISS * jump_m[i]
+            is_swap[i] = returns and previous_returned
+            left = i - 1
+            previous_returned = returns
+    return is_swap

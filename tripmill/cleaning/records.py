@@ -1,91 +1,107 @@
-"""Records in an order that depends on their values alone, and the faults that a record shows by itself."""
+"""A frame of GPS records as tracks, from which each step of cleaning takes the records that it rejects."""
 
-from enum import IntEnum
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Floats, Ints
-from tripmill.readers.problems import ADVICE
+from tripmill.cleaning.reasons import RejectReason
+from tripmill.clock import seconds
+from tripmill.columns import numbers
+from tripmill.kernels import Flags, Floats, Ints
+from tripmill.spans import moments_of
+from tripmill.tracks import Tracks, frozen_tracks, without_fixes
+from tripmill.validity import record_faults
 
-_EARLIEST_S, _LATEST_S = (pd.Timestamp(year, tz="UTC").timestamp() for year in ("1900", "2200"))
 _VALUES = ("lat", "lon", "accuracy_m", "trip", "occupied", "speed_mps")
-_TIE_BREAKERS = (*_VALUES, "file", "delivery_id", "line")  # the last three only say which of two copies is the repeat
+_PROVENANCE = ("file", "delivery_id", "line")  # these decide only which of two equal records is the repeat
 
 
-class Reason(IntEnum):
-    """Why a record is rejected. The first that applies is the one given."""
+@dataclass
+class JudgedRecords:
+    """The records of `raw` while they are cleaned.
 
-    ACCEPTED = 0
-    UNREADABLE = 1
-    NO_SUBJECT = 2
-    BAD_TIME = 3
-    BAD_POSITION = 4
-    NULL_ISLAND = 5
-    HDOP = 6
-    SATELLITES = 7
-    ACCURACY = 8
-    REPEAT = 9
-    CONFLICT = 10
-    SPIKE = 11
+    `reason` has a `RejectReason` for each row of `raw`. `tracks` holds the records that are still accepted, with one
+    track for each of `subjects`, and `rows` has the row of `raw` that each of those came from.
+    """
 
+    raw: pd.DataFrame
+    subjects: pd.Index
+    reason: np.ndarray
+    rows: Ints
+    tracks: Tracks
 
-REASONS = {
-    "quarantined": "Its file is in quarantine.",
-    **{problem: f"The record {advice.partition(';')[0]}." for problem, advice in ADVICE.items()},
-    "bad_time": "The time cannot be read, or is not between 1900 and 2200.",
-    "bad_position": "The position cannot be read, or is not on Earth.",
-    "null_island": "The position is 0, 0, which receivers write when they have none.",
-    "hdop": "The horizontal dilution of precision is too high.",
-    "satellites": "Too few satellites were in use.",
-    "accuracy": "The accuracy is poor, and better fixes stand in for it.",
-    "repeat": "Another record says the same.",
-    "conflict": "Another record gives another position for the same time, and fits the track better.",
-    "spike": "The position jumps away from the track.",
-    "ends_before_start": "The diary row ends before it starts.",
-}
-"""Every word in `rejects.reason`, and what it means."""
+    def has(self, column: str) -> bool:
+        """Whether any record has a value in an optional column."""
+        return column in self.raw and bool(self.raw[column].notna().any())
+
+    def accepted_numbers(self, column: str) -> Floats:
+        """A column's value for each accepted record, or NaN."""
+        if not self.has(column):
+            return np.broadcast_to(np.nan, len(self.rows))
+        return numbers(self.raw, column)[self.rows]
+
+    def reject(self, which: Flags, reason: RejectReason | np.ndarray) -> None:
+        """Reject some of the accepted records, with one reason for all or with one for each."""
+        if which.any():
+            self.reason[self.rows[which]] = reason
+            self.rows = self.rows[~which]
+            self.tracks = without_fixes(self.tracks, which)
 
 
-def numbers(raw: pd.DataFrame, column: str) -> Floats:
-    """A column as floats, with NaN where it has no value. An absent column has none."""
-    if column not in raw:
-        return np.broadcast_to(np.nan, len(raw))
-    values: Floats = raw[column].to_numpy(np.float64, na_value=np.nan)
-    return values
+def possible_records(raw: pd.DataFrame) -> JudgedRecords:
+    """Reject the records that are no position of a subject at a time, and put the others in order."""
+    subject, subjects = _numbered_subjects(raw.subject)
+    time_s = seconds(raw.time)
+    lat = numbers(raw, "lat")
+    lon = numbers(raw, "lon")
 
-
-def impossible(raw: pd.DataFrame, subject: Ints, time_s: Floats) -> np.ndarray:
-    """The reason for each record that cannot be a position of a subject at a time."""
-    lat, lon = numbers(raw, "lat"), numbers(raw, "lon")
-    reason = np.zeros(len(raw), np.int8)
-    reason[(lat == 0) & (lon == 0)] = Reason.NULL_ISLAND
-    reason[~((lat >= -90) & (lat <= 90) & (lon >= -180) & (lon <= 180))] = Reason.BAD_POSITION
-    reason[~((time_s >= _EARLIEST_S) & (time_s < _LATEST_S))] = Reason.BAD_TIME
-    reason[subject < 0] = Reason.NO_SUBJECT
+    faults = {"no_subject": subject < 0, **record_faults(time_s, lat, lon)}
     if "problem" in raw:
-        reason[raw.problem.notna().to_numpy()] = Reason.UNREADABLE
-    return reason
+        faults = {"unreadable": raw.problem.notna().to_numpy(), **faults}
+    reason = np.zeros(len(raw), np.int8)
+    for word, applies in reversed(faults.items()):  # the first fault that applies is written last
+        reason[applies] = RejectReason[word.upper()]
+
+    rows = _in_order(raw, np.flatnonzero(reason == RejectReason.ACCEPTED), subject, time_s)
+    bounds = np.searchsorted(subject[rows], np.arange(len(subjects) + 1, dtype=subject.dtype))
+    return JudgedRecords(raw, subjects, reason, rows, frozen_tracks(bounds, time_s[rows], lat[rows], lon[rows]))
 
 
-def in_order(raw: pd.DataFrame, rows: Ints, subject: Ints, time_s: Floats) -> Ints:
-    """`rows` by subject, time and then every other value. Only the subjects that need it are sorted by time."""
+def _numbered_subjects(names: pd.Series) -> tuple[Ints, pd.Index]:
+    """The number of each record's subject, or -1 if it has none; and the subjects, in order."""
+    if not isinstance(names.dtype, pd.CategoricalDtype):
+        names = names.astype("str")
+    subject, subjects = pd.factorize(names, sort=True)
+    narrowest_type = np.min_scalar_type(-len(subjects) - 1)  # NumPy sorts narrow numbers by counting, which is quick
+    return subject.astype(narrowest_type), subjects.astype("str")
+
+
+def _in_order(raw: pd.DataFrame, rows: Ints, subject: Ints, time_s: Floats) -> Ints:
+    """`rows` by subject, time and then every other value, so that the order in which they came makes no difference."""
     rows = rows[np.argsort(subject[rows], kind="stable")]
-    subject, time_s = subject[rows], time_s[rows]
+    subject = subject[rows]
+    time_s = time_s[rows]
     same_subject = subject[1:] == subject[:-1]
-    if (falling := same_subject & (time_s[1:] < time_s[:-1])).any():
-        unsorted = np.flatnonzero(np.isin(subject, subject[1:][falling], kind="table"))
-        pairs = subject[unsorted] + 1j * time_s[unsorted]  # unlike lexsort, this gains from runs already in order
-        by_time = unsorted[np.argsort(pairs, kind="stable")]
-        rows[unsorted], time_s[unsorted] = rows[by_time], time_s[by_time]
-    if (ties := np.flatnonzero(same_subject & (time_s[1:] == time_s[:-1]))).size:
-        tied = np.flatnonzero(np.bincount(np.concatenate([ties, ties + 1])))
+
+    # Most tracks come in order of time, so only the others are sorted.
+    goes_back = same_subject & (time_s[1:] < time_s[:-1])
+    if goes_back.any():
+        unsorted = np.flatnonzero(np.isin(subject, subject[1:][goes_back], kind="table"))
+        by_time = unsorted[np.argsort(moments_of(subject[unsorted], time_s[unsorted]), kind="stable")]
+        rows[unsorted] = rows[by_time]
+        time_s[unsorted] = time_s[by_time]
+
+    ties_with_next = same_subject & (time_s[1:] == time_s[:-1])
+    if ties_with_next.any():
+        tied = np.flatnonzero(np.append(ties_with_next, False) | np.append(False, ties_with_next))
         rows[tied] = _by_value(raw, rows[tied], subject[tied], time_s[tied])
     return rows
 
 
 def _by_value(raw: pd.DataFrame, rows: Ints, subject: Ints, time_s: Floats) -> Ints:
-    values = raw[[column for column in _TIE_BREAKERS if column in raw]].take(rows)
-    keys = values.assign(subject=subject, time=time_s).set_axis(rows)
-    by_value: Ints = keys.sort_values(["subject", "time", *values.columns]).index.to_numpy()
+    """`rows` sorted by subject, time, their values and where they came from."""
+    columns = [column for column in (*_VALUES, *_PROVENANCE) if column in raw]
+    keys = raw[columns].take(rows).assign(subject=subject, time=time_s).set_axis(rows)
+    by_value: Ints = keys.sort_values(["subject", "time", *columns]).index.to_numpy()
     return by_value

@@ -1,47 +1,53 @@
-"""One fix for each subject and time."""
+"""Records of one subject that have the same time, of which only one can be a fix."""
 
 import numpy as np
 
-from tripmill.cleaning.records import Reason
+from tripmill.cleaning.reasons import RejectReason
 from tripmill.geodesy import distance_m
 from tripmill.kernels import inline, kernel
 from tripmill.tracks import Tracks
 
-_NEIGHBOUR_S = 600.0  # a record further off in time says nothing about which position is right
+_NEIGHBOUR_S = 600.0  # by judgement: a record further off in time says nothing about which position is right
 
 
 @kernel
-def ties(tracks: Tracks) -> np.ndarray:
-    """Of records at one time, accept the one nearest the records around them, or else the first by value.
+def judge_ties(tracks: Tracks) -> np.ndarray:
+    """A `RejectReason` for each record. Of those at one time, the one nearest the records around them is accepted.
 
-    The others are repeats if they have the position of an earlier one, and conflicts if not.
+    Each of the others is a repeat if it has the position of the record before it, and a conflict if not. Records at
+    one time must be in order of position.
     """
     bounds, time_s, lat, lon = tracks
     reason = np.zeros(len(time_s), np.int8)
-    for k in range(len(bounds) - 1):
-        first = bounds[k]
-        while first < bounds[k + 1]:
+    for track in range(len(bounds) - 1):
+        first = bounds[track]
+        while first < bounds[track + 1]:
             past = first + 1
-            while past < bounds[k + 1] and time_s[past] == time_s[first]:
-                same = lat[past] == lat[past - 1] and lon[past] == lon[past - 1]
-                reason[past] = Reason.REPEAT.value if same else Reason.CONFLICT.value
+            while past < bounds[track + 1] and time_s[past] == time_s[first]:
+                is_repeat = lat[past] == lat[past - 1] and lon[past] == lon[past - 1]
+                reason[past] = RejectReason.REPEAT.value if is_repeat else RejectReason.CONFLICT.value
                 past += 1
-            if past > first + 1:
-                reason[first] = Reason.CONFLICT.value
-                reason[_best_fitting(tracks, k, first, past)] = Reason.ACCEPTED.value
+            if past - first > 1:
+                best = _nearest_to_neighbours(tracks, track, first, past)
+                reason[first] = RejectReason.CONFLICT.value
+                reason[best] = RejectReason.ACCEPTED.value
             first = past
     return reason
 
 
 @inline
-def _best_fitting(tracks: Tracks, k: int, first: int, past: int) -> int:
+def _nearest_to_neighbours(tracks: Tracks, track: int, first: int, past: int) -> int:
+    """Of the records `first` up to `past`, the first that is nearest to the record before them and the one after."""
     bounds, time_s, lat, lon = tracks
-    best, least_m = first, np.inf
-    for i in range(first, past):
+    best = first
+    least_m = np.inf
+    for record in range(first, past):
         apart_m = 0.0
-        for j in (first - 1, past):
-            if bounds[k] <= j < bounds[k + 1] and abs(time_s[j] - time_s[i]) <= _NEIGHBOUR_S:
-                apart_m += distance_m(lat[i], lon[i], lat[j], lon[j])
+        for neighbour in (first - 1, past):
+            in_track = bounds[track] <= neighbour < bounds[track + 1]
+            if in_track and abs(time_s[neighbour] - time_s[record]) <= _NEIGHBOUR_S:
+                apart_m += distance_m(lat[record], lon[record], lat[neighbour], lon[neighbour])
         if apart_m < least_m:
-            best, least_m = i, apart_m
+            best = record
+            least_m = apart_m
     return best

@@ -13,24 +13,25 @@ class StopSettings(Group):
     method: Literal["mended", "published"] = "mended"
     """`published` clusters the fixes as the paper does, and knows nothing of silences, accuracy or jams."""
     radius_m: PositiveFloat = 45
-    """The largest circle, around their mean, that the fixes of one stay may fill (the paper's R)."""
+    """The largest circle, around their mean, that the fixes of one stop may fill (the paper's R)."""
     min_duration_s: PositiveFloat = 300
     """A stop lasts longer than this (the paper's T)."""
     merge_distance_m: NonNegativeFloat = 100
-    """Successive stays whose centres are nearer than this are one stop, if the pause between them is short."""
+    """Successive stops whose centres are nearer than this become one, if the pause between them is short."""
     merge_pause_s: NonNegativeFloat = 800
-    """The pause between two stays must be shorter than this for them to be one stop."""
+    """The pause between two stops must be shorter than this for them to become one."""
     silence_s: PositiveFloat = 120
     """A longer time between two fixes is a silence: what happened in it is inferred, not observed."""
     max_silence_s: PositiveFloat = 86_400
     """No stop runs through a longer silence."""
     reach_m: PositiveFloat = 1000
-    """A silence can be a stay if the signal returns within this distance, or on a ride that began unseen."""
+    """A silence can be a stop if the signal returns within this distance. It may return farther away if the subject
+    walked into the silence and rides out of it."""
     slow_speed_mps: PositiveFloat = 1.2
-    """The pace of leaving a stop unseen. The time that this takes is not part of the stop."""
+    """The speed at which a subject is taken to leave a stop during a silence. That time is not part of the stop."""
     unseen_kilometre_s: NonNegativeFloat = 1200
-    """Any other silence over 1 km is travel if it is no longer than this, and else a gap. Four times as far may take
-    twice as long, since longer journeys are faster."""
+    """A silence that is no stop and ends 1 km away is travel if it lasts no longer than this, and otherwise a gap.
+    Four times as far may take twice as long, since longer trips are faster."""
     max_jam_s: NonNegativeFloat = 1800
     """A halt no longer than this is not a stop if it looks like traffic. 0 keeps every halt."""
     max_transfer_s: NonNegativeFloat = 1200

@@ -1,17 +1,18 @@
-"""Stops: where a subject stayed."""
+"""Stops: the times and places at which a subject remained in one place."""
 
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from tripmill.arguments import checked_settings, checked_threads
+from tripmill.columns import numbers
 from tripmill.settings import Settings
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
-from tripmill.stops.circles import Stays, in_order, spans
-from tripmill.stops.corrected import added_stays, overrule
-from tripmill.stops.describe import described, listed
-from tripmill.stops.mended import VAGUE_RADII, mended_stops
+from tripmill.stops.candidates import Candidates, in_order, spans_of
+from tripmill.stops.corrected import added_stops, overrule
+from tripmill.stops.describe import stops_table, times_and_centres
+from tripmill.stops.gap_aware import gap_aware_stops
 from tripmill.stops.published import published_stops
 from tripmill.stops.silences import Silences, find_silences
 from tripmill.tracks import Ordered, ordered
@@ -25,28 +26,38 @@ class CorrectedStops(NamedTuple):
 
 
 def detect_stops(fixes: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None) -> pd.DataFrame:
-    """The stops among fixes of `subject, time, lat, lon` (and `accuracy_m`), as a frame like the table `stops`."""
-    rules, found = (settings or Settings()).stops, ordered(fixes)
-    silences, stays = _inferred(found, rules, threads)
-    return described(found, silences, stays, spans(stays[:0]), rules)
+    """The stops among fixes of `subject, time, lat, lon`, as a frame like the table `stops`.
+
+    The method is the covering-circle clustering of Zhang et al. By default a silence that ends nearby is a stop too,
+    a short halt in traffic is not, and `accuracy_m` is used where given. `preset="published"` leaves all that out.
+    """
+    return stops_among(ordered(fixes), checked_settings(settings).stops, checked_threads(threads))
+
+
+def stops_among(fixes: Ordered, settings: StopSettings, threads: int | None) -> pd.DataFrame:
+    """`detect_stops`, for arguments that are checked already."""
+    silences = find_silences(fixes.tracks, settings.silence_s)
+    stops = _inferred_stops(fixes, silences, settings, threads)
+    return stops_table(fixes, silences, stops, Spans.none(), settings)
 
 
 def detect_corrected_stops(
     fixes: pd.DataFrame, corrections: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None
 ) -> CorrectedStops:
-    """The stops after a frame like the table `corrections`, and the inferred stops that these set aside."""
-    rules, found = (settings or Settings()).stops, ordered(fixes)
-    silences, stays = _inferred(found, rules, threads)
-    added = added_stays(found, corrections)
-    removed = Spans.read(corrections[corrections.action == "remove_stop"], found.subjects)
-    kept, gone = overrule(stays, removed, spans(added), rules.min_duration_s)
-    stops = described(found, silences, in_order(kept, added), spans(added), rules)
-    return CorrectedStops(stops, listed(gone, found.subjects))
+    """The stops after a frame like the table `corrections`, and the inferred stops that the corrections overruled."""
+    stop_settings = checked_settings(settings).stops
+    sorted_fixes = ordered(fixes)
+    silences = find_silences(sorted_fixes.tracks, stop_settings.silence_s)
+    inferred = _inferred_stops(sorted_fixes, silences, stop_settings, checked_threads(threads))
+
+    added = added_stops(sorted_fixes, corrections)
+    removed = Spans.read(corrections[corrections.action == "remove_stop"], sorted_fixes.subjects)
+    kept, overruled = overrule(inferred, removed, spans_of(added), stop_settings.min_duration_s)
+    stops = stops_table(sorted_fixes, silences, in_order(kept, added), spans_of(added), stop_settings)
+    return CorrectedStops(stops, times_and_centres(overruled, sorted_fixes.subjects))
 
 
-def _inferred(fixes: Ordered, rules: StopSettings, threads: int | None) -> tuple[Silences, Stays]:
-    silences = find_silences(fixes.tracks, rules.silence_s)
-    if rules.method == "published":
-        return silences, published_stops(fixes.tracks, rules, threads)
-    accuracy_m = fixes.frame.get("accuracy_m", pd.Series([np.nan])).to_numpy(np.float32, na_value=np.nan)
-    return silences, mended_stops(fixes.tracks, silences, accuracy_m > VAGUE_RADII * rules.radius_m, rules, threads)
+def _inferred_stops(fixes: Ordered, silences: Silences, settings: StopSettings, threads: int | None) -> Candidates:
+    if settings.method == "published":
+        return published_stops(fixes.tracks, settings, threads)
+    return gap_aware_stops(fixes.tracks, silences, numbers(fixes.frame, "accuracy_m"), settings, threads)

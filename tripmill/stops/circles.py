@@ -1,170 +1,166 @@
-"""Covering-circle clustering (Zhang, Sun, Li, Zhao, Zhang and Zhu).
+"""Cutting a track into runs of fixes that fit in a circle (Zhang, Sun, Li, Zhao, Zhang and Zhu).
 
-A run of fixes has a circle: its centre is their mean, and its radius reaches the farthest. The track is cut into
-the longest runs whose radius stays within R. Runs longer than T/2 are stays, neighbouring stays are merged, and
-those then longer than T are stops.
+The circle of a run has the mean of its fixes as its centre, and its radius reaches the farthest of them. Each run is
+as long as it can be while that radius stays within a limit.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tripmill.geodesy import METRES_PER_DEGREE, cos_lat, distance_m, wrapped
-from tripmill.kernels import in_threads, kernel, lean, shares
-from tripmill.spans import Spans
+from tripmill.kernels import in_threads, inner, kernel, lean, shares
+from tripmill.stops.candidates import CANDIDATE, Candidates
 from tripmill.tracks import Tracks
 
-STAY = np.dtype(
-    [(name, np.int64) for name in ("track", "first", "last")]
-    + [(name, np.float64) for name in ("start_s", "end_s", "lat", "lon", "weight", "blur_m")]
-)
-"""The fixes `first` to `last` of a track, with the mean of `weight` of them as their centre, known to `blur_m`."""
-Stays = NDArray[np.void]
+_NONE = -1
 
 
-class Circles(NamedTuple):
-    """How a track is cut into runs."""
+class CircleRule(NamedTuple):
+    """How a track is cut into runs, and which of them are kept."""
 
     radius_m: float
     min_duration_s: float
-    silence_s: float = math.inf
-    """No run crosses a longer step."""
+    max_step_s: float = math.inf
+    """No run crosses a longer step from one fix to the next."""
     retry_s: float = 0
-    """After a run that is too short, the next begins on the next multiple of this by the clock; or if 0, at its end."""
+    """After a run that is too short, the next begins at the next multiple of this on the clock.
+
+    With 0, the next begins where the short run ended, as in the paper.
+    """
 
 
-class Neighbours(NamedTuple):
-    """When two successive stays are one."""
+def find_circles(tracks: Tracks, rule: CircleRule, threads: int | None = None) -> Candidates:
+    """The runs that stay within the radius for longer than the least duration, in order."""
+    rule = CircleRule(*map(float, rule))  # Numba would compile again for each mix of integers and floats
 
-    distance_m: float
-    pause_s: float
-    excursion_m: float = math.inf
-    """No fix of the pause lies farther away,"""
-    blink_s: float = 0
-    """unless the pause is shorter than this."""
+    def in_share(share: tuple[int, int]) -> Candidates:
+        return _find_circles(tracks, *share, rule)
 
-
-def circles(tracks: Tracks, rule: Circles, threads: int | None = None) -> Stays:
-    """The runs that stay within the radius for longer than the least duration."""
-    rule = Circles(*map(float, rule))
-    return np.concatenate(
-        in_threads(lambda share: _circles(tracks, *share, rule), shares(tracks.bounds, threads), threads)
-    )
+    return np.concatenate(in_threads(in_share, shares(tracks.bounds, threads), threads))
 
 
 @kernel
-def _circles(tracks: Tracks, first_track: int, past_track: int, rule: Circles) -> Stays:
+def _find_circles(tracks: Tracks, first_track: int, past_track: int, rule: CircleRule) -> Candidates:
     bounds, time_s, _, _ = tracks
-    stays, count = np.empty((bounds[past_track] - bounds[first_track]) // 2, STAY), 0
+    fixes = bounds[past_track] - bounds[first_track]
+    stops = np.empty(fixes // 2, CANDIDATE)  # each has at least two fixes
+    count = 0
     for track in range(first_track, past_track):
-        first = ahead = bounds[track]
+        first = bounds[track]
         past = bounds[track + 1]
+        needed = first  # a run from `first` lasts long enough if it reaches this fix
         while first < past:
-            while ahead < past and time_s[ahead] - time_s[first] <= rule.min_duration_s:
-                ahead += 1
-            if ahead == past:
+            while needed < past and time_s[needed] - time_s[first] <= rule.min_duration_s:
+                needed += 1
+            if needed == past:
                 break
-            hopeless = _last_hopeless(tracks, first, ahead, rule.radius_m) if rule.retry_s else -1
-            last, lat, lon = _longest_run(tracks, first, past, rule) if hopeless < 0 else (hopeless, 0.0, 0.0)
-            if last >= ahead:
-                stay, count = stays[count], count + 1
-                stay["track"], stay["first"], stay["last"], stay["weight"] = track, first, last, last - first + 1
-                stay["start_s"], stay["end_s"] = time_s[first], time_s[last]
-                stay["lat"], stay["lon"], stay["blur_m"] = lat, lon, 0.0
+
+            too_far = _fix_too_far_from(tracks, first, needed, rule.radius_m) if rule.retry_s else _NONE
+            if too_far != _NONE:
+                first = _next_try(tracks, too_far, past, rule.retry_s)
+                continue
+
+            last, lat, lon = _longest_run(tracks, first, past, rule)
+            if last >= needed:
+                _describe_run(stops[count], tracks, track, first, last)
+                stops[count]["lat"] = lat
+                stops[count]["lon"] = lon
+                count += 1
+                first = last + 1
             elif rule.retry_s:
-                last = max(first, hopeless)
-                retry_at = (math.floor(time_s[last] / rule.retry_s) + 1) * rule.retry_s
-                while last + 1 < past and time_s[last + 1] < retry_at:
-                    last += 1
-            first = last + 1
-    return stays[:count]
+                first = _next_try(tracks, first, past, rule.retry_s)
+            else:
+                first = last + 1
+    return stops[:count]
 
 
-@lean
-def _last_hopeless(tracks: Tracks, first: int, ahead: int, radius_m: float) -> int:
-    """A fix too far from the one `ahead` to share a circle with it, so that no run up to it can last; or -1."""
-    for fix in ((first + ahead) // 2, first):
-        if distance_m(tracks.lat[fix], tracks.lon[fix], tracks.lat[ahead], tracks.lon[ahead]) > 2 * radius_m:
+@inner
+def _fix_too_far_from(tracks: Tracks, first: int, needed: int, radius_m: float) -> int:
+    """A fix from `first` on that is too far from the fix `needed` to share a circle with it, or `_NONE`.
+
+    No run that begins between `first` and that fix can last long enough. Trying two fixes in this way passes over
+    most travel without drawing any circle.
+    """
+    for fix in ((first + needed) // 2, first):
+        if distance_m(tracks.lat[fix], tracks.lon[fix], tracks.lat[needed], tracks.lon[needed]) > 2 * radius_m:
             return fix
-    return -1
+    return _NONE
+
+
+@inner
+def _next_try(tracks: Tracks, fix: int, past: int, retry_s: float) -> int:
+    """The first fix after `fix` that is at or after the next multiple of `retry_s` on the clock."""
+    retry_at_s = (math.floor(tracks.time_s[fix] / retry_s) + 1) * retry_s
+    fix += 1
+    while fix < past and tracks.time_s[fix] < retry_at_s:
+        fix += 1
+    return fix
+
+
+@inner
+def _describe_run(stop: np.void, tracks: Tracks, track: int, first: int, last: int) -> None:
+    """Fill in all of a candidate but its centre."""
+    stop["track"] = track
+    stop["first"] = first
+    stop["last"] = last
+    stop["start_s"] = tracks.time_s[first]
+    stop["end_s"] = tracks.time_s[last]
+    stop["weight"] = last - first + 1
+    stop["uncertainty_m"] = 0.0
 
 
 @lean
-def _longest_run(tracks: Tracks, first: int, past: int, rule: Circles) -> tuple[int, float, float]:
-    """The last fix and the centre of the run that begins at `first`.
+def _longest_run(tracks: Tracks, first: int, past: int, rule: CircleRule) -> tuple[int, float, float]:
+    """The last fix of the run that begins at `first`, and the latitude and longitude of its centre.
 
-    The radius is at most the reach from an earlier centre (the pivot) plus the centre's shift since. It is measured
-    anew only when that bound passes R, which keeps a long stay linear. Lengths are in degrees of latitude.
+    Measuring the radius after each new fix would take quadratic time. But the radius is at most the distance from an
+    earlier centre, the pivot, to the farthest fix, plus the distance that the centre has shifted since. So it is
+    measured only when that bound passes the limit.
+
+    `x` and `y` are east and north of the first fix. All lengths are in degrees of latitude.
     """
     _, time_s, lat, lon = tracks
-    limit, narrowing = rule.radius_m / METRES_PER_DEGREE, cos_lat(lat[first])
-    sum_x = sum_y = pivot_x = pivot_y = reach = 0.0
+    limit = rule.radius_m / METRES_PER_DEGREE
+    lon_scale = cos_lat(lat[first])
+    sum_x = sum_y = 0.0
+    pivot_x = pivot_y = 0.0
+    farthest_from_pivot = 0.0
     last = first
-    while last + 1 < past and time_s[last + 1] - time_s[last] <= rule.silence_s:
-        x, y = wrapped(lon[last + 1] - lon[first]) * narrowing, lat[last + 1] - lat[first]
-        mean_x, mean_y = (sum_x + x) / (last + 2 - first), (sum_y + y) / (last + 2 - first)
-        reach = max(reach, math.sqrt((x - pivot_x) ** 2 + (y - pivot_y) ** 2))
-        if reach + math.sqrt((mean_x - pivot_x) ** 2 + (mean_y - pivot_y) ** 2) > limit:
-            farthest = 0.0
-            for i in range(first, last + 2):
-                east, north = wrapped(lon[i] - lon[first]) * narrowing - mean_x, lat[i] - lat[first] - mean_y
-                farthest = max(farthest, east * east + north * north)
-            pivot_x, pivot_y, reach = mean_x, mean_y, math.sqrt(farthest)
-            if reach > limit:
+    for fix in range(first + 1, past):
+        if time_s[fix] - time_s[last] > rule.max_step_s:
+            break
+        x = wrapped(lon[fix] - lon[first]) * lon_scale
+        y = lat[fix] - lat[first]
+        centre_x = (sum_x + x) / (fix + 1 - first)
+        centre_y = (sum_y + y) / (fix + 1 - first)
+        farthest_from_pivot = max(farthest_from_pivot, math.sqrt((x - pivot_x) ** 2 + (y - pivot_y) ** 2))
+        shift = math.sqrt((centre_x - pivot_x) ** 2 + (centre_y - pivot_y) ** 2)
+        if farthest_from_pivot + shift > limit:
+            pivot_x = centre_x
+            pivot_y = centre_y
+            farthest_from_pivot = _radius(tracks, first, fix, centre_x, centre_y)
+            if farthest_from_pivot > limit:
                 break
-        sum_x, sum_y, last = sum_x + x, sum_y + y, last + 1
+        sum_x += x
+        sum_y += y
+        last = fix
+
     fixes = last + 1 - first
-    return last, lat[first] + sum_y / fixes, wrapped(lon[first] + sum_x / fixes / narrowing)
+    centre_lat = lat[first] + sum_y / fixes
+    centre_lon = wrapped(lon[first] + sum_x / fixes / lon_scale)
+    return last, centre_lat, centre_lon
 
 
-def merged(tracks: Tracks, stays: Stays, rule: Neighbours) -> Stays:
-    """Successive stays joined, again and again, until none is the neighbour of the next."""
-    return _merged(tracks, stays, Neighbours(*map(float, rule)))
-
-
-@kernel
-def _merged(tracks: Tracks, stays: Stays, rule: Neighbours) -> Stays:
-    kept, count = np.empty(len(stays), STAY), 0
-    for i in range(len(stays)):
-        kept[count], count = stays[i], count + 1
-        while count > 1 and _are_neighbours(tracks, kept[count - 2], kept[count - 1], rule):
-            before, after, count = kept[count - 2], kept[count - 1], count - 1
-            before["last"], before["end_s"] = after["last"], after["end_s"]
-            before["weight"] += after["weight"]
-            before["blur_m"] = min(before["blur_m"], after["blur_m"])
-            share = after["weight"] / before["weight"]
-            before["lat"] += share * (after["lat"] - before["lat"])
-            before["lon"] = wrapped(before["lon"] + share * wrapped(after["lon"] - before["lon"]))
-    return kept[:count]
-
-
-@lean
-def _are_neighbours(tracks: Tracks, before: np.void, after: np.void, rule: Neighbours) -> bool:
-    pause_s, within_m = after["start_s"] - before["end_s"], rule.distance_m + max(before["blur_m"], after["blur_m"])
-    if before["track"] != after["track"] or pause_s >= rule.pause_s:
-        return False
-    if distance_m(before["lat"], before["lon"], after["lat"], after["lon"]) >= within_m:
-        return False
-    for i in range(before["last"] + 1, after["first"]):
-        if distance_m(after["lat"], after["lon"], tracks.lat[i], tracks.lon[i]) > rule.excursion_m:
-            return bool(pause_s < rule.blink_s)
-    return True
-
-
-def longer(stays: Stays, duration_s: float) -> Stays:
-    """The stays that last longer than this."""
-    kept: Stays = stays[stays["end_s"] - stays["start_s"] > duration_s]
-    return kept
-
-
-def spans(stays: Stays) -> Spans:
-    """When each stay was."""
-    return Spans.of(stays["track"], stays["start_s"], stays["end_s"])
-
-
-def in_order(*stays: Stays) -> Stays:
-    """Several lists of stays as one, by track and time."""
-    joined = np.concatenate(stays)
-    return joined[np.argsort(spans(joined).start, kind="stable")]
+@inner
+def _radius(tracks: Tracks, first: int, last: int, centre_x: float, centre_y: float) -> float:
+    """The distance from a centre to the farthest of the fixes `first` to `last`, in the units of `_longest_run`."""
+    _, _, lat, lon = tracks
+    lon_scale = cos_lat(lat[first])
+    greatest_square = 0.0
+    for fix in range(first, last + 1):
+        east = wrapped(lon[fix] - lon[first]) * lon_scale - centre_x
+        north = lat[fix] - lat[first] - centre_y
+        greatest_square = max(greatest_square, east * east + north * north)
+    return math.sqrt(greatest_square)

@@ -1,4 +1,4 @@
-"""What is measured of each stop."""
+"""Stops as frames, with what is measured of each."""
 
 import math
 
@@ -10,46 +10,58 @@ from tripmill.ids import content_ids
 from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans, status
-from tripmill.stops.circles import Stays, spans
+from tripmill.stops.candidates import Candidates, spans_of
 from tripmill.stops.motion import is_transfer
 from tripmill.stops.silences import Silences, find_gaps, observed_s
 from tripmill.tracks import Ordered, Tracks
 
 
-def described(fixes: Ordered, silences: Silences, stays: Stays, added: Spans, settings: StopSettings) -> pd.DataFrame:
-    """Stays, in order, as a frame like the table `stops`."""
-    tracks, own, track = fixes.tracks, spans(stays), stays["track"]
-    first, past = own.fixes(tracks)
-    gaps, _ = find_gaps(silences, own, settings)
-    start_seen = (stays["start_s"] > tracks.time_s[tracks.bounds[track]]) & (gaps.holding(own.start) < 0)
-    end_seen = (stays["end_s"] < tracks.time_s[tracks.bounds[track + 1] - 1]) & (gaps.holding(own.end) < 0)
-    is_added = added.cover(own.start)
-    transfer = start_seen & end_seen & (own.duration_s <= settings.max_transfer_s) & ~is_added
-    transfer[transfer] = is_transfer(tracks, stays[transfer], own.plus(gaps), settings)
-    return listed(stays, fixes.subjects).assign(
-        radius_m=_radii_m(tracks, stays, first, past),
+def stops_table(
+    fixes: Ordered, silences: Silences, stops: Candidates, added: Spans, settings: StopSettings
+) -> pd.DataFrame:
+    """A frame like the table `stops`. The stops must be in order, and `added` is the time of the analyst's own."""
+    tracks = fixes.tracks
+    spans = spans_of(stops)
+    gaps = find_gaps(silences, spans, settings).spans
+    track_start_s = tracks.time_s[tracks.bounds[spans.track]]
+    track_end_s = tracks.time_s[tracks.bounds[spans.track + 1] - 1]
+    start_seen = (spans.start_s > track_start_s) & (gaps.holding(spans.start) < 0)
+    end_seen = (spans.end_s < track_end_s) & (gaps.holding(spans.end) < 0)
+
+    is_added = added.cover(spans.start)
+    may_be_transfer = start_seen & end_seen & (spans.duration_s <= settings.max_transfer_s) & ~is_added
+    transfers = np.zeros(len(stops), np.bool_)
+    transfers[may_be_transfer] = is_transfer(tracks, stops[may_be_transfer], spans.plus(gaps), settings)
+
+    first, past = spans.fixes(tracks)
+    return times_and_centres(stops, fixes.subjects).assign(
+        radius_m=_radii_m(tracks, stops, first, past),
         observed_s=observed_s(tracks, first, past, float(settings.silence_s)),
-        is_transfer=transfer,
+        is_transfer=transfers,
         status=status(start_seen, end_seen),
         is_added=is_added,
     )
 
 
-def listed(stays: Stays, subjects: pd.Index) -> pd.DataFrame:
-    """Stays as `subject, stop_id, started_at, finished_at, lat, lon`."""
-    frame = spans(stays).frame(subjects).assign(lat=stays["lat"], lon=stays["lon"])
-    frame.insert(1, "stop_id", content_ids("s", frame.subject, stays["start_s"]))
+def times_and_centres(stops: Candidates, subjects: pd.Index) -> pd.DataFrame:
+    """The stops as a frame of `subject, stop_id, started_at, finished_at, lat, lon`."""
+    frame = spans_of(stops).frame(subjects).assign(lat=stops["lat"], lon=stops["lon"])
+    frame.insert(1, "stop_id", content_ids("s", frame.subject, stops["start_s"]))
     return frame
 
 
 @kernel
-def _radii_m(tracks: Tracks, stays: Stays, first: Ints, past: Ints) -> Floats:
-    radii = np.zeros(len(stays))
-    for row in range(len(stays)):
-        lat, lon, farthest = stays[row]["lat"], stays[row]["lon"], 0.0
-        narrowing = cos_lat(lat)
-        for i in range(first[row], past[row]):
-            east, north = wrapped(tracks.lon[i] - lon) * narrowing, tracks.lat[i] - lat
-            farthest = max(farthest, east * east + north * north)
-        radii[row] = METRES_PER_DEGREE * math.sqrt(farthest)
-    return radii
+def _radii_m(tracks: Tracks, stops: Candidates, first: Ints, past: Ints) -> Floats:
+    """The distance from each stop's centre to the farthest of its fixes, which are `first` up to `past`."""
+    radii_m = np.zeros(len(stops))
+    for row in range(len(stops)):
+        centre_lat = stops[row]["lat"]
+        centre_lon = stops[row]["lon"]
+        lon_scale = cos_lat(centre_lat)
+        greatest_square = 0.0
+        for fix in range(first[row], past[row]):
+            east = wrapped(tracks.lon[fix] - centre_lon) * lon_scale
+            north = tracks.lat[fix] - centre_lat
+            greatest_square = max(greatest_square, east * east + north * north)
+        radii_m[row] = METRES_PER_DEGREE * math.sqrt(greatest_square)
+    return radii_m

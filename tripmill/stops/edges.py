@@ -1,51 +1,81 @@
-"""Where exactly a stop begins and ends."""
+"""When exactly a stop begins and ends."""
 
 import numpy as np
 
 from tripmill.geodesy import distance_m, distances_m
-from tripmill.kernels import kernel, lean
+from tripmill.kernels import Flags, Floats, Ints, kernel, lean
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
-from tripmill.stops.circles import Stays, spans
+from tripmill.stops.candidates import Candidates, spans_of
 from tripmill.tracks import Tracks
 
-APPROACH_S = 300.0  # crossing a merged stop on foot takes no longer
+_MAX_APPROACH_S = 300.0  # a walk of some 350 m, which is more than the way from a stop's rim to its centre
+_FORWARDS = 1
+_BACKWARDS = -1
 
 
 @kernel
-def tightened(tracks: Tracks, stays: Stays, arrived_m: float, min_duration_s: float) -> Stays:
-    """The stays less the walk in from the rim of the circle and out to it. An end that was inferred stands."""
-    stays = stays.copy()
-    for stay in stays:
-        spare_s = min(APPROACH_S, min_duration_s, (stay["end_s"] - stay["start_s"] - min_duration_s) / 2)
-        if stay["first"] <= stay["last"] and stay["start_s"] == tracks.time_s[stay["first"]]:
-            stay["start_s"] = tracks.time_s[_arrival(tracks, stay, stay["first"], 1, spare_s, arrived_m)]
-        if stay["first"] <= stay["last"] and stay["end_s"] == tracks.time_s[stay["last"]]:
-            stay["end_s"] = tracks.time_s[_arrival(tracks, stay, stay["last"], -1, spare_s, arrived_m)]
-    return stays
+def trimmed(tracks: Tracks, stops: Candidates, arrived_m: float, min_duration_s: float) -> Candidates:
+    """The stops less the walk in from the rim of the circle, and the walk out to it.
+
+    An end that was inferred from a silence is left as it is, and no stop becomes shorter than the least duration.
+    """
+    time_s = tracks.time_s
+    stops = stops.copy()
+    for stop in stops:
+        if stop["first"] > stop["last"]:
+            continue
+        spare_s = stop["end_s"] - stop["start_s"] - min_duration_s
+        within_s = min(_MAX_APPROACH_S, min_duration_s, spare_s / 2)
+        if stop["start_s"] == time_s[stop["first"]]:
+            stop["start_s"] = time_s[_first_at_centre(tracks, stop, _FORWARDS, within_s, arrived_m)]
+        if stop["end_s"] == time_s[stop["last"]]:
+            stop["end_s"] = time_s[_first_at_centre(tracks, stop, _BACKWARDS, within_s, arrived_m)]
+    return stops
 
 
 @lean
-def _arrival(tracks: Tracks, stay: np.void, rim: int, step: int, within_s: float, arrived_m: float) -> int:
-    """Going in from the rim, the first fix that is at the centre, or about as near as any within the time."""
+def _first_at_centre(tracks: Tracks, stop: np.void, direction: int, within_s: float, arrived_m: float) -> int:
+    """Going in from one end of a stop, the first fix that lies within `arrived_m` of the centre.
+
+    If none does within the time, it is the last fix that came clearly nearer than those before it.
+    """
     _, time_s, lat, lon = tracks
-    fix, arrival, nearest_m = rim, rim, np.inf
-    while stay["first"] <= fix <= stay["last"] and abs(time_s[fix] - time_s[rim]) < within_s and nearest_m > arrived_m:
-        away_m = distance_m(stay["lat"], stay["lon"], lat[fix], lon[fix])
-        if away_m < nearest_m - arrived_m / 2 or away_m <= arrived_m:
-            arrival, nearest_m = fix, away_m
-        fix += step
-    return arrival
+    rim = stop["first"] if direction == _FORWARDS else stop["last"]
+    nearest = rim
+    nearest_m = np.inf
+    fix = rim
+    while stop["first"] <= fix <= stop["last"] and abs(time_s[fix] - time_s[rim]) < within_s:
+        away_m = distance_m(stop["lat"], stop["lon"], lat[fix], lon[fix])
+        if away_m <= arrived_m:
+            return int(fix)
+        if away_m < nearest_m - arrived_m / 2:
+            nearest = fix
+            nearest_m = away_m
+        fix += direction
+    return int(nearest)
 
 
-def to_the_edges(tracks: Tracks, stays: Stays, gaps: Spans, settings: StopSettings) -> Stays:
-    """A stop takes in the last minutes before a track is lost, if they end nearby; and likewise the first."""
-    seen = gaps.around(spans(stays))
-    first, past = seen.fixes(tracks)
-    stays, alone = stays.copy(), np.diff(seen.start, prepend=np.nan, append=np.nan) != 0
-    for edge, fix, outermost, sign in (("start_s", first, alone[:-1], -1), ("end_s", past - 1, alone[1:], 1)):
-        away_m = distances_m(stays["lat"].copy(), stays["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
-        beyond_s = sign * (tracks.time_s[fix] - stays[edge])
-        close = (beyond_s > 0) & (beyond_s < settings.min_duration_s) & (away_m < 2 * settings.merge_distance_m)
-        stays[edge] = np.where(outermost & close, tracks.time_s[fix], stays[edge])
-    return stays
+def extended_to_edges_of_data(tracks: Tracks, stops: Candidates, gaps: Spans, settings: StopSettings) -> Candidates:
+    """The stops, each extended to a nearby fix shortly after it that is the last before a gap or the end of the data.
+
+    Likewise a stop is extended back to the first fix after a gap. Those few fixes would otherwise make a trip.
+    """
+    between_gaps = gaps.around(spans_of(stops))
+    first, past = between_gaps.fixes(tracks)
+    last = past - 1
+
+    gap_before_next = between_gaps.start[1:] != between_gaps.start[:-1]
+    is_first_stop = np.append(True, gap_before_next)[: len(stops)]
+    is_last_stop = np.append(gap_before_next, True)[: len(stops)]
+
+    def is_close(fix: Ints, beyond_s: Floats) -> Flags:
+        away_m = distances_m(stops["lat"].copy(), stops["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
+        return (beyond_s > 0) & (beyond_s < settings.min_duration_s) & (away_m < 2 * settings.merge_distance_m)
+
+    starts_earlier = is_first_stop & is_close(first, stops["start_s"] - tracks.time_s[first])
+    ends_later = is_last_stop & is_close(last, tracks.time_s[last] - stops["end_s"])
+    extended = stops.copy()
+    extended["start_s"][starts_earlier] = tracks.time_s[first[starts_earlier]]
+    extended["end_s"][ends_later] = tracks.time_s[last[ends_later]]
+    return extended

@@ -1,4 +1,8 @@
-"""How a subject came to a short stay and left it, which tells a stop from a jam and a transfer from an activity."""
+"""Telling a stop from a jam, and a transfer from an activity, by how the subject came to it and left it.
+
+Other modules use only `is_traffic` and `is_transfer`. Both take `not_travel`, the time of the gaps and of the stops
+that are certain, and look at no motion within that time or beyond it.
+"""
 
 from typing import NamedTuple
 
@@ -8,79 +12,117 @@ from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
-from tripmill.stops.circles import Stays, spans
+from tripmill.stops.candidates import Candidates, spans_of
+from tripmill.stops.speeds import MAX_WALKING_MPS, MIN_RIDING_MPS, MIN_WALKING_MPS, apart_m, speeds_mps
 from tripmill.tracks import Tracks
 
-CRAWLING_MPS = 0.8  # slower than anyone walks to get somewhere
-WALKING_MPS = 1.0, 2.0  # the least and the most that a steady walk shows
-RIDING_MPS = 3.0  # nobody walks this fast
-FLOWING_MPS = 10.0  # traffic that averages this has no queue in it
-ONWARD, STRAIGHT = 0.7, 0.9  # the straightness of a right angle, and of a bend in a road
-NEAR_S, FAR_S = 120.0, 600.0  # the motion just beside a stay, and that of the journey around it
+# All thresholds in this file were chosen with the GeoLife and Bay Area sets in view.
+_CRAWLING_MPS = 0.8  # slower than anyone walks to get somewhere
+_FLOWING_MPS = 10.0  # traffic that averages this has no queue in it
+_ONWARD = 0.7  # the straightness of a right angle
+_STRAIGHT = 0.9  # the straightness of a bend in a road
+_NEAR_S = 120.0  # the window for the motion just beside a stop
+_FAR_S = 600.0  # the window for the motion of the trip around it
 
 
-class Passage(NamedTuple):
-    """The way to each stay and the way on from it, in straight lines. Row 0 is before, and row 1 after."""
+class _SideOfStop(NamedTuple):
+    """The straight line between each stop's centre and a fix on one side of it."""
 
     distance_m: Floats
     duration_s: Floats
-    straightness: Floats
-    """1 if the subject went on in the same direction, and 0 if it went back."""
 
     @property
     def speed_mps(self) -> Floats:
-        speeds: Floats = self.distance_m / self.duration_s.clip(1)
-        return speeds
+        return speeds_mps(self.distance_m, self.duration_s)
 
 
-def passage(tracks: Tracks, stays: Stays, window_s: float, pauses: Spans) -> Passage:
-    """The motion on each side of the stays, to the first fix beyond a window but not into the `pauses` in travel."""
-    track, time_s = stays["track"], tracks.time_s
-    free, window = pauses.around(spans(stays)), spans(stays).widened(window_s)
-    first, past = Spans(np.maximum(window.start, free.start), np.minimum(window.end, free.end)).fixes(tracks)
-    since_s, until_s = free.start.imag, free.end.imag
-    earlier, later = np.maximum(first - 1, tracks.bounds[track]), np.minimum(past, tracks.bounds[track + 1] - 1)
-    ends = np.where(time_s[earlier] >= since_s, earlier, first), np.where(time_s[later] <= until_s, later, past - 1)
-    lat, lon = stays["lat"].copy(), stays["lon"].copy()
-    metres = np.array([distances_m(lat, lon, tracks.lat[end], tracks.lon[end]) for end in ends])
-    seconds = np.array([stays["start_s"] - time_s[ends[0]], time_s[ends[1]] - stays["end_s"]])
-    return Passage(metres, seconds, _apart_m(tracks, *ends) / metres.sum(axis=0).clip(1))
+class _MotionAroundStop(NamedTuple):
+    """The way to each stop, and the way on from it."""
+
+    before: _SideOfStop
+    after: _SideOfStop
+    straightness: Floats
+    """1 if the subject went on in the same direction, and 0 if it went back."""
 
 
-def is_traffic(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettings) -> Flags:
-    """Whether each halt is better explained by the journey than by a wish to stop there."""
-    near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
-    radius_m, brief = settings.radius_m, spans(stays).duration_s < 2 * settings.min_duration_s
-    crept_m, middle_fixes = _in_the_middle(tracks, stays)
-    slower_mps, faster_mps = near.speed_mps.min(axis=0), near.speed_mps.max(axis=0)
-    seen_standing = (middle_fixes > 2) & (crept_m < radius_m / 4)
-    on_foot = (slower_mps > WALKING_MPS[0]) & (faster_mps < WALKING_MPS[1])
+def is_traffic(tracks: Tracks, halts: Candidates, not_travel: Spans, settings: StopSettings) -> Flags:
+    """Whether each halt is better explained by traffic than by a wish to stop there."""
+    near = _motion_around(tracks, halts, _NEAR_S, not_travel)
+    far = _motion_around(tracks, halts, _FAR_S, not_travel)
+    radius_m = settings.radius_m
+    is_brief = spans_of(halts).duration_s < 2 * settings.min_duration_s
 
-    crawling = (far.speed_mps < CRAWLING_MPS) & (np.abs(far.duration_s - FAR_S) < FAR_S / 2)
-    in_a_crawl = crawling.any(axis=0) & (far.straightness > ONWARD) & ~on_foot
-    creeping = (crept_m > radius_m) & (_apart_m(tracks, stays["first"], stays["last"]) > 2 * radius_m)
-    in_a_jam = (in_a_crawl | creeping) & (near.speed_mps[1] < FLOWING_MPS)
-    in_a_queue = brief & (slower_mps > WALKING_MPS[1]) & (slower_mps < FLOWING_MPS) & (near.straightness > STRAIGHT)
-    opens_track = stays["start_s"] - tracks.time_s[tracks.bounds[stays["track"]]] < NEAR_S
-    setting_out = brief & (far.distance_m[0] < 4 * radius_m) & ~opens_track
-    traffic: Flags = ((in_a_jam | in_a_queue) & ~seen_standing) | setting_out
+    middle_first, middle_past = _middle_half(halts).fixes(tracks)
+    moved_in_middle_m = apart_m(tracks, middle_first - 1, middle_past - 1)
+    seen_standing = (middle_past - middle_first > 2) & (moved_in_middle_m < radius_m / 4)
+    crosses_circle = apart_m(tracks, halts["first"], halts["last"]) > 2 * radius_m
+    creeps = crosses_circle & (moved_in_middle_m > radius_m)
+
+    in_jam = (_in_crawl(near, far) | creeps) & (near.after.speed_mps < _FLOWING_MPS)
+    in_queue = is_brief & _between_slow_straight_rides(near)
+
+    track_start_s = tracks.time_s[tracks.bounds[halts["track"]]]
+    opens_track = halts["start_s"] - track_start_s < _NEAR_S
+    is_setting_out = is_brief & (far.before.distance_m < 4 * radius_m) & ~opens_track
+    traffic: Flags = ((in_jam | in_queue) & ~seen_standing) | is_setting_out
     return traffic
 
 
-def is_transfer(tracks: Tracks, stays: Stays, pauses: Spans, settings: StopSettings) -> Flags:
-    """Whether each stay ends by boarding: after a walk, or briefly between two rides that do not turn back."""
-    near, far = passage(tracks, stays, NEAR_S, pauses), passage(tracks, stays, FAR_S, pauses)
-    walked_in, rode_out = near.speed_mps[0] < WALKING_MPS[1], near.speed_mps[1] > RIDING_MPS
-    rode_on = (spans(stays).duration_s < settings.max_transfer_s / 2) & (far.straightness > ONWARD)
-    boarded: Flags = rode_out & (walked_in | rode_on)
-    return boarded
+def is_transfer(tracks: Tracks, stops: Candidates, not_travel: Spans, settings: StopSettings) -> Flags:
+    """Whether each stop ends by boarding: after a walk, or briefly between two rides that do not turn back."""
+    near = _motion_around(tracks, stops, _NEAR_S, not_travel)
+    far = _motion_around(tracks, stops, _FAR_S, not_travel)
+    walked_in = near.before.speed_mps < MAX_WALKING_MPS
+    rode_out = near.after.speed_mps > MIN_RIDING_MPS
+    is_brief = spans_of(stops).duration_s < settings.max_transfer_s / 2
+    went_onward = far.straightness > _ONWARD
+    return rode_out & (walked_in | (is_brief & went_onward))
 
 
-def _in_the_middle(tracks: Tracks, stays: Stays) -> tuple[Floats, Ints]:
-    """How far the subject got in the middle half of each stay's time, and in how many fixes."""
-    first, past = spans(stays).widened(-spans(stays).duration_s / 4).fixes(tracks)
-    return _apart_m(tracks, first - 1, past - 1), past - first
+def _in_crawl(near: _MotionAroundStop, far: _MotionAroundStop) -> Flags:
+    """Whether the trip is slower than a walk on either side and holds its direction, and is not on foot."""
+    on_foot = _is_walking(near.before) & _is_walking(near.after)
+    return (_is_crawling(far.before) | _is_crawling(far.after)) & (far.straightness > _ONWARD) & ~on_foot
 
 
-def _apart_m(tracks: Tracks, one: Ints, other: Ints) -> Floats:
-    return distances_m(tracks.lat[one], tracks.lon[one], tracks.lat[other], tracks.lon[other])
+def _is_walking(side: _SideOfStop) -> Flags:
+    return (side.speed_mps > MIN_WALKING_MPS) & (side.speed_mps < MAX_WALKING_MPS)
+
+
+def _is_crawling(side: _SideOfStop) -> Flags:
+    about_fills_window = np.abs(side.duration_s - _FAR_S) < _FAR_S / 2
+    return (side.speed_mps < _CRAWLING_MPS) & about_fills_window
+
+
+def _between_slow_straight_rides(near: _MotionAroundStop) -> Flags:
+    slower_mps = np.minimum(near.before.speed_mps, near.after.speed_mps)
+    return (slower_mps > MAX_WALKING_MPS) & (slower_mps < _FLOWING_MPS) & (near.straightness > _STRAIGHT)
+
+
+def _middle_half(stops: Candidates) -> Spans:
+    spans = spans_of(stops)
+    return spans.widened(-spans.duration_s / 4)
+
+
+def _motion_around(tracks: Tracks, stops: Candidates, window_s: float, not_travel: Spans) -> _MotionAroundStop:
+    """The motion over about `window_s` on each side of the stops."""
+    fix_before, fix_after = _fixes_around(tracks, spans_of(stops), window_s, not_travel)
+
+    def from_centre_m(fix: Ints) -> Floats:
+        return distances_m(stops["lat"].copy(), stops["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
+
+    before = _SideOfStop(from_centre_m(fix_before), stops["start_s"] - tracks.time_s[fix_before])
+    after = _SideOfStop(from_centre_m(fix_after), tracks.time_s[fix_after] - stops["end_s"])
+    by_way_of_stop_m = (before.distance_m + after.distance_m).clip(1)
+    return _MotionAroundStop(before, after, apart_m(tracks, fix_before, fix_after) / by_way_of_stop_m)
+
+
+def _fixes_around(tracks: Tracks, stops: Spans, window_s: float, not_travel: Spans) -> tuple[Ints, Ints]:
+    """On each side of the stops, the first fix beyond the window, or the last within the travel if that ends sooner."""
+    travel = not_travel.around(stops)
+    first, past = stops.widened(window_s).clipped(travel).fixes(tracks)
+    one_earlier = np.maximum(first - 1, tracks.bounds[stops.track])
+    one_later = np.minimum(past, tracks.bounds[stops.track + 1] - 1)
+    fix_before = np.where(tracks.time_s[one_earlier] >= travel.start_s, one_earlier, first)
+    fix_after = np.where(tracks.time_s[one_later] <= travel.end_s, one_later, past - 1)
+    return fix_before, fix_after

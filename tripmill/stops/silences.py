@@ -1,92 +1,109 @@
-"""Silences: steps between two fixes that are too long to say what happened. Each is a stay, travel or a gap."""
+"""Silences: steps between two fixes that are too long to show what happened. Each is a stop, travel or a gap."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
-from tripmill.stops.circles import STAY, Stays
-from tripmill.stops.motion import RIDING_MPS, WALKING_MPS
-from tripmill.tracks import Tracks
+from tripmill.stops.candidates import CANDIDATE, Candidates
+from tripmill.stops.speeds import MAX_WALKING_MPS, MIN_RIDING_MPS, apart_m, speeds_mps
+from tripmill.tracks import Tracks, track_holding
 
-GLIMPSE_S = 120.0  # the speed on each side of a silence is taken over this long
-REGAIN_S = 180.0  # a receiver may take this long to find the sky again, and a vehicle gets far meanwhile
+# Both are chosen with the GeoLife and Bay Area sets in view.
+_SPEED_WINDOW_S = 120.0  # the speed on each side of a silence is taken over this long
+_REACQUIRE_S = 180.0  # a receiver may take this long to find the satellites again, and a vehicle gets far meanwhile
 
 
 class Silences(NamedTuple):
-    """Each follows the fix `before`, and ends `distance_m` away."""
+    """The time of each silence, the fix before it, and the distance from that fix to the one after it."""
 
     spans: Spans
-    before: Ints
+    fix_before: Ints
+    distance_m: Floats
+
+
+class GapSpans(NamedTuple):
+    """The time of each gap, and the distance across the silence that it lies in."""
+
+    spans: Spans
     distance_m: Floats
 
 
 def find_silences(tracks: Tracks, silence_s: float) -> Silences:
     """The steps that last longer than `silence_s`."""
-    bounds, time_s, lat, lon = tracks
-    before = _before_silences(tracks, float(silence_s))
-    spans = Spans.of(np.searchsorted(bounds, before, "right") - 1, time_s[before], time_s[before + 1])
-    return Silences(spans, before, distances_m(lat[before], lon[before], lat[before + 1], lon[before + 1]))
+    before = _fixes_before_silences(tracks, float(silence_s))
+    spans = Spans.of(track_holding(tracks, before), tracks.time_s[before], tracks.time_s[before + 1])
+    return Silences(spans, before, apart_m(tracks, before, before + 1))
 
 
-def silent_stays(tracks: Tracks, silences: Silences, settings: StopSettings) -> Stays:
-    """Silences that end nearby, less the time needed to get there, as stays where the signal was lost.
+def silent_stops(tracks: Tracks, silences: Silences, settings: StopSettings) -> Candidates:
+    """A stop for each silence that ends nearby. It lies where the signal was lost, and ends in time to get away."""
+    leaving_mps = _leaving_speeds_mps(tracks, silences, settings)
+    stops = np.zeros(len(silences.fix_before), CANDIDATE)
+    stops["track"] = silences.spans.track
+    stops["first"] = silences.fix_before
+    stops["last"] = silences.fix_before
+    stops["start_s"] = silences.spans.start_s
+    stops["end_s"] = silences.spans.end_s - np.ceil(silences.distance_m / leaving_mps)
+    stops["lat"] = tracks.lat[silences.fix_before]
+    stops["lon"] = tracks.lon[silences.fix_before]
+    stops["weight"] = 1
 
-    Whoever walks into a silence and rides out of it has boarded there, and left at the speed of the ride. Whoever
-    rides in is given no such credit, so a tunnel or a subway is no stay.
+    ends_nearby = silences.distance_m <= np.maximum(settings.reach_m, _REACQUIRE_S * leaving_mps)
+    return stops[ends_nearby & (silences.spans.duration_s <= settings.max_silence_s)]
+
+
+def _leaving_speeds_mps(tracks: Tracks, silences: Silences, settings: StopSettings) -> Floats:
+    """The speed at which a subject would have left a stop in each silence.
+
+    Someone who walks into a silence and rides out of it has boarded there, and left at the speed of the ride. Anyone
+    else is taken to leave slowly. So a ride through a tunnel uses up its silence, and is no stop.
     """
-    spans, before, metres = silences
-    start_s, end_s = spans.start.imag, spans.end.imag
-    first, past = spans.widened(GLIMPSE_S).fixes(tracks)
-    speed_in, speed_out = _speeds_mps(tracks, first, before), _speeds_mps(tracks, before + 1, past - 1)
-    pace = np.where((speed_in < WALKING_MPS[1]) & (speed_out > RIDING_MPS), speed_out, settings.slow_speed_mps)
-    stays = np.zeros(len(before), STAY)
-    stays["track"], stays["first"], stays["last"], stays["weight"] = spans.track, before, before, 1
-    stays["lat"], stays["lon"] = tracks.lat[before], tracks.lon[before]
-    stays["start_s"], stays["end_s"] = start_s, end_s - np.ceil(metres / pace)
-    return stays[
-        (metres <= np.maximum(settings.reach_m, REGAIN_S * pace)) & (spans.duration_s <= settings.max_silence_s)
-    ]
+    first, past = silences.spans.widened(_SPEED_WINDOW_S).fixes(tracks)
+    speed_in_mps = _speeds_between_mps(tracks, first, silences.fix_before)
+    speed_out_mps = _speeds_between_mps(tracks, silences.fix_before + 1, past - 1)
+    boarded = (speed_in_mps < MAX_WALKING_MPS) & (speed_out_mps > MIN_RIDING_MPS)
+    return np.where(boarded, speed_out_mps, settings.slow_speed_mps)
 
 
-def find_gaps(silences: Silences, accounted: Spans, settings: StopSettings) -> tuple[Spans, Floats]:
-    """What is left of silences beside the time `accounted` for, if it is too long to be travel; and its metres."""
+def _speeds_between_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
+    return speeds_mps(apart_m(tracks, first, last), tracks.time_s[last] - tracks.time_s[first])
+
+
+def find_gaps(silences: Silences, explained: Spans, settings: StopSettings) -> GapSpans:
+    """What is left of each silence when the `explained` time is taken out, if that is too long to be travel."""
     travel_s = settings.unseen_kilometre_s * np.sqrt(silences.distance_m / 1000)
-    allowed_s = travel_s.clip(max(settings.silence_s, settings.min_duration_s))
-    left = silences.spans.take(silences.spans.duration_s > allowed_s).without(accounted)
-    silence = silences.spans.holding(left.start)
-    untracked = left.duration_s > allowed_s[silence]
-    return left.take(untracked), silences.distance_m[silence[untracked]]
-
-
-def _speeds_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
-    metres = distances_m(tracks.lat[first], tracks.lon[first], tracks.lat[last], tracks.lon[last])
-    speeds: Floats = metres / (tracks.time_s[last] - tracks.time_s[first]).clip(1)
-    return speeds
+    allowed_s = travel_s.clip(min=max(settings.silence_s, settings.min_duration_s))
+    too_long = silences.spans.take(silences.spans.duration_s > allowed_s)
+    unexplained = too_long.without(explained)
+    silence = silences.spans.holding(unexplained.start)
+    is_gap = unexplained.duration_s > allowed_s[silence]
+    return GapSpans(unexplained.take(is_gap), silences.distance_m[silence[is_gap]])
 
 
 @kernel
 def observed_s(tracks: Tracks, first: Ints, past: Ints, silence_s: float) -> Floats:
-    """The time that is not silent among each range of fixes."""
+    """For each range of fixes from `first` up to `past`, the time between them that is not silent."""
     seconds = np.zeros(len(first))
     for row in range(len(first)):
-        total = 0.0
-        for i in range(first[row] + 1, past[row]):
-            step = tracks.time_s[i] - tracks.time_s[i - 1]
-            total += step if step <= silence_s else 0.0
-        seconds[row] = total
+        total_s = 0.0
+        for fix in range(first[row] + 1, past[row]):
+            step_s = tracks.time_s[fix] - tracks.time_s[fix - 1]
+            total_s += step_s if step_s <= silence_s else 0.0
+        seconds[row] = total_s
     return seconds
 
 
 @kernel
-def _before_silences(tracks: Tracks, silence_s: float) -> Ints:
+def _fixes_before_silences(tracks: Tracks, silence_s: float) -> Ints:
     bounds, time_s, _, _ = tracks
-    before, count = np.empty(len(time_s), np.int64), 0
+    before = np.empty(len(time_s), np.int64)
+    count = 0
     for track in range(len(bounds) - 1):
-        for i in range(bounds[track], bounds[track + 1] - 1):
-            if time_s[i + 1] - time_s[i] > silence_s:
-                before[count], count = i, count + 1
+        for fix in range(bounds[track], bounds[track + 1] - 1):
+            if time_s[fix + 1] - time_s[fix] > silence_s:
+                before[count] = fix
+                count += 1
     return before[:count]

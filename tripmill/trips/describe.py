@@ -1,4 +1,4 @@
-"""What is measured of each trip: its ends, its length, and whether an occupied run is a plausible fare."""
+"""Trips as a frame, with what is measured of each: its ends, its length, and whether a fare is plausible."""
 
 from typing import NamedTuple
 
@@ -7,25 +7,32 @@ import pandas as pd
 
 from tripmill.geodesy import distance_m
 from tripmill.ids import content_ids
-from tripmill.kernels import Floats, Ints, in_threads, kernel, shares
+from tripmill.kernels import Flags, Floats, Ints, in_threads, kernel, shares
 from tripmill.settings import Settings
 from tripmill.settings.trips import TripSettings
 from tripmill.spans import Spans
 from tripmill.stops.silences import observed_s
 from tripmill.tracks import Ordered, Tracks
-from tripmill.trips.runs import Kind, meter
+from tripmill.trips.cutting import TripSpans
+from tripmill.trips.runs import Kind, meter_states
 
-JITTER_M = 20.0  # a receiver at rest wanders about this far, which must not add up to distance
-ENDS = ["origin_lat", "origin_lon", "destination_lat", "destination_lon"]
+_JITTER_M = 20.0  # by judgement: a receiver at rest wanders about this far, which must not add up to distance
+_MARKED_BY_FIXES = ("given", "paid", "cut")  # the statuses of the trips that are not inferred from stops
 
 
-class Cut(NamedTuple):
-    """The time and status of each trip, and the time and `stop_id, lat, lon` of each stop. Both are in order."""
+class SortedStops(NamedTuple):
+    """Stops in order of subject and time: the time of each, and a frame of `stop_id, lat, lon, is_transfer`."""
 
     spans: Spans
-    status: pd.Series
-    stays: Spans
-    stops: pd.DataFrame
+    frame: pd.DataFrame
+
+
+class _TripEnds(NamedTuple):
+    """One end of each trip: where it is, and the stop that it lies in, if any."""
+
+    lat: Floats
+    lon: Floats
+    stop_id: pd.Series
 
 
 def trip_ids(subjects: pd.Series | pd.Index, started_s: Floats) -> pd.Index:
@@ -33,67 +40,99 @@ def trip_ids(subjects: pd.Series | pd.Index, started_s: Floats) -> pd.Index:
     return content_ids("t", subjects, started_s)
 
 
-def described(fixes: Ordered, cut: Cut, settings: Settings, threads: int | None) -> pd.DataFrame:
-    """A frame like the table `trips`."""
-    tracks, (first, past) = fixes.tracks, cut.spans.fixes(fixes.tracks)
-    ends = _ends(tracks, cut, first, past)
-    points = np.column_stack([ends[name] for name in ENDS])
-    parts = [slice(*share) for share in shares(np.append(0, np.cumsum(past - first)), threads)]
-    metres = np.concatenate(
-        in_threads(lambda part: _lengths_m(tracks, first[part], past[part], points[part]), parts, threads)
-    )
-    trips = cut.spans.frame(fixes.subjects)
-    trips.insert(1, "trip_id", trip_ids(trips.subject, cut.spans.start.imag))
-    return trips.assign(
-        distance_m=metres,
+def trips_table(
+    fixes: Ordered, trips: TripSpans, stops: SortedStops, settings: Settings, threads: int | None
+) -> pd.DataFrame:
+    """A frame like the table `trips`. The trips must be in order."""
+    tracks = fixes.tracks
+    spans = trips.spans
+    first, past = spans.fixes(tracks)
+    is_inferred = ~trips.status.isin(_MARKED_BY_FIXES)
+    origin = _ends(tracks, stops, stops.spans.holding(spans.start), first, is_inferred)
+    destination = _ends(tracks, stops, stops.spans.holding(spans.end), past - 1, is_inferred)
+    length_m = _lengths_m(tracks, first, past, origin, destination, threads)
+
+    frame = spans.frame(fixes.subjects)
+    frame.insert(1, "trip_id", trip_ids(frame.subject, spans.start_s))
+    return frame.assign(
+        distance_m=length_m,
         observed_s=observed_s(tracks, first, past, float(settings.stops.silence_s)),
-        status=_judged(cut.status, metres, cut.spans.duration_s, settings.trips),
-        **ends,
-        trip=_labels(fixes.frame, first).where(cut.status == "given"),
+        status=_with_fares_judged(trips, length_m, settings.trips),
+        origin_lat=origin.lat,
+        origin_lon=origin.lon,
+        destination_lat=destination.lat,
+        destination_lon=destination.lon,
+        origin_stop_id=origin.stop_id,
+        destination_stop_id=destination.stop_id,
+        trip=_trip_values(fixes.frame, first).where(trips.status == "given"),
         occupied=_mostly_occupied(fixes.frame, first, past),
-        is_long_distance=metres >= settings.trips.long_distance_m,
+        is_long_distance=length_m >= settings.trips.long_distance_m,
     )
 
 
-def _ends(tracks: Tracks, cut: Cut, first: Ints, past: Ints) -> dict[str, pd.Series]:
-    """A journey runs from the centre of a stop to that of the next. Other trips run between their own fixes."""
-    is_journey = ~cut.status.isin(["given", "paid", "cut"])
-    positions, ids = {}, {}
-    for end, moment, fix in (("origin", cut.spans.start, first), ("destination", cut.spans.end, past - 1)):
-        stop = cut.stops.reindex(cut.stays.holding(moment)).reset_index(drop=True)
-        positions[f"{end}_lat"] = stop.lat.where(is_journey & stop.lat.notna(), tracks.lat[fix])
-        positions[f"{end}_lon"] = stop.lon.where(is_journey & stop.lon.notna(), tracks.lon[fix])
-        ids[f"{end}_stop_id"] = stop.stop_id.astype("str")
-    return positions | ids
+def _ends(tracks: Tracks, stops: SortedStops, stop_row: Ints, fix: Ints, is_inferred: Flags) -> _TripEnds:
+    """An inferred trip ends at the centre of its stop. Any other trip, or one whose `stop_row` is -1, ends at `fix`."""
+    stop = stops.frame.reindex(stop_row).reset_index(drop=True)
+    at_stop = is_inferred & stop.lat.notna() & stop.lon.notna()
+    lat = np.where(at_stop, stop.lat, tracks.lat[fix])
+    lon = np.where(at_stop, stop.lon, tracks.lon[fix])
+    return _TripEnds(lat, lon, stop.stop_id.astype("str"))
 
 
-def _judged(status: pd.Series, metres: Floats, duration_s: Floats, settings: TripSettings) -> pd.Series:
-    short = (metres < settings.min_fare_m) | (duration_s < settings.min_fare_s)
-    status = status.mask((status == "paid") & short, "too_short")
-    return status.mask(status.isin(["paid", "cut", "too_short"]) & (duration_s > settings.max_fare_s), "meter_stuck")
+def _with_fares_judged(trips: TripSpans, length_m: Floats, settings: TripSettings) -> pd.Series:
+    """The status of each trip, with fares that are too short or too long marked as such."""
+    status = pd.Series(trips.status)
+    duration_s = trips.spans.duration_s
+    too_short = (status == "paid") & ((length_m < settings.min_fare_m) | (duration_s < settings.min_fare_s))
+    too_long = status.isin(["paid", "cut"]) & (duration_s > settings.max_fare_s)
+    return status.mask(too_short, "too_short").mask(too_long, "meter_stuck")
 
 
-def _labels(fixes: pd.DataFrame, first: Ints) -> pd.Series:
-    labels = fixes.trip.array.take(first) if "trip" in fixes else None
-    return pd.Series(labels, index=pd.RangeIndex(len(first)), dtype="str")
+def _trip_values(fixes: pd.DataFrame, rows: Ints) -> pd.Series:
+    """The `trip` value of some fixes, as text."""
+    values = fixes.trip.array.take(rows) if "trip" in fixes else None
+    return pd.Series(values, index=pd.RangeIndex(len(rows)), dtype="str")
 
 
 def _mostly_occupied(fixes: pd.DataFrame, first: Ints, past: Ints) -> pd.arrays.BooleanArray:
-    states = meter(fixes)
-    seen = (np.flatnonzero(states == kind) for kind in (Kind.OCCUPIED, Kind.VACANT))
-    occupied, vacant = (np.searchsorted(rows, past) - np.searchsorted(rows, first) for rows in seen)
-    return pd.arrays.BooleanArray(occupied >= vacant, occupied + vacant == 0)
+    """Whether each range of fixes is occupied at least as often as vacant. It is missing if no fix says either."""
+    states = meter_states(fixes)
+
+    def count(kind: Kind) -> Ints:
+        rows = np.flatnonzero(states == kind.value)
+        return np.searchsorted(rows, past) - np.searchsorted(rows, first)
+
+    occupied = count(Kind.OCCUPIED)
+    vacant = count(Kind.VACANT)
+    return pd.arrays.BooleanArray(occupied >= vacant, mask=occupied + vacant == 0)
+
+
+def _lengths_m(
+    tracks: Tracks, first: Ints, past: Ints, origin: _TripEnds, destination: _TripEnds, threads: int | None
+) -> Floats:
+    """The length of each trip, whose fixes are `first` up to `past`."""
+    ends = np.column_stack([origin.lat, origin.lon, destination.lat, destination.lon])
+
+    def in_share(share: tuple[int, int]) -> Floats:
+        trips = slice(*share)
+        return _lengths_without_jitter_m(tracks, first[trips], past[trips], ends[trips])
+
+    fixes_so_far = np.append(0, np.cumsum(past - first))
+    return np.concatenate(in_threads(in_share, shares(fixes_so_far, threads), threads))
 
 
 @kernel
-def _lengths_m(tracks: Tracks, first: Ints, past: Ints, ends: Floats) -> Floats:
-    """From each origin to its destination, through the fixes that lie beyond jitter from the last one used."""
-    metres = np.zeros(len(first))
+def _lengths_without_jitter_m(tracks: Tracks, first: Ints, past: Ints, ends: Floats) -> Floats:
+    """The distance from origin to destination, through each fix that is beyond jitter from the last one used."""
+    lengths_m = np.zeros(len(first))
     for trip in range(len(first)):
-        lat, lon, total = ends[trip, 0], ends[trip, 1], 0.0
-        for i in range(first[trip], past[trip]):
-            step = distance_m(lat, lon, tracks.lat[i], tracks.lon[i])
-            if step > JITTER_M:
-                lat, lon, total = tracks.lat[i], tracks.lon[i], total + step
-        metres[trip] = total + distance_m(lat, lon, ends[trip, 2], ends[trip, 3])
-    return metres
+        origin_lat, origin_lon, destination_lat, destination_lon = ends[trip]
+        lat, lon = origin_lat, origin_lon
+        total_m = 0.0
+        for fix in range(first[trip], past[trip]):
+            step_m = distance_m(lat, lon, tracks.lat[fix], tracks.lon[fix])
+            if step_m > _JITTER_M:
+                lat, lon = tracks.lat[fix], tracks.lon[fix]
+                total_m += step_m
+        lengths_m[trip] = total_m + distance_m(lat, lon, destination_lat, destination_lon)
+    return lengths_m

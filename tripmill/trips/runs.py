@@ -1,4 +1,4 @@
-"""Runs of fixes that say the same about their trip: one `trip` value, or one state of the meter."""
+"""Runs of fixes that say the same about their trip: one `trip` value, or one state of a taxi's meter."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.columns import booleans
 from tripmill.kernels import Ints
 from tripmill.spans import Spans
-from tripmill.tracks import Ordered, Tracks
+from tripmill.tracks import Ordered, Tracks, track_holding
 
 
 class Kind(IntEnum):
-    """What a fix says of its trip. A `trip` value wins over the meter."""
+    """What a fix says of its trip. A fix with a `trip` value is `LABELLED`, whatever its meter says."""
 
     NOTHING = -1
     VACANT = 0
@@ -20,39 +21,41 @@ class Kind(IntEnum):
     LABELLED = 2
 
 
-class Runs(NamedTuple):
-    """The fixes `first` to `last` of a track."""
+class RunsOfFixes(NamedTuple):
+    """Run `r` is the fixes `first[r]` to `last[r]` of one track, which are all of the `Kind` `kind[r]`."""
 
     kind: Ints
     first: Ints
     last: Ints
 
     def spans(self, tracks: Tracks) -> Spans:
-        """The time of each run."""
-        track = np.searchsorted(tracks.bounds, self.first, "right") - 1
-        return Spans.of(track, tracks.time_s[self.first], tracks.time_s[self.last])
+        """The time of each run, from its first fix to its last."""
+        return Spans.of(track_holding(tracks, self.first), tracks.time_s[self.first], tracks.time_s[self.last])
 
-    def cut(self, firsts: Ints) -> "Runs":
-        """The same, with a new run beginning at each of these fixes."""
-        first = np.union1d(self.first, firsts)
-        kind = self.kind[np.searchsorted(self.first, first, "right") - 1]
-        return Runs(kind, first, np.concatenate([first[1:] - 1, self.last[-1:]]))
+    def cut_before(self, fixes: Ints) -> "RunsOfFixes":
+        """The same runs, with a new one beginning at each of these fixes."""
+        first = np.union1d(self.first, fixes)
+        last = np.concatenate([first[1:] - 1, self.last[-1:]])
+        original_run = np.searchsorted(self.first, first, "right") - 1
+        return RunsOfFixes(self.kind[original_run], first, last)
 
 
-def meter(fixes: pd.DataFrame) -> np.ndarray:
-    """Whether each fix is vacant, occupied or says nothing."""
+def meter_states(fixes: pd.DataFrame) -> np.ndarray:
+    """The `Kind` of each fix by its meter alone: `VACANT`, `OCCUPIED` or `NOTHING`."""
     if "occupied" not in fixes:
         return np.full(len(fixes), Kind.NOTHING, np.int8)
-    states: np.ndarray = fixes.occupied.astype("boolean").to_numpy(np.int8, na_value=Kind.NOTHING)
+    states: np.ndarray = booleans(fixes, "occupied").to_numpy(np.int8, na_value=Kind.NOTHING)
     return states
 
 
-def find_runs(fixes: Ordered) -> Runs:
-    """Every fix in one run. Nothing is bridged: a single vacant fix parts two fares."""
-    frame, bounds = fixes.frame, fixes.tracks.bounds
-    says = meter(frame)
-    if "trip" in frame and frame.trip.count():
-        label = pd.factorize(frame.trip)[0]
-        says = np.where(label >= 0, label + Kind.LABELLED, says)
-    edges = np.union1d(bounds, np.flatnonzero(says[1:] != says[:-1]) + 1)
-    return Runs(np.minimum(says[edges[:-1]], Kind.LABELLED).astype(np.int64), edges[:-1], edges[1:] - 1)
+def find_runs(fixes: Ordered) -> RunsOfFixes:
+    """The runs, which together hold every fix. No run is too short: a single vacant fix parts two fares."""
+    state = meter_states(fixes.frame)
+    if "trip" in fixes.frame and fixes.frame.trip.count():
+        label, _ = pd.factorize(fixes.frame.trip)
+        state = np.where(label >= 0, Kind.LABELLED + label, state)  # each `trip` value is a state of its own
+    changes = np.flatnonzero(state[1:] != state[:-1]) + 1
+    bounds = np.union1d(fixes.tracks.bounds, changes)
+    first = bounds[:-1]
+    kind = np.minimum(state[first], Kind.LABELLED).astype(np.int64)
+    return RunsOfFixes(kind, first, bounds[1:] - 1)

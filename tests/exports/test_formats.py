@@ -146,3 +146,27 @@ def test_a_glob_guards_just_what_it_would_read(town):
         with pytest.raises(UsageError, match="an input"):
             export(town.folder, "stops", town.folder / name)
     assert export(town.folder, "stops", town.folder / "out/new.csv") == len(town.table("stops"))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "advice"),
+    [
+        ({"project": None}, "the path of a project's folder"),
+        ({"project": "nowhere"}, "not a project"),
+        ({"table": ["stops"]}, "the name of a table"),
+        ({"table": "STOPS"}, "did you mean stops"),
+        ({"run": "1"}, "the number of a run"),
+        ({"run": 1.5}, "the number of a run"),
+        ({"run": True}, "the number of a run"),
+        ({"run": 0}, "there is no run 0"),
+        ({"run": 10**30}, "there is no run"),
+    ],
+)
+def test_a_wrong_argument_to_open_table_is_named(town, wrong, advice):
+    with pytest.raises(TripmillError, match=advice):
+        open_table(**{"project": town.folder, "table": "stops"} | wrong)
+
+
+def test_a_run_may_be_named_by_a_value_of_the_runs_table(town):
+    run = open_table(town.folder, "runs").run_id.iloc[0]
+    assert len(open_table(town.folder, "stops", run=run)) == len(town.table("stops"))

@@ -1,0 +1,46 @@
+-- Which trips are released, and which of them stand behind the survey's rates.
+
+-- The survey's rule for the shortest trip, as the run had it.
+SET VARIABLE min_trip_m = (
+    SELECT arg_max(json_extract(settings, '$.survey.min_trip_m'), run_id)::DOUBLE FROM runs WHERE status = 'published'
+);
+
+-- Each trip with its scope, and with the survey's day on which it began. A trip `is_counted` if it enters the totals.
+CREATE TEMP TABLE scoped_trips AS
+WITH flights AS (
+    SELECT DISTINCT trip_id, true AS is_flight FROM legs WHERE mode = 'air'
+)
+SELECT
+    trips.subject,
+    trip_id,
+    trips.started_at,
+    trips.finished_at,
+    distance_m,
+    main_mode,
+    days.status AS day_status,
+    CASE
+        WHEN distance_m < getvariable('min_trip_m') THEN 'too_short'
+        WHEN is_long_distance OR is_flight THEN 'long_distance'
+        ELSE 'everyday'
+    END AS scope,
+    coalesce(scope <> 'too_short' AND days.weight > 0 AND trips.started_at <= days.finished_at, false) AS is_counted
+FROM trips
+LEFT JOIN flights USING (trip_id)
+ASOF LEFT JOIN days ON days.subject = trips.subject AND days.started_at <= trips.started_at;
+
+-- The scopes in which enough people have a counted trip with legs. Such a trip adds to every measure of `trip_rates`.
+CREATE TEMP TABLE shown_scopes AS
+SELECT scope
+FROM scoped_trips
+WHERE is_counted AND main_mode IS NOT NULL
+GROUP BY scope
+HAVING are_enough(count(DISTINCT subject));
+
+-- Where a survey hides its long-distance rates, it hides those trips too.
+SET VARIABLE hides_long_distance = (
+    SELECT EXISTS (FROM days) AND 'long_distance' NOT IN (FROM shown_scopes)
+);
+CREATE TEMP VIEW hidden_trips AS
+FROM scoped_trips WHERE scope = 'long_distance' AND getvariable('hides_long_distance');
+CREATE TEMP VIEW shown_trips AS
+FROM scoped_trips ANTI JOIN hidden_trips USING (trip_id);

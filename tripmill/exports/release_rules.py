@@ -1,0 +1,205 @@
+"""The tables that can be released: who stands behind each one's figures, and what becomes of each of its columns.
+
+To release a new column, name it in its table's rule. To release a new table, add a rule. If no step in
+`release_steps.py` yet counts the subjects behind its figures, add one there.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ReleaseRule:
+    """The released form of one table. In its SQL the table is called `own`, and the steps' macros are at hand."""
+
+    steps: tuple[str, ...] = ()
+    """The steps that find out what this table may show."""
+    join: str = ""
+    """A join that keeps only the released rows, and may bring in figures that a step has counted anew."""
+    kept: tuple[str, ...] = ()
+    """The columns that are released as they are."""
+    pseudonyms: tuple[str, ...] = ()
+    """The ids that become keyed pseudonyms."""
+    times: tuple[str, ...] = ()
+    """The times that are rounded down."""
+    positions: tuple[str, ...] = ()
+    """The prefix of each `lat` and `lon` pair at which the row's subject was. Such a position becomes the middle of
+    its cell, or is hidden. It is hidden in all tables or in none, as `hide_positions.sql` decides."""
+    computed: Mapping[str, str] = field(default_factory=dict)
+    """The SQL that gives each other released column."""
+    withheld: tuple[str, ...] = ()
+    """The columns that are left out."""
+
+
+def shown_if(condition: str, value: str) -> str:
+    """The SQL for a value that is empty unless a condition holds."""
+    return f"if({condition}, {value}, NULL)"
+
+
+_TRIP_LENGTH = shown_if("length_is_shown(own.trip_id)", "coarse_length(own.distance_m)")
+_LEG_MODE_IS_SHOWN = "mode_is_shown(own.trip_id, own.mode)"
+
+
+def _visited_poi(column: str) -> str:
+    return shown_if(f"visit_is_shown(own.subject, own.{column})", f"pseudonym(own.{column})")
+
+
+# A row of these tables is one subject's record. Each place, mode and weight in it is one that enough subjects share.
+RECORDS = {
+    "stops": ReleaseRule(
+        steps=("positions",),
+        kept=("is_transfer", "status", "is_added"),
+        pseudonyms=("subject", "stop_id"),
+        times=("started_at", "finished_at"),
+        positions=("",),
+        withheld=("radius_m", "observed_s", "purpose", "diary_purpose"),
+    ),
+    "trips": ReleaseRule(
+        steps=("positions", "modes", "lengths"),
+        join="SEMI JOIN shown_trips USING (trip_id)",
+        kept=("status", "occupied", "is_long_distance"),
+        pseudonyms=("subject", "trip_id", "origin_stop_id", "destination_stop_id"),
+        times=("started_at", "finished_at"),
+        positions=("origin_", "destination_"),
+        computed={
+            "distance_m": _TRIP_LENGTH,
+            "main_mode": shown_if("mode_is_shown(own.trip_id, own.main_mode)", "own.main_mode"),
+        },
+        withheld=("observed_s", "trip"),
+    ),
+    "legs": ReleaseRule(
+        steps=("modes", "lengths"),
+        join="SEMI JOIN shown_trips USING (trip_id)",
+        pseudonyms=("subject", "trip_id", "leg_id"),
+        times=("started_at", "finished_at"),
+        computed={
+            "distance_m": _TRIP_LENGTH,
+            "mode": shown_if(_LEG_MODE_IS_SHOWN, "own.mode"),
+            "inferred_mode": shown_if(
+                f"{_LEG_MODE_IS_SHOWN} AND mode_is_shown(own.trip_id, own.inferred_mode)", "own.inferred_mode"
+            ),
+            "confidence": shown_if(_LEG_MODE_IS_SHOWN, "own.confidence"),
+        },
+    ),
+    "days": ReleaseRule(
+        steps=("days",),
+        join="JOIN day_figures AS figures USING (subject, day)",
+        kept=("day", "trips", "status", "inferred_status", "is_valid"),
+        pseudonyms=("subject",),
+        computed={
+            "started_at": shown_if("figures.shows_start", "coarse_time(own.started_at)"),
+            "finished_at": shown_if("figures.shows_finish", "coarse_time(own.finished_at)"),
+            "stopped_s": shown_if("figures.shows_durations", "coarse_duration(own.stopped_s)"),
+            "travelling_s": shown_if("figures.shows_durations", "coarse_duration(own.travelling_s)"),
+            "untracked_s": shown_if("figures.shows_durations", "coarse_duration(own.untracked_s)"),
+            "long_distance_trips": shown_if("NOT getvariable('hides_long_distance')", "own.long_distance_trips"),
+            "weight": "figures.weight",
+        },
+        withheld=("observed_s",),
+    ),
+    "anchors": ReleaseRule(
+        steps=("positions",),
+        kept=("home_confidence", "work_confidence"),
+        pseudonyms=("subject",),
+        positions=("home_", "work_"),
+        withheld=("home_poi_id", "home_days", "work_poi_id", "work_days"),
+    ),
+    "calls": ReleaseRule(
+        steps=("pois",),
+        kept=("stops",),
+        pseudonyms=("subject", "call_id"),
+        times=("started_at", "finished_at"),
+        computed={"poi_id": _visited_poi("poi_id"), "duration_s": "coarse_duration(own.duration_s)"},
+    ),
+    "voyages": ReleaseRule(
+        steps=("pois", "lengths"),
+        kept=("trips",),
+        pseudonyms=("subject", "voyage_id"),
+        times=("started_at", "finished_at"),
+        computed={
+            "origin_poi_id": _visited_poi("origin_poi_id"),
+            "destination_poi_id": _visited_poi("destination_poi_id"),
+            "distance_m": shown_if(
+                "own.voyage_id NOT IN (FROM voyages_with_hidden_lengths)", "coarse_length(own.distance_m)"
+            ),
+        },
+    ),
+}
+
+# A row of these tables sums up many subjects. Enough of them stand behind each figure.
+TOTALS = {
+    # Behind a poi stand its visitors, and behind each count or median those with a visit of that kind.
+    # The evidence may be nearly all one subject's, and the outline is an exact place.
+    "pois": ReleaseRule(
+        steps=("poi_figures",),
+        join="JOIN poi_figures AS figures USING (poi_id)",
+        kept=("importance",),
+        pseudonyms=("poi_id",),
+        computed={
+            "name": shown_if("NOT figures.is_a_home", "own.name"),
+            "lat": "cell_lat(own.lat)",
+            "lon": "cell_lon(own.lat, own.lon)",
+            "subjects": "figures.subjects",
+            "visits": "figures.visits",
+            "pick_ups": "figures.pick_ups",
+            "drop_offs": "figures.drop_offs",
+            "typical_stay_s": "figures.typical_stay_s",
+            "rank": "figures.rank",
+        },
+        withheld=("evidence", "geometry"),
+    ),
+    # Behind a flow stand the subjects who made its trips.
+    "flows": ReleaseRule(
+        steps=("flows",),
+        join="""JOIN shown_flows AS shown
+            ON (shown.origin, shown.destination, shown.day_type, shown.period, shown.mode)
+            IS NOT DISTINCT FROM (own.origin, own.destination, own.day_type, own.period, own.mode)""",
+        kept=("day_type", "period", "mode", "trips", "subjects"),
+        computed={
+            "origin": "end_of_flow(own.origin)",
+            "destination": "end_of_flow(own.destination)",
+            "median_duration_s": shown_if("shown.shows_medians", "coarse_duration(own.median_duration_s)"),
+            "median_distance_m": shown_if("shown.shows_medians", "coarse_length(own.median_distance_m)"),
+        },
+    ),
+    # Behind a cost stand the subjects whose traversals of that edge, in that period, it was learned from.
+    "road_costs": ReleaseRule(
+        steps=("road_costs",),
+        join="JOIN shown_costs AS shown USING (edge_id, period)",
+        kept=("edge_id", "period", "travel_time_s", "speed_mps", "cost", "samples"),
+        computed={"edge_samples": "shown.edge_samples"},
+    ),
+    # Behind a rate stand the people with a counted trip of that scope; those who made none do not count.
+    # Rates and shares are rounded, since exact ones could be solved for a hidden weight or length.
+    "trip_rates": ReleaseRule(
+        steps=("scopes",),
+        join="SEMI JOIN shown_scopes USING (scope)",
+        kept=("scope", "measure", "people", "days"),
+        computed={name: f"three_digits(own.{name})" for name in ("per_day", "low", "high")},
+    ),
+    # Behind a share stand the people with a counted trip or leg by that mode. So too behind 1 less the released ones.
+    "mode_shares": ReleaseRule(
+        steps=("modes",),
+        join="SEMI JOIN shown_shares USING (scope, mode)",
+        kept=("scope", "basis", "mode", "sample"),
+        computed={name: f"three_digits(own.{name})" for name in ("share", "low", "high")},
+    ),
+    # Behind a count stand the diarists who reported its legs.
+    "mode_confusion": ReleaseRule(
+        steps=("mode_confusion",),
+        join="SEMI JOIN shown_confusions USING (diary_mode, inferred_mode)",
+        kept=("diary_mode", "inferred_mode", "legs"),
+    ),
+}
+
+# The road map owes nothing to the tracks.
+MAPS = {
+    "edges": ReleaseRule(
+        kept=(
+            *("edge_id", "way_id", "name", "road_class", "length_m", "speed_mps"),
+            *("wrong_way", "restricted", "geometry"),
+        ),
+    ),
+}
+
+RELEASE_RULES = RECORDS | TOTALS | MAPS

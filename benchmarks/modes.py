@@ -11,10 +11,10 @@ from benchmarks import odd
 from benchmarks.harness import Bench, Table, fastest
 from tripmill import Settings, detect_stops, detect_trips, infer_modes
 from tripmill.modes import ModeModel
-from tripmill.modes.labels import sift_labels, touching
-from tripmill.modes.pieces import Cutter, Travel
+from tripmill.modes.labels import overlaps_any, usable_labels
+from tripmill.modes.pieces import Cutter, TrackedTrips
 from tripmill.modes.scores import score_legs
-from tripmill.modes.steps import Pieces, Steps
+from tripmill.modes.steps import Steps, TripPieces
 from tripmill.settings.modes import ModeSettings
 
 SCORES = ("accuracy", "macro_f1", "change_f1", "covered", "walk", "bike", "bus", "car", "rail")
@@ -50,19 +50,19 @@ def _held_out(bench: Bench) -> Table:
     return Table("Training on GeoLife's diaries", "The run's own metrics. Seconds are those of the whole stage.", [row])
 
 
-def _by_speed(speed_mps: float, steps: Steps, _: ModeSettings) -> Pieces:
+def _by_speed(speed_mps: float, steps: Steps, _: ModeSettings) -> TripPieces:
     return steps.cut(steps.speed_mps < speed_mps)
 
 
-def _by_windows(window_s: float, steps: Steps, _: ModeSettings) -> Pieces:
+def _by_windows(window_s: float, steps: Steps, _: ModeSettings) -> TripPieces:
     window = steps.start_s // window_s
     return steps.cut(window != steps.before(window))
 
 
 def _cuts(fixes: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, diary: pd.DataFrame) -> Table:
     paper, default = Settings(preset="published").modes, Settings().modes
-    labels = sift_labels(diary, paper)[0]
-    travel = Travel.of(fixes, stops, trips[touching(trips, labels)], Settings(), None)
+    labels = usable_labels(diary, paper)[0]
+    travel = TrackedTrips.of(fixes, stops, trips[overlaps_any(trips, labels)], Settings(), None)
 
     def tried(thresholds: str, rules: ModeSettings, cut: Cutter | None = None) -> dict[str, Any]:
         scores = score_legs(ModeModel.built_in(rules).legs(travel.measured(rules, cut=cut)), labels)

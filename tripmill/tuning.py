@@ -10,12 +10,23 @@ import pandas as pd
 from tripmill.clock import seconds
 from tripmill.kernels import Floats
 
+_DAY_S = 86_400
+_COUNTS = ["hits", "found", "true"]
+
 Tally = Callable[[dict[str, Any]], pd.DataFrame]
-"""For some thresholds, rows of `subject, started_at, hits, found, true` whose sums give an F1."""
+"""Takes thresholds, and gives rows of `subject, started_at, hits, found, true` whose sums make an F1."""
 
 
 class Tuned(NamedTuple):
-    """What a search found. `held_out_f1` scores each group under the thresholds that are best for the rest."""
+    """What a search found.
+
+    best: the thresholds that score best on all the diaries.
+    present_f1: the score of the present thresholds.
+    held_out_f1: the score when each group gets the thresholds that are best for the other groups.
+    groups: how many groups were held out in turn.
+    by_people: whether those were parties of people, or else days.
+    cases: how many stays or changes of mode the diaries have.
+    """
 
     best: dict[str, Any]
     present_f1: float
@@ -26,29 +37,44 @@ class Tuned(NamedTuple):
 
 
 def search(present: dict[str, Any], grid: Mapping[str, Sequence[Any]], tally: Tally, party: pd.Series) -> Tuned | None:
-    """Try every combination in the grid; ties go to the `present` thresholds. None if too little can be held out.
+    """Try every combination in the grid. Ties go to the `present` thresholds.
 
-    Subjects with one `party` number are held out together. If the diaries are those of one party, days are held out.
+    Subjects with the same number in `party` are held out together. If all the diaries are those of one party, days
+    are held out. With fewer than two groups to hold out, the result is None.
     """
-    first = tally(present)
-    by_people = party.reindex(first.subject[first.true > 0]).nunique() > 1
+    present_rows = tally(present)
+    diarists = present_rows.subject[present_rows.true > 0]
+    by_people = party.reindex(diarists).nunique() > 1
 
-    def sums(rows: pd.DataFrame) -> pd.DataFrame:
-        group = party.reindex(rows.subject).to_numpy() if by_people else seconds(rows.started_at) // 86_400
-        return rows[["hits", "found", "true"]].astype(float).groupby(group).sum()
+    def counts_by_group(rows: pd.DataFrame) -> pd.DataFrame:
+        group = party.reindex(rows.subject).to_numpy() if by_people else seconds(rows.started_at) // _DAY_S
+        return rows[_COUNTS].astype(float).groupby(group).sum()
 
-    groups = sums(first).query("true > 0").index
+    groups = counts_by_group(present_rows).query("true > 0").index
     if len(groups) < 2:
         return None
-    candidates = [present, *(dict(zip(grid, values, strict=True)) for values in product(*grid.values()))]
-    counts = np.array([sums(tally(candidate)).reindex(groups, fill_value=0) for candidate in candidates])
+
+    combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    candidates = [present, *combinations]
+    # The axes are the candidate, the group, and the three counts.
+    counts = np.array([counts_by_group(tally(candidate)).reindex(groups, fill_value=0) for candidate in candidates])
     totals = counts.sum(axis=1)
-    chosen_without = _f1(totals[:, None] - counts).argmax(axis=0)
-    held_out = counts[chosen_without, np.arange(len(groups))].sum(axis=0)
-    best = candidates[_f1(totals).argmax()]
-    return Tuned(best, float(_f1(totals[0])), float(_f1(held_out)), len(groups), by_people, int(totals[0, 2]))
+
+    counts_of_other_groups = totals[:, None] - counts
+    best_for_other_groups = _f1(counts_of_other_groups).argmax(axis=0)
+    held_out_counts = counts[best_for_other_groups, np.arange(len(groups))]
+    return Tuned(
+        best=candidates[_f1(totals).argmax()],
+        present_f1=float(_f1(totals[0])),
+        held_out_f1=float(_f1(held_out_counts.sum(axis=0))),
+        groups=len(groups),
+        by_people=by_people,
+        cases=int(present_rows.true.sum()),
+    )
 
 
 def _f1(counts: Floats) -> Floats:
-    f1: Floats = 2 * counts[..., 0] / (counts[..., 1] + counts[..., 2]).clip(1)
+    """The F1 of counts whose last axis is hits, found and true."""
+    hits, found, true = np.moveaxis(counts, -1, 0)
+    f1: Floats = 2 * hits / (found + true).clip(1)
     return f1

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from tests.modes.journeys import TURN, journey
 from tripmill import Settings
 from tripmill.geodesy import distance_m
-from tripmill.modes.corridors import Corridors, Marks
+from tripmill.modes.corridors import CellEntries, Corridors
 from tripmill.modes.habits import Habits, route_sketches, with_neighbours
 from tripmill.modes.labels import seconds_by_mode
-from tripmill.modes.pieces import Travel
-from tripmill.modes.steps import NOISE_MPS, VAGUE_M, Stretches, take_steps
+from tripmill.modes.pieces import TrackedTrips
+from tripmill.modes.steps import MAX_FIX_ERROR_M, MAX_SPEED_ERROR_MPS, StretchFixes, take_steps
 from tripmill.modes.walks import likeliest_states
 from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
@@ -45,13 +45,13 @@ def test_a_step_ends_at_the_first_fix_that_is_late_and_sharp_enough(fixes, step_
     lat, lon = np.random.default_rng(len(fixes)).normal(50, 0.01, (2, len(time_s)))
     kept = [0]
     for i in range(1, len(time_s) - 1):
-        late = time_s[i] - time_s[kept[-1]] >= max(step_s, error_m[[i, kept[-1]]].max() / NOISE_MPS)
-        if late and error_m[i] <= VAGUE_M and time_s[-1] - time_s[i] >= step_s / 2:
+        late = time_s[i] - time_s[kept[-1]] >= max(step_s, error_m[[i, kept[-1]]].max() / MAX_SPEED_ERROR_MPS)
+        if late and error_m[i] <= MAX_FIX_ERROR_M and time_s[-1] - time_s[i] >= step_s / 2:
             kept.append(i)
     kept.append(len(time_s) - 1)
 
     points, zero = np.column_stack([time_s, lat, lon]), np.zeros(1, np.int64)
-    inner = Stretches(zero, zero + 1, zero + len(time_s) - 1, points[:1], points[-1:])
+    inner = StretchFixes(zero, zero + 1, zero + len(time_s) - 1, points[:1], points[-1:])
     steps = take_steps(frozen_tracks(np.array([0, len(lat)]), time_s, lat, lon), error_m, inner, step_s)
     assert list(zip(steps.start_s, steps.end_s, strict=True)) == list(pairwise(time_s[kept]))
     assert list(steps.length_m) == pytest.approx(
@@ -81,7 +81,7 @@ def test_shared_time_is_the_count_of_shared_seconds(own, others):
 
 def published_pieces(*spells):
     fixes, rules = journey(spells, every_s=10, noise_m=0).assign(trip="a"), Settings(preset="published")
-    return Travel.of(fixes, None, None, rules, 1).measured(rules.modes).pieces
+    return TrackedTrips.of(fixes, None, None, rules, 1).measured(rules.modes).pieces
 
 
 def test_a_turning_point_is_slow_and_straight():
@@ -99,7 +99,7 @@ def test_alike_pieces_are_congestion_and_are_joined():
 
 def routes(*cells):
     piece = np.repeat(np.arange(len(cells)), [len(route) for route in cells])
-    return Marks(piece, np.concatenate(cells), np.zeros(len(piece)))
+    return CellEntries(piece, np.concatenate(cells), np.zeros(len(piece)))
 
 
 def posteriors(*buses):

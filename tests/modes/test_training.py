@@ -10,7 +10,7 @@ from tests.modes.journeys import BUS, WALK, at, journey
 from tripmill import Settings, infer_modes, train_modes
 from tripmill.errors import InputError, UsageError
 from tripmill.modes import ModeModel, training
-from tripmill.modes.labels import sift_labels
+from tripmill.modes.labels import usable_labels
 from tripmill.modes.prior import EXTENDED
 from tripmill.modes.scores import calibration_error, score_legs
 from tripmill.modes.tuning import companions, search_turning_points
@@ -31,7 +31,7 @@ def test_an_update_that_does_better_is_adopted_and_serves_strangers(trained):
     assert figures["adopted"] and figures["held_out_by_people"]
     assert figures["held_out_accuracy"] == figures["updated_accuracy"] > figures["built_in_accuracy"]
     strangers = simulate_people(make_town(), seed=7, people=6, days=3, interval_s=10)
-    labels = sift_labels(strangers.legs.replace({"mode": {"car": "bus"}}), Settings().modes)[0]
+    labels = usable_labels(strangers.legs.replace({"mode": {"car": "bus"}}), Settings().modes)[0]
     before, after = (score_legs(infer_modes(strangers.fixes, model=model), labels) for model in (None, trained))
     assert after["accuracy"] > before["accuracy"]
 
@@ -76,7 +76,7 @@ def test_one_person_is_judged_on_held_out_days():
 
 def test_day_long_and_conflicting_labels_are_set_aside():
     rows = [(0, 86_400, "bike"), (0, 330, "walk"), (300, 900, "bus"), (1000, 2000, "car"), (1200, 1800, "bus")]
-    labels, counts = sift_labels(diary(*rows, rows[1], (3000, 4000, None)), Settings().modes)
+    labels, counts = usable_labels(diary(*rows, rows[1], (3000, 4000, None)), Settings().modes)
     assert list(labels["mode"]) == ["walk", "bus"]
     assert counts == {"labels_day_long": 1, "labels_conflicting": 2, "labels_usable": 2}
 
@@ -100,7 +100,7 @@ def test_a_mode_that_diaries_often_deny_loses_confidence(people):
     )
     walks = infer_modes(people.fixes, model=train_modes(people.fixes, doubted)).query("mode == 'walk'")
     confirmed = (doubted["mode"][people.legs["mode"] == "walk"] == "walk").mean()
-    assert walks.confidence.mean() == pytest.approx(confirmed, abs=0.1)  # the first trust still weighs a little
+    assert walks.confidence.mean() == pytest.approx(confirmed, abs=0.1)  # the default calibration still weighs a little
 
 
 def test_scores_count_labels_and_changes():

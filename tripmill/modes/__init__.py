@@ -5,7 +5,7 @@ import pandas as pd
 from tripmill.errors import UsageError
 from tripmill.modes.legs import correct_modes, fixed_legs, main_modes
 from tripmill.modes.model import ModeModel
-from tripmill.modes.pieces import Travel
+from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.training import train
 from tripmill.settings import Settings
 
@@ -27,10 +27,12 @@ def infer_modes(
     names the modes. A trip's legs depend only on its own fixes, the stops inside it, and the model.
     """
     settings = settings or Settings()
-    travel = Travel.of(fixes, stops, trips, settings, threads)
+    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)
     if settings.modes.fixed != "none":
-        return fixed_legs(travel.stops, travel.trips, settings.modes.fixed)
-    return (model or ModeModel.built_in(settings.modes)).legs(travel.measured(settings.modes, threads))
+        return fixed_legs(tracked.stops, tracked.trips, settings.modes.fixed)
+    if model is None:
+        model = ModeModel.built_in(settings.modes)
+    return model.legs(tracked.measured(settings.modes, threads))
 
 
 def train_modes(
@@ -44,11 +46,11 @@ def train_modes(
 ) -> ModeModel:
     """A model for `infer_modes`, from a diary of `subject, started_at, finished_at, mode`.
 
-    It is the built-in model unless the diary's update does better on held-out people, or days if there is one
-    person. Its `figures` say which, and give the held-out scores.
+    The built-in model is updated from the diary. The update is returned only if it does better on held-out people,
+    or on held-out days if there is one person. The model's `figures` say whether it did, and give the scores.
     """
     settings = settings or Settings()
     if settings.modes.fixed != "none":
         raise UsageError(f"every leg is {settings.modes.fixed}, so there is nothing to train; set modes.fixed to none")
-    travel = Travel.of(fixes, stops, trips, settings, threads)
-    return train(travel.measured(settings.modes, threads), diary, settings.modes)
+    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)
+    return train(tracked.measured(settings.modes, threads), diary, settings.modes)

@@ -1,100 +1,158 @@
-"""What is measured of a whole piece to tell the modes apart. NaN stands for what its fixes cannot tell."""
+"""The features of a whole piece that tell the modes apart. A feature is NaN where the fixes cannot show it.
+
+The constants were set by judgement, for the reasons beside them, and checked against GeoLife's diaries.
+"""
 
 import numpy as np
 
 from tripmill.kernels import Flags, Floats
-from tripmill.modes.steps import Pieces
-from tripmill.modes.walks import WALKING_MPS
+from tripmill.modes.steps import TripPieces
+from tripmill.modes.walks import FASTEST_WALK_MPS
 
-MOVING_MPS = 0.5  # less is the jitter of a receiver at rest
+MOVING_MPS = 0.5  # a lower speed is the jitter of a receiver at rest
 HALT_MPS = 1.5  # a vehicle that halts for a few seconds still covers some ground within the step
-TOWN_MPS = 14.0  # 50 km/h
-BOARDING_S = 45.0  # a longer halt is at a red light
-STEADY = 0.1  # the change of speed, from one step to the next, that counts as none
-CORNER_DEG, CORNER_MPS = 30.0, 2.5  # slower than this, jitter turns corners too
-COARSE_S = 45.0  # longer steps hide halts and corners
-NEED_DETAIL = ("top_speed_mps", "fast_share", "standing_share", "peak_ratio")  # long steps average these away
-SILENCE_S = (75.0, 600.0)  # within these limits, a silence is three times the receiver's usual pause
-SPEED_CLASSES, CLASSES_PER_E = 128, 20  # speeds are ranked in classes 5% wide, from MOVING_MPS to 300 m/s
+TOWN_LIMIT_MPS = 14.0  # 50 km/h
+LONGEST_BOARDING_S = 45.0  # a longer halt is at a red light, and not at a bus stop
+STEADY_CHANGE = 0.1  # a step is steady if its speed differs by less than this share from that of the step before
+CORNER_DEG = 30.0  # a gentler turn within one step is a bend in the road
+SLOWEST_CORNER_MPS = 2.5  # at a lower speed, jitter alone makes such turns
+
+LONGEST_DETAILED_STEP_S = 45.0  # a longer step hides halts and corners
+LEAST_DETAILED_SHARE = 0.25  # a piece shows detail only if detailed steps cover more than this share of its length
+# Long steps average these features away, so they are unknown for a piece that shows no detail.
+FEATURES_THAT_NEED_DETAIL = ("top_speed_mps", "fast_share", "standing_share", "peak_ratio")
+
+# A step is a silence if it lasts this many times the receiver's usual step, within the two limits below.
+SILENCE_FACTOR = 3
+SHORTEST_SILENCE_S = 75.0
+ALWAYS_A_SILENCE_S = 600.0
+
+# Quantiles of speed are read from a histogram. Its classes are 5% wide, and run from `MOVING_MPS` to 300 m/s.
+SPEED_CLASSES = 128
+CLASSES_PER_LOG_UNIT = 20
+TOP_SPEED_QUANTILE = 0.9  # the very highest speeds are errors of the receiver
 
 
-def leg_features(pieces: Pieces) -> dict[str, Floats]:
-    """The features of each piece, by the names of their nodes."""
-    speeds, seen = _speeds(pieces), _seen(pieces)
-    features = speeds | _halts(pieces, seen, speeds["top_speed_mps"]) | _smoothness(pieces, seen) | _course(pieces)
-    is_coarse = pieces.total(seen) == 0
-    return features | {name: np.where(is_coarse, np.nan, features[name]) for name in NEED_DETAIL}
+def extended_features(pieces: TripPieces) -> dict[str, Floats]:
+    """The default network's features of each piece, by the names of their nodes."""
+    is_detailed = _is_detailed(pieces)
+    features = _speed_features(pieces)
+    features |= _halt_features(pieces, is_detailed, features["top_speed_mps"])
+    features |= _smoothness_features(pieces, is_detailed)
+    features |= _route_features(pieces)
+    shows_no_detail = pieces.total(is_detailed) == 0
+    for name in FEATURES_THAT_NEED_DETAIL:
+        features[name] = np.where(shows_no_detail, np.nan, features[name])
+    return features
 
 
-def _speeds(pieces: Pieces) -> dict[str, Floats]:
-    steps, count = pieces.steps, len(pieces.stretch)
-    rank = np.log(np.maximum(steps.pace_mps / MOVING_MPS, 1)) * CLASSES_PER_E
-    cell = pieces.spread(np.arange(count) * SPEED_CLASSES) + np.minimum(rank, SPEED_CLASSES - 1).astype(np.int64)
-    moving_s = np.minimum(steps.duration_s, COARSE_S) * (steps.pace_mps > MOVING_MPS)
-    below_s = np.bincount(cell, moving_s, count * SPEED_CLASSES).reshape(count, SPEED_CLASSES).cumsum(axis=1)
+def _is_detailed(pieces: TripPieces) -> Flags:
+    """Whether each step shows halts and corners: it is short, so is the one before, and its piece has many such."""
+    steps = pieces.steps
+    is_short = steps.duration_s <= LONGEST_DETAILED_STEP_S
+    ends_short_pair = is_short & steps.before(is_short)
+    has_enough = pieces.mean(ends_short_pair, steps.length_m) > LEAST_DETAILED_SHARE
+    is_detailed: Flags = ends_short_pair & pieces.at_steps(has_enough)
+    return is_detailed
 
-    def quantile(level: float) -> Floats:
-        reached = (below_s >= level * below_s[:, -1:]).argmax(axis=1)
-        speed_mps: Floats = MOVING_MPS * np.exp((reached + 0.5) / CLASSES_PER_E)
-        return speed_mps
 
+def _speed_features(pieces: TripPieces) -> dict[str, Floats]:
+    steps = pieces.steps
+    cumulative_s = _seconds_by_speed_class(pieces).cumsum(axis=1)
     return {
-        "speed_mps": pieces.length_m / pieces.duration_s,
-        "median_speed_mps": quantile(0.5),
-        "top_speed_mps": quantile(0.9),
-        "fast_share": pieces.mean(steps.pace_mps > TOWN_MPS, steps.length_m),
+        "speed_mps": pieces.speed_mps,
+        "median_speed_mps": _speed_quantile_mps(cumulative_s, 0.5),
+        "top_speed_mps": _speed_quantile_mps(cumulative_s, TOP_SPEED_QUANTILE),
+        "fast_share": pieces.mean(steps.smoothed_speed_mps > TOWN_LIMIT_MPS, steps.length_m),
     }
 
 
-def _halts(pieces: Pieces, seen: Flags, top_speed_mps: Floats) -> dict[str, Floats]:
-    """Each piece is halts and spurts in turn."""
-    steps, halted = pieces.steps, pieces.steps.speed_mps < HALT_MPS
-    begins = halted != steps.before(halted)
-    begins[pieces.bounds[:-1]] = True
-    spells = steps.cut(begins)
-    peak_mps = spells.spread(np.maximum.reduceat(steps.pace_mps, spells.bounds[:-1]))
-    is_brief_halt = begins & halted & spells.spread(spells.duration_s <= BOARDING_S)
+def _seconds_by_speed_class(pieces: TripPieces) -> Floats:
+    """A row for each piece, of the seconds for which it was seen moving in each class of speed."""
+    steps = pieces.steps
+    log_speed = np.log(np.maximum(steps.smoothed_speed_mps / MOVING_MPS, 1))
+    speed_class = np.minimum(log_speed * CLASSES_PER_LOG_UNIT, SPEED_CLASSES - 1).astype(np.int64)
+    row_start = pieces.at_steps(np.arange(len(pieces)) * SPEED_CLASSES)
+    is_moving = steps.smoothed_speed_mps > MOVING_MPS
+    moving_s = np.minimum(steps.duration_s, LONGEST_DETAILED_STEP_S) * is_moving
+    histograms = np.bincount(row_start + speed_class, moving_s, len(pieces) * SPEED_CLASSES)
+    return np.asarray(histograms, np.float64).reshape(len(pieces), SPEED_CLASSES)
+
+
+def _speed_quantile_mps(cumulative_s: Floats, quantile: float) -> Floats:
+    """The middle of the class in which each row's running total reaches this share of the whole."""
+    total_s = cumulative_s[:, -1:]
+    speed_class = (cumulative_s >= quantile * total_s).argmax(axis=1)
+    speed_mps: Floats = MOVING_MPS * np.exp((speed_class + 0.5) / CLASSES_PER_LOG_UNIT)
+    return speed_mps
+
+
+def _halt_features(pieces: TripPieces, is_detailed: Flags, top_speed_mps: Floats) -> dict[str, Floats]:
+    """A piece is made of spells, in which the subject halts and moves by turns."""
+    steps = pieces.steps
+    is_halted = steps.speed_mps < HALT_MPS
+    begins_spell = is_halted != steps.before(is_halted)
+    begins_spell[pieces.first_step] = True
+    spells = steps.cut(begins_spell)
+
+    begins_brief_halt = begins_spell & is_halted & spells.at_steps(spells.duration_s <= LONGEST_BOARDING_S)
+    spell_peak_mps = np.maximum.reduceat(steps.smoothed_speed_mps, spells.first_step)
+    mean_peak_mps = pieces.mean(spells.at_steps(spell_peak_mps), begins_spell & ~is_halted)
     return {
-        "brief_halts_per_km": _per_km(pieces, is_brief_halt, seen),
+        "brief_halts_per_km": _count_per_km(pieces, begins_brief_halt, is_detailed),
         "standing_share": pieces.mean(steps.speed_mps < MOVING_MPS, steps.duration_s),
-        "peak_ratio": pieces.mean(peak_mps, begins & ~halted) / top_speed_mps,
+        "peak_ratio": mean_peak_mps / top_speed_mps,
     }
 
 
-def _smoothness(pieces: Pieces, seen: Flags) -> dict[str, Floats]:
-    steps, speed, earlier = pieces.steps, pieces.steps.speed_mps, pieces.steps.before(pieces.steps.speed_mps)
-    change, faster = np.abs(speed - earlier), np.maximum(speed, earlier)
-    in_motion = seen & (faster > MOVING_MPS)
-    is_corner = (steps.turn_deg > CORNER_DEG) & (np.minimum(speed, earlier) > CORNER_MPS)
+def _smoothness_features(pieces: TripPieces, is_detailed: Flags) -> dict[str, Floats]:
+    """How speed and direction change from each step to the next."""
+    steps = pieces.steps
+    previous_mps = steps.before(steps.speed_mps)
+    change_mps = np.abs(steps.speed_mps - previous_mps)
+    faster_mps = np.maximum(steps.speed_mps, previous_mps)
+    slower_mps = np.minimum(steps.speed_mps, previous_mps)
+    is_seen_moving = is_detailed & (faster_mps > MOVING_MPS)
+    is_corner = (steps.turn_deg > CORNER_DEG) & (slower_mps > SLOWEST_CORNER_MPS)
     return {
-        "speed_change_mps": pieces.mean(change, in_motion),
-        "steady_share": pieces.mean(change < STEADY * faster, in_motion),
-        "corners_per_km": _per_km(pieces, is_corner, seen),
+        "speed_change_mps": pieces.mean(change_mps, is_seen_moving),
+        "steady_share": pieces.mean(change_mps < STEADY_CHANGE * faster_mps, is_seen_moving),
+        "corners_per_km": _count_per_km(pieces, is_corner, is_detailed),
     }
 
 
-def _course(pieces: Pieces) -> dict[str, Floats]:
-    steps, stretches = pieces.steps, Pieces(pieces.steps, pieces.steps.bounds)
-    usual_pause_s = np.diff(steps.bounds) / stretches.total(1 / steps.duration_s)
-    is_silent = steps.duration_s > stretches.spread(np.clip(3 * usual_pause_s, *SILENCE_S))
-    same_trip = np.diff(steps.trip[pieces.stretch], prepend=-1, append=-1) == 0
-    walked_m = pieces.length_m * (pieces.length_m < WALKING_MPS[1] * pieces.duration_s)
+def _route_features(pieces: TripPieces) -> dict[str, Floats]:
     return {
         "reach_m": pieces.reach_m,
         "straightness": pieces.reach_m / np.maximum(pieces.length_m, 1),
-        "silent_share": pieces.mean(is_silent, steps.length_m),
-        "access_m": np.roll(walked_m, 1) * same_trip[:-1] + np.roll(walked_m, -1) * same_trip[1:],
+        "silent_share": pieces.mean(_is_silent(pieces), pieces.steps.length_m),
+        "access_m": _walked_before_and_after_m(pieces),
     }
 
 
-def _seen(pieces: Pieces) -> Flags:
-    """The steps that show detail: short, after a short one, and in a piece that has such for a quarter of its way."""
-    short = pieces.steps.duration_s <= COARSE_S
-    paired = short & pieces.steps.before(short)
-    seen: Flags = paired & pieces.spread(pieces.mean(paired, pieces.steps.length_m) > 1 / 4)
-    return seen
+def _is_silent(pieces: TripPieces) -> Flags:
+    """Whether each step lasts far longer than is usual in its stretch."""
+    steps = pieces.steps
+    stretches = TripPieces(steps, steps.bounds)
+    # This is the harmonic mean, which the silences themselves hardly raise.
+    usual_step_s = np.diff(steps.bounds) / stretches.total(1 / steps.duration_s)
+    silence_s = np.clip(SILENCE_FACTOR * usual_step_s, SHORTEST_SILENCE_S, ALWAYS_A_SILENCE_S)
+    is_silent: Flags = steps.duration_s > stretches.at_steps(silence_s)
+    return is_silent
 
 
-def _per_km(pieces: Pieces, happens: Flags, seen: Flags) -> Floats:
-    seen_m = pieces.total(pieces.steps.length_m * seen)
-    return 1000 * pieces.total(happens & seen) / np.where(seen_m > 0, seen_m, np.nan)
+def _walked_before_and_after_m(pieces: TripPieces) -> Floats:
+    """The length of the pieces just before and after each one, where those are walks of the same trip."""
+    is_walk = pieces.length_m < FASTEST_WALK_MPS * pieces.duration_s
+    walked_m = pieces.length_m * is_walk
+    has_previous = np.diff(pieces.trip, prepend=-1) == 0
+    has_next = np.diff(pieces.trip, append=-1) == 0
+    access_m: Floats = np.roll(walked_m, 1) * has_previous + np.roll(walked_m, -1) * has_next
+    return access_m
+
+
+def _count_per_km(pieces: TripPieces, happens: Flags, is_detailed: Flags) -> Floats:
+    """How often something happens in a kilometre of each piece's detailed steps."""
+    detailed_m = pieces.total(pieces.steps.length_m * is_detailed)
+    count = pieces.total(happens & is_detailed)
+    return 1000 * count / np.where(detailed_m > 0, detailed_m, np.nan)

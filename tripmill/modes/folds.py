@@ -1,44 +1,65 @@
-"""Which labelled pieces are held out together."""
+"""Folds for cross-validation: which labelled pieces are held out together."""
 
 import numpy as np
 import pandas as pd
 
 from tripmill.clock import local_days, seconds
 from tripmill.kernels import Floats, Ints
-from tripmill.modes.pieces import Measured
+from tripmill.modes.pieces import MeasuredPieces
 
 FOLDS = 4
-FEWEST_LABELS = 10.0  # fewer can neither teach nor judge
-TOGETHER_SHARE, TOGETHER_CELLS = 0.05, 20  # strangers on one train meet for less of their travel, or only briefly
+FEWEST_LABELS = 10.0  # fewer are too few to train on
+# Two subjects are companions if they were in one cell in one minute this many times, and for this share of the travel
+# of the one who travelled less. Strangers on one train meet only briefly, or for less of their travel.
+LEAST_MEETINGS = 20
+LEAST_SHARE_TOGETHER = 0.05
 
 
-def held_out_folds(measured: Measured, weight: Floats) -> tuple[Ints, bool]:
-    """A fold for each piece, and whether folds part people. They part days if one party keeps nearly all the labels."""
-    pieces, party = measured.pieces, parties(measured)
-    by_people = bool(weight.sum() - np.bincount(party, weight).max() >= FEWEST_LABELS)
+def held_out_folds(measured: MeasuredPieces, weight: Floats) -> tuple[Ints, bool]:
+    """The fold of each piece, and whether the folds hold out people.
+
+    They hold out local days instead if one party of companions has nearly all the labels.
+    """
+    pieces = measured.pieces
+    group = parties(measured)
+    by_people = can_hold_out(group, weight)
     if not by_people:
-        days = local_days(seconds(pieces.finished_at), pieces.lat.to_numpy(), pieces.lon.to_numpy())
-        party = pd.factorize(days, sort=True)[0]
-    sizes, loads = np.bincount(party, weight), np.zeros(FOLDS)
+        day = local_days(seconds(pieces.finished_at), pieces.lat.to_numpy(), pieces.lon.to_numpy())
+        group = pd.factorize(day, sort=True)[0]
+    sizes, loads = np.bincount(group, weight), np.zeros(FOLDS)
     fold = np.zeros(len(sizes), np.int64)
     for number in np.argsort(-sizes, kind="stable"):
         fold[number] = loads.argmin()
         loads[fold[number]] += sizes[number]
-    return fold[party], by_people
+    return fold[group], by_people
 
 
-def parties(measured: Measured) -> Ints:
-    """A number for each piece that companions share: subjects who often rode through one cell in one minute."""
+def can_hold_out(group: Ints, weight: Floats) -> bool:
+    """Whether enough labels are left to train on, whichever group of pieces is held out."""
+    largest_group = np.bincount(group, weight).max()
+    return bool(weight.sum() - largest_group >= FEWEST_LABELS)
+
+
+def parties(measured: MeasuredPieces) -> Ints:
+    """The party of each piece's subject. A party is one subject, or several who often rode together."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    (subject, subjects), marks = pd.factorize(measured.pieces.subject), measured.marks
-    minute, minutes = pd.factorize(marks.time_s // 60)
-    moment, moments = pd.factorize(pd.factorize(marks.cell)[0] * len(minutes) + minute)
-    present = csr_array((np.ones(len(moment)), (subject[marks.piece], moment)), (len(subjects), len(moments))).sign()
-    met = (present @ present.T).tocoo()
-    alone = met.diagonal()
-    met.data = met.data >= np.maximum(TOGETHER_CELLS, TOGETHER_SHARE * np.minimum(alone[met.row], alone[met.col]))
-    met.eliminate_zeros()
-    party: Ints = connected_components(met, directed=False)[1][subject].astype(np.int64)
+    entries = measured.entries
+    subject, subjects = pd.factorize(measured.pieces.subject)
+    cell = pd.factorize(entries.cell)[0]
+    minute, minutes = pd.factorize(entries.time_s // 60)
+    cell_minute, cell_minutes = pd.factorize(cell * len(minutes) + minute)
+
+    shape = (len(subjects), len(cell_minutes))
+    was_there = csr_array((np.ones(len(cell_minute)), (subject[entries.piece], cell_minute)), shape).sign()
+    meetings = (was_there @ was_there.T).tocoo()
+    travel = meetings.diagonal()
+    lesser_travel = np.minimum(travel[meetings.row], travel[meetings.col])
+
+    are_companions = meetings.copy()
+    are_companions.data = meetings.data >= np.maximum(LEAST_MEETINGS, LEAST_SHARE_TOGETHER * lesser_travel)
+    are_companions.eliminate_zeros()
+    _, party_of_subject = connected_components(are_companions, directed=False)
+    party: Ints = party_of_subject[subject].astype(np.int64)
     return party

@@ -1,6 +1,7 @@
-"""Second opinions on which vehicle a ride was in: the other rides of its trip, and other rides on its route.
+"""Evidence on a ride's vehicle from other rides: those of the same trip, and those along the same route.
 
-Each is virtual evidence on the network's mode node. It moves probability among the vehicles, and leaves walking alone.
+Each is virtual evidence on the network's mode node. It moves probability among the `VEHICLES`, and leaves that of
+the other modes as it was. The weights were set by judgement, and checked against GeoLife's diaries.
 """
 
 from typing import NamedTuple
@@ -10,74 +11,97 @@ import pandas as pd
 
 from tripmill.ids import scrambled
 from tripmill.kernels import Floats, Ints
-from tripmill.modes.corridors import VEHICLES, Marks
+from tripmill.modes.corridors import VEHICLES, CellEntries
 from tripmill.settings.modes import MODES
 
-NEIGHBOUR_PULL = 2.0  # a trip's next ride is three times likelier than chance to be in the same kind of vehicle
-SKETCHES = 16
-STRANGER_VOTES = 1 / 8  # for each vehicle, before any ride on the route is counted
-HABIT_POWER = 0.7  # the rides of one route share their mistakes, so their votes count for less than in full
-_COLUMNS = [MODES.index(vehicle) for vehicle in VEHICLES]
+# A ride that was surely in one vehicle multiplies that vehicle's odds, for the trip's next ride, by 1 plus this.
+NEIGHBOUR_WEIGHT = 2.0
+SKETCHES_PER_ROUTE = 16
+LEAST_SHARED_VOTES = 1.5  # one ride casts about one vote, so a sketch with more than this was seen in several
+PRIOR_VOTES = 1 / 8  # each vehicle has these before any ride on the route is counted
+VOTE_POWER = 0.7  # the rides of one route share their mistakes, so the odds from their votes are raised to this
+_JSON_INTEGER_BITS = 53  # every reader of JSON holds integers of this size exactly
+_VEHICLE_COLUMNS = [MODES.index(vehicle) for vehicle in VEHICLES]
 
 
 def with_neighbours(posterior: Floats, trip_ids: pd.Series) -> Floats:
-    """A jam or a tunnel may split one ride in two, and who changes buses mostly boards another."""
-    votes = posterior[:, _COLUMNS]
-    ride = np.flatnonzero(votes.sum(axis=1) > 0.5)
-    same_trip = np.diff(pd.factorize(trip_ids)[0][ride]) == 0
-    earlier, later, evidence = ride[:-1][same_trip], ride[1:][same_trip], np.ones_like(votes)
-    evidence[later] *= 1 + NEIGHBOUR_PULL * votes[earlier]
-    evidence[earlier] *= 1 + NEIGHBOUR_PULL * votes[later]
-    return _given(evidence, posterior)
+    """The posterior of each piece, given the rides before and after it in its trip.
+
+    A jam or a tunnel may split one ride in two, and someone who leaves a bus in mid-trip mostly boards another.
+    """
+    vehicles = posterior[:, _VEHICLE_COLUMNS]
+    rides = np.flatnonzero(vehicles.sum(axis=1) > 0.5)
+    trip = pd.factorize(trip_ids)[0]
+    in_same_trip = np.diff(trip[rides]) == 0
+    earlier = rides[:-1][in_same_trip]
+    later = rides[1:][in_same_trip]
+
+    likelihood = np.ones_like(vehicles)
+    likelihood[later] *= 1 + NEIGHBOUR_WEIGHT * vehicles[earlier]
+    likelihood[earlier] *= 1 + NEIGHBOUR_WEIGHT * vehicles[later]
+    return _with_evidence(posterior, likelihood)
 
 
 class Habits(NamedTuple):
-    """For each of the `sketches` that rides have shared, their summed probability of each of `VEHICLES`."""
+    """Votes on the vehicle that is used on each route. A route is known only by its `route_sketches`.
+
+    `votes[s, v]` is the summed probability of `VEHICLES[v]` over the rides that have the sketch `sketches[s]`.
+    """
 
     sketches: Ints
     votes: Floats
 
     @classmethod
     def none(cls) -> "Habits":
-        """No habits."""
+        """No votes, as before any training."""
         return cls(np.empty(0, np.int64), np.empty((0, len(VEHICLES))))
 
     @classmethod
-    def learn(cls, marks: Marks, posterior: Floats) -> "Habits":
-        """From what the network made of some pieces. No labels are needed."""
-        piece, sketch = route_sketches(marks)
-        row, sketches = pd.factorize(sketch.ravel())
-        own = np.tile(posterior[piece][:, _COLUMNS], (SKETCHES, 1))
-        votes = np.column_stack([np.bincount(row, vote, len(sketches)) for vote in own.T])
-        is_shared = votes.sum(axis=1) > 1.5
+    def learn(cls, entries: CellEntries, posterior: Floats) -> "Habits":
+        """Sum the network's posterior over the pieces of each route. No labels are needed."""
+        piece, piece_sketches = route_sketches(entries)
+        row, sketches = pd.factorize(piece_sketches.ravel())
+        cast_votes = np.tile(posterior[piece][:, _VEHICLE_COLUMNS], (SKETCHES_PER_ROUTE, 1))
+        votes = np.column_stack([np.bincount(row, for_vehicle, len(sketches)) for for_vehicle in cast_votes.T])
+        is_shared = votes.sum(axis=1) > LEAST_SHARED_VOTES
         return cls(sketches[is_shared], votes[is_shared].round(1))
 
-    def applied(self, marks: Marks, posterior: Floats) -> Floats:
-        """The posterior given the votes of the rides on each piece's route."""
+    def applied(self, entries: CellEntries, posterior: Floats) -> Floats:
+        """The posterior of each piece, given the votes on its route."""
         if not len(self.sketches):
             return posterior
-        piece, sketch = route_sketches(marks)
-        rows = pd.Index(self.sketches).get_indexer(sketch.ravel()).reshape(sketch.shape)
-        known, votes = np.vstack([self.votes, np.zeros(len(VEHICLES))]), np.zeros((len(posterior), len(VEHICLES)))
-        votes[piece] = sum(known[row] for row in rows) / SKETCHES
-        return _given((1 + votes / STRANGER_VOTES) ** HABIT_POWER, posterior)
+        piece, piece_sketches = route_sketches(entries)
+        rows = pd.Index(self.sketches).get_indexer(piece_sketches.ravel()).reshape(piece_sketches.shape)
+        votes_or_none = np.vstack([self.votes, np.zeros(len(VEHICLES))])  # an unknown sketch has the row -1
+
+        mean_votes = np.zeros((len(posterior), len(VEHICLES)))
+        mean_votes[piece] = sum(votes_or_none[row] for row in rows) / SKETCHES_PER_ROUTE
+        return _with_evidence(posterior, (1 + mean_votes / PRIOR_VOTES) ** VOTE_POWER)
 
 
-def route_sketches(marks: Marks) -> tuple[Ints, Ints]:
-    """The pieces that have marks, and a column of MinHash sketches for each.
+def route_sketches(entries: CellEntries) -> tuple[Ints, Ints]:
+    """The pieces that entered some cell, and for each a column of MinHash sketches of its cells.
 
-    Two pieces have a sketch in common with the square of the share of their cells that they have in common. So like
-    routes are found without comparing each with each, and the model does not hold the routes themselves.
+    A sketch is made of two least hashes. So two pieces agree in it with a chance that is the square of the share of
+    their cells that they have in common. Like routes are thus found without comparing every pair of pieces, and the
+    model need not hold the routes themselves.
     """
-    first, hashes, least = np.flatnonzero(np.diff(marks.piece, prepend=-1)), marks.cell.astype(np.uint64), []
-    for _ in range(SKETCHES + 1):
+    first_entry = np.flatnonzero(np.diff(entries.piece, prepend=-1))
+    hashes = entries.cell.astype(np.uint64)
+    least_hashes = []
+    for _ in range(SKETCHES_PER_ROUTE + 1):
         hashes = scrambled(hashes + np.uint64(1))
-        least.append(np.minimum.reduceat(hashes, first))
-    pairs = scrambled(np.array(least[:-1])) + np.array(least[1:])
-    return marks.piece[first], (pairs >> np.uint64(11)).astype(np.int64)  # what every reader of JSON holds exactly
+        least_hashes.append(np.minimum.reduceat(hashes, first_entry))
+    pairs = scrambled(np.array(least_hashes[:-1])) + np.array(least_hashes[1:])
+    sketches = (pairs >> np.uint64(64 - _JSON_INTEGER_BITS)).astype(np.int64)
+    return entries.piece[first_entry], sketches
 
 
-def _given(evidence: Floats, posterior: Floats) -> Floats:
-    before, after = posterior[:, _COLUMNS], posterior.copy()
-    after[:, _COLUMNS] = before * evidence * (before.sum(axis=1) / (before * evidence).sum(axis=1))[:, None]
-    return after
+def _with_evidence(posterior: Floats, likelihood: Floats) -> Floats:
+    """Multiply the probability of each vehicle by its likelihood, and keep the total of all vehicles as it was."""
+    vehicles = posterior[:, _VEHICLE_COLUMNS]
+    weighted = vehicles * likelihood
+    scale = vehicles.sum(axis=1) / weighted.sum(axis=1)
+    updated = posterior.copy()
+    updated[:, _VEHICLE_COLUMNS] = weighted * scale[:, None]
+    return updated

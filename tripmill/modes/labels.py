@@ -1,52 +1,70 @@
-"""What diaries can teach: the labels that can be trusted, and the pieces that they name."""
+"""Training labels: the legs of a diary that can be relied on, and the mode that they give each piece."""
 
 import numpy as np
 import pandas as pd
 
 from tripmill.errors import InputError
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.modes.moving import in_order
+from tripmill.modes.stretches import in_order
 from tripmill.settings.modes import MODES, ModeSettings
 from tripmill.spans import Spans
 
-ROUNDING_S = 60.0  # people write times to the minute, so labels may overlap by this much and not conflict
-PURITY = 0.6  # a piece teaches a mode only if so much of it has that label
+ROUNDING_S = 60.0  # people write times to the minute, so two labels may overlap by this much and not conflict
+LEAST_LABELLED_SHARE = 0.6  # a piece takes the mode of its labels only if they cover a clear majority of its time
 
 
-def sift_labels(diary: pd.DataFrame, settings: ModeSettings) -> tuple[pd.DataFrame, dict[str, float]]:
-    """The diary's legs less those that are day-long or conflict with another, and the count of each kind."""
+def usable_labels(diary: pd.DataFrame, settings: ModeSettings) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The diary's legs in order, without those that last all day or conflict with another; and a count of each kind."""
     labels = in_order(diary, "diary", ["mode"]).dropna(subset="mode").drop_duplicates()
-    if unknown := sorted(map(str, set(labels["mode"]) - set(MODES))):
+    unknown_modes = sorted(map(str, set(labels["mode"]) - set(MODES)))
+    if unknown_modes:
         raise InputError(
-            f"the diary's modes must be {', '.join(MODES)}, not {unknown[0]!r}; read_diary maps such words"
+            f"the diary's modes must be {', '.join(MODES)}, not {unknown_modes[0]!r}; read_diary maps such words"
         )
     labels = labels[labels.finished_at > labels.started_at]
     subjects = pd.Index(labels.subject.unique())
-    is_long = Spans.read(labels, subjects).duration_s > settings.max_label_s
-    labels = labels[~is_long]
-    spans, mode = Spans.read(labels, subjects), mode_numbers(labels)
-    rivals_s = np.where(mode[:, None] == np.arange(len(MODES)), 0, seconds_by_mode(spans, spans, mode)).sum(axis=1)
-    conflicts = rivals_s > np.minimum(ROUNDING_S, spans.duration_s / 2)
-    counts = {"day_long": is_long.sum(), "conflicting": conflicts.sum(), "usable": (~conflicts).sum()}
-    return labels[~conflicts].reset_index(drop=True), {f"labels_{kind}": float(n) for kind, n in counts.items()}
+    is_day_long = Spans.read(labels, subjects).duration_s > settings.max_label_s
+    labels = labels[~is_day_long]
+    conflicts = _conflicts(Spans.read(labels, subjects), mode_numbers(labels))
+    counts = {
+        "labels_day_long": float(is_day_long.sum()),
+        "labels_conflicting": float(conflicts.sum()),
+        "labels_usable": float((~conflicts).sum()),
+    }
+    return labels[~conflicts].reset_index(drop=True), counts
 
 
-def lessons(pieces: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Floats]:
-    """Each piece's mode by the labels, or -1, and its weight, which is its share of its label's time.
+def _conflicts(labels: Spans, mode: Ints) -> Flags:
+    """Whether labels of other modes overlap each label by over a minute, or by over half of its time."""
+    shared_s = seconds_by_mode(labels, labels, mode)
+    is_own_mode = mode[:, None] == np.arange(len(MODES))
+    other_modes_s = np.where(is_own_mode, 0, shared_s).sum(axis=1)
+    conflicts: Flags = other_modes_s > np.minimum(ROUNDING_S, labels.duration_s / 2)
+    return conflicts
 
-    So each label counts about once, and the walk to a station inside a label `rail` counts for little.
+
+def labelled_modes(pieces: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Floats]:
+    """Each piece's mode by the labels, as a place in `MODES` or -1, and its weight in training.
+
+    The weight is the piece's share of its label's time. So each label counts about once in all, and the walk to a
+    station inside a label `rail` counts for little.
     """
     subjects = pd.Index(labels.subject.unique())
-    spans, labelled = Spans.read(pieces, subjects), Spans.read(labels, subjects)
-    shared = seconds_by_mode(spans, labelled, mode_numbers(labels))
-    label = labelled.holding((spans.start + spans.end) / 2)
-    is_pure = (label >= 0) & (shared.max(axis=1) >= PURITY * spans.duration_s)
-    weight = np.minimum(shared.max(axis=1) / np.append(labelled.duration_s, np.inf)[label], 1)
-    return np.where(is_pure, shared.argmax(axis=1), -1), weight * is_pure
+    piece_spans = Spans.read(pieces, subjects)
+    label_spans = Spans.read(labels, subjects)
+    shared_s = seconds_by_mode(piece_spans, label_spans, mode_numbers(labels))
+    mode = shared_s.argmax(axis=1)
+    labelled_s = shared_s.max(axis=1)
+
+    label = label_spans.holding((piece_spans.start + piece_spans.end) / 2)
+    is_labelled = (label >= 0) & (labelled_s >= LEAST_LABELLED_SHARE * piece_spans.duration_s)
+    weight = np.zeros(len(pieces))
+    weight[is_labelled] = np.minimum(labelled_s[is_labelled] / label_spans.duration_s[label[is_labelled]], 1)
+    return np.where(is_labelled, mode, -1), weight
 
 
-def touching(rows: pd.DataFrame, others: pd.DataFrame) -> Flags:
-    """Whether each row shares some time with one of the others."""
+def overlaps_any(rows: pd.DataFrame, others: pd.DataFrame) -> Flags:
+    """Whether each row shares some time with one of the others that has the same subject."""
     subjects = pd.Index(others.subject.unique())
     return Spans.read(others, subjects).meet(Spans.read(rows, subjects))
 
@@ -57,10 +75,15 @@ def mode_numbers(rows: pd.DataFrame) -> Ints:
     return numbers
 
 
-def seconds_by_mode(spans: Spans, others: Spans, mode: Ints) -> Floats:
-    """For each span, a row of the seconds that it shares with the others of each mode. Any of them may overlap."""
-    shared, nothing = np.zeros((len(spans.start), len(MODES))), others.take(mode[:0])
-    for number in np.unique(mode):
-        pairs = others.take(mode == number).without(nothing).overlaps(spans)
-        shared[:, number] = np.bincount(pairs.other, pairs.seconds, len(shared))
-    return shared
+def seconds_by_mode(spans: Spans, others: Spans, others_mode: Ints) -> Floats:
+    """For each span, a row of the seconds that it shares with the others of each mode.
+
+    Any of them may overlap. Time that several others of one mode cover is counted once.
+    """
+    shared_s = np.zeros((len(spans.start), len(MODES)))
+    no_holes = others.take(slice(0))
+    for mode in np.unique(others_mode):
+        covered = others.take(others_mode == mode).without(no_holes)  # in order, and with no overlap
+        pairs = covered.overlaps(spans)
+        shared_s[:, mode] = np.bincount(pairs.other, pairs.seconds, len(shared_s))
+    return shared_s

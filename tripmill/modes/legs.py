@@ -1,4 +1,4 @@
-"""Named pieces as legs, the analyst's corrections to them, and the main mode of each trip."""
+"""Legs: made from pieces that have a mode, corrected by the analyst, and summed up as each trip's main mode."""
 
 import numpy as np
 import pandas as pd
@@ -6,20 +6,30 @@ import pandas as pd
 from tripmill.clock import seconds
 from tripmill.ids import content_ids
 from tripmill.kernels import Floats, Ints
-from tripmill.modes.moving import Moving
+from tripmill.modes.stretches import TripStretches
 from tripmill.settings import Settings
 from tripmill.settings.modes import MODES, Mode
 from tripmill.spans import Spans
 
 
 def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.DataFrame:
-    """A frame like `legs`, in which pieces that touch and share a trip and a mode are one row."""
-    start_s, end_s = seconds(pieces.started_at), seconds(pieces.finished_at)
-    same_trip = (pieces.trip_id == pieces.trip_id.shift()).to_numpy(bool)
-    begins = ~(same_trip & (mode == np.roll(mode, 1)) & (start_s == np.roll(end_s, 1)))
-    first, last, duration_s = np.flatnonzero(begins), np.flatnonzero(np.roll(begins, -1)), end_s - start_s
-    subjects, names = pieces.subject.array.take(first), pd.Index(MODES)[mode[first]]
-    sure_s = np.add.reduceat(np.minimum(confidence, 1) * duration_s, first)
+    """A frame like `legs`. Pieces that touch, and have the same trip and mode, become one leg.
+
+    `mode` is a place in `MODES`. A leg's confidence is the mean of its pieces', weighted by their time.
+    """
+    start_s = seconds(pieces.started_at)
+    end_s = seconds(pieces.finished_at)
+    has_same_trip = (pieces.trip_id == pieces.trip_id.shift()).to_numpy(bool)
+    has_same_mode = mode == np.roll(mode, 1)
+    touches_previous = start_s == np.roll(end_s, 1)
+    begins_leg = ~(has_same_trip & has_same_mode & touches_previous)
+    first = np.flatnonzero(begins_leg)
+    last = np.flatnonzero(np.roll(begins_leg, -1))
+
+    duration_s = end_s - start_s
+    weighted_confidence = np.minimum(confidence, 1) * duration_s
+    subjects = pieces.subject.array.take(first)
+    mode_names = pd.Index(MODES)[mode[first]]
     return pd.DataFrame(
         {
             "subject": subjects,
@@ -28,18 +38,19 @@ def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.Data
             "started_at": pieces.started_at.array.take(first),
             "finished_at": pieces.finished_at.array.take(last),
             "distance_m": np.add.reduceat(pieces.distance_m.to_numpy(), first),
-            "mode": names,
-            "inferred_mode": names,
-            "confidence": sure_s / np.add.reduceat(duration_s, first),
+            "mode": mode_names,
+            "inferred_mode": mode_names,
+            "confidence": np.add.reduceat(weighted_confidence, first) / np.add.reduceat(duration_s, first),
         }
     )
 
 
 def fixed_legs(stops: pd.DataFrame, trips: pd.DataFrame, mode: Mode) -> pd.DataFrame:
-    """Legs of a mode that is known beforehand. No fix is read: a trip's distance is shared by time on the move."""
-    moving = Moving.of(stops, trips)
-    pieces = moving.parts(moving.trip, moving.spans.start.imag, moving.spans.end.imag, moving.spans.duration_s)
-    return joined_legs(pieces, np.full(len(pieces), MODES.index(mode)), np.ones(len(pieces)))
+    """Legs of a mode that is known beforehand. No fix is read, so a trip's legs share its distance by their time."""
+    stretches = TripStretches.of(stops, trips)
+    spans = stretches.spans
+    pieces = stretches.parts(stretches.trip, spans.start_s, spans.end_s, size=spans.duration_s)
+    return joined_legs(pieces, mode=np.full(len(pieces), MODES.index(mode)), confidence=np.ones(len(pieces)))
 
 
 def correct_modes(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:
@@ -57,24 +68,28 @@ def correct_modes(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame
     is_inside = (first == past) & (around >= 0)
     first[is_inside], past[is_inside] = around[is_inside], around[is_inside] + 1
     mode, values = legs["mode"].to_numpy(object, copy=True), rows.value.to_numpy(str)
-    for row in np.lexsort((values, told.start.imag, -told.duration_s)):
+    for row in np.lexsort((values, told.start_s, -told.duration_s)):
         mode[legs_of[first[row] : past[row]]] = str(values[row])
     return legs.assign(mode=pd.array(mode, "str"))
 
 
 def main_modes(legs: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:
-    """A frame like `trip_modes`: each trip's main mode, by the rule in `modes.main_mode`."""
+    """A frame like `trip_modes`: each trip's main mode, by the rule that `modes.main_mode` names."""
     rules = (settings or Settings()).modes
-    order = pd.Index(list(dict.fromkeys([*rules.priority, *MODES])))
+    modes_by_priority = pd.Index([*rules.priority, *MODES]).unique()
+    if rules.main_mode == "distance":
+        amount = legs.distance_m.to_numpy()
+    elif rules.main_mode == "duration":
+        amount = seconds(legs.finished_at) - seconds(legs.started_at)
+    else:
+        amount = np.zeros(len(legs))  # all the modes of a trip tie, so their priority decides
+
     trip, trip_ids = pd.factorize(legs.trip_id)
-    amounts = {
-        "distance": legs.distance_m,
-        "duration": seconds(legs.finished_at) - seconds(legs.started_at),
-        "priority": 0,
-    }
-    totals = np.full((len(trip_ids), len(order)), -1.0)
-    cells = trip, order.get_indexer(legs["mode"])
-    totals[cells] = 0
-    np.add.at(totals, cells, np.asarray(amounts[rules.main_mode]))
-    subjects = legs.subject.array.take(np.unique(trip, return_index=True)[1])
-    return pd.DataFrame({"subject": subjects, "trip_id": trip_ids, "main_mode": order[totals.argmax(axis=1)]})
+    mode = modes_by_priority.get_indexer(legs["mode"])
+    totals = np.full((len(trip_ids), len(modes_by_priority)), -np.inf)  # a mode that a trip lacks never wins
+    totals[trip, mode] = 0
+    np.add.at(totals, (trip, mode), amount)
+    main_mode = modes_by_priority[totals.argmax(axis=1)]  # of equal totals, this takes the first
+
+    _, first_leg = np.unique(trip, return_index=True)
+    return pd.DataFrame({"subject": legs.subject.array.take(first_leg), "trip_id": trip_ids, "main_mode": main_mode})

@@ -1,4 +1,4 @@
-"""From frames of fixes, stops and trips to pieces of one mode each, measured but not yet named."""
+"""Cutting trips into pieces of one mode each, and measuring the features by which a model names them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from tripmill.kernels import Flags, Floats, in_threads
-from tripmill.modes.corridors import Marks, find_marks
-from tripmill.modes.features import leg_features
-from tripmill.modes.moving import Moving
-from tripmill.modes.steps import Pieces, Steps, Stretches, take_steps
-from tripmill.modes.turning_points import cut_at_turning_points, four_features
+from tripmill.modes.corridors import CellEntries, find_cell_entries
+from tripmill.modes.features import extended_features
+from tripmill.modes.steps import Steps, StretchFixes, TripPieces, take_steps
+from tripmill.modes.stretches import TripStretches
+from tripmill.modes.turning_points import cut_at_turning_points, published_features
 from tripmill.modes.walks import cut_at_walks
 from tripmill.settings import Settings
 from tripmill.settings.modes import ModeSettings
@@ -20,33 +20,38 @@ from tripmill.stops import detect_stops
 from tripmill.tracks import Ordered, ordered
 from tripmill.trips import detect_trips
 
-Cutter = Callable[[Steps, ModeSettings], Pieces]
+Cutter = Callable[[Steps, ModeSettings], TripPieces]
 CUTTERS: dict[str, Cutter] = {"walks": cut_at_walks, "turning_points": cut_at_turning_points}
-FEATURES = {"extended": leg_features, "published": four_features}
-BATCH_FIXES = 100_000  # the steps of so many fit in a processor's cache
+FEATURES = {"extended": extended_features, "published": published_features}
+BATCH_FIXES = 100_000  # the steps of this many fixes fit in a processor's cache
 
 
 @dataclass(frozen=True)
-class Measured:
-    """Pieces in order of subject and time: their spans, `trip_id`, `distance_m`, last position and features."""
+class MeasuredPieces:
+    """Pieces in order of subject and time, and the cells that they entered.
+
+    A row of `pieces` has `subject, trip_id, distance_m, started_at, finished_at`, the `lat` and `lon` at which the
+    piece ends, and its features.
+    """
 
     pieces: pd.DataFrame
-    marks: Marks
+    entries: CellEntries
 
     @classmethod
-    def joined(cls, parts: Sequence["Measured"]) -> "Measured":
-        """One after the other."""
-        marks = Marks.joined([part.marks for part in parts], [len(part.pieces) for part in parts])
-        return cls(pd.concat([part.pieces for part in parts], ignore_index=True), marks)
+    def joined(cls, batches: Sequence["MeasuredPieces"]) -> "MeasuredPieces":
+        """The pieces of several batches, one batch after the other."""
+        pieces = pd.concat([batch.pieces for batch in batches], ignore_index=True)
+        piece_counts = [len(batch.pieces) for batch in batches]
+        return cls(pieces, CellEntries.joined([batch.entries for batch in batches], piece_counts))
 
-    def take(self, chosen: Flags) -> "Measured":
+    def take(self, is_chosen: Flags) -> "MeasuredPieces":
         """Some of the pieces."""
-        return Measured(self.pieces[chosen].reset_index(drop=True), self.marks.of(chosen))
+        return MeasuredPieces(self.pieces[is_chosen].reset_index(drop=True), self.entries.of_pieces(is_chosen))
 
 
 @dataclass(frozen=True)
-class Travel:
-    """Fixes with their stops and trips."""
+class TrackedTrips:
+    """Fixes, with their stops and trips."""
 
     fixes: Ordered
     stops: pd.DataFrame
@@ -60,44 +65,69 @@ class Travel:
         trips: pd.DataFrame | None,
         settings: Settings,
         threads: int | None,
-    ) -> "Travel":
-        """From frames like the tables. Stops and trips are detected unless they are given."""
-        found = ordered(fixes)
-        stops = detect_stops(found.frame, settings, threads=threads) if stops is None else stops
-        trips = detect_trips(found.frame, stops, settings, threads=threads) if trips is None else trips
-        return cls(found, stops, trips)
+    ) -> "TrackedTrips":
+        """From frames like the tables of the same names. Stops and trips are detected unless they are given."""
+        ordered_fixes = ordered(fixes)
+        if stops is None:
+            stops = detect_stops(ordered_fixes.frame, settings, threads=threads)
+        if trips is None:
+            trips = detect_trips(ordered_fixes.frame, stops, settings, threads=threads)
+        return cls(ordered_fixes, stops, trips)
 
-    def measured(self, settings: ModeSettings, threads: int | None = None, cut: Cutter | None = None) -> Measured:
-        """Cut the trips, less their stops, into pieces. `cut` replaces the rule that the settings name."""
-        moving, error_m = Moving.of(self.stops, self.trips), _error_m(self.fixes.frame, settings)
-        first, past = self.fixes.spans(moving.spans.frame(moving.subjects))
-        stretches = Stretches(moving.trip, first, past, moving.origin, moving.destination)
+    def measured(self, settings: ModeSettings, threads: int | None = None, cut: Cutter | None = None) -> MeasuredPieces:
+        """Cut the trips, without their stops, into pieces. `cut` replaces the rule that `modes.cuts` names."""
+        cutter = cut or CUTTERS[settings.cuts]
+        stretches = TripStretches.of(self.stops, self.trips)
+        first, past = self.fixes.spans(stretches.spans.frame(stretches.subjects))
+        stretch_fixes = StretchFixes(stretches.trip, first, past, stretches.origin, stretches.destination)
+        error_m = _stated_error_m(self.fixes.frame, settings)
 
-        def measure(batch: slice) -> tuple[dict[str, np.ndarray], Marks]:
-            steps = take_steps(self.fixes.tracks, error_m, stretches.take(batch), settings.step_s)
-            pieces = (cut or CUTTERS[settings.cuts])(steps, settings)
-            return _outline(pieces) | FEATURES[settings.network](pieces), find_marks(pieces)
+        def measure(batch: slice) -> MeasuredPieces:
+            steps = take_steps(self.fixes.tracks, error_m, stretch_fixes.take(batch), settings.step_s)
+            pieces = cutter(steps, settings)
+            columns = _extents(pieces) | FEATURES[settings.network](pieces)
+            return MeasuredPieces(pd.DataFrame(columns), find_cell_entries(pieces))
 
-        parts, marks = zip(*in_threads(measure, _batches(stretches), threads), strict=True)
-        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        rows = moving.parts(*map(columns.pop, ("trip", "start_s", "end_s", "length_m")))
-        return Measured(rows.join(pd.DataFrame(columns)), Marks.joined(marks, [len(part["trip"]) for part in parts]))
+        measured = MeasuredPieces.joined(in_threads(measure, _batches(stretch_fixes), threads))
+        features = measured.pieces
+        rows = stretches.parts(
+            trip=features.pop("trip").to_numpy(),
+            start_s=features.pop("start_s").to_numpy(),
+            end_s=features.pop("end_s").to_numpy(),
+            size=features.pop("length_m").to_numpy(),
+        )
+        return MeasuredPieces(rows.join(features), measured.entries)
 
 
-def _error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
-    if "accuracy_m" not in fixes or not settings.step_s or not fixes.accuracy_m.count():
+# The names by which the tasks still import these classes.
+Measured = MeasuredPieces
+Travel = TrackedTrips
+
+
+def _stated_error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
+    """Each fix's `accuracy_m`, or 0 where it has none. With `step_s` at 0 every fix is used, so all get 0."""
+    if settings.step_s == 0 or "accuracy_m" not in fixes or fixes.accuracy_m.count() == 0:
         return np.zeros(len(fixes))
     error_m: Floats = fixes.accuracy_m.to_numpy(np.float64, na_value=0, copy=True)
     return error_m
 
 
-def _batches(stretches: Stretches) -> list[slice]:
-    """Runs of whole trips."""
-    number = np.cumsum(np.bincount(stretches.trip, stretches.past - stretches.first + 1))[stretches.trip] // BATCH_FIXES
-    return [slice(*limits) for limits in pairwise([0, *(np.flatnonzero(np.diff(number)) + 1), len(number)])]
+def _batches(stretches: StretchFixes) -> list[slice]:
+    """Ranges of the stretches that hold whole trips, and about `BATCH_FIXES` fixes each."""
+    trip_sizes = np.bincount(stretches.trip, stretches.past - stretches.first + 1)
+    batch = np.cumsum(trip_sizes)[stretches.trip] // BATCH_FIXES
+    changes = np.flatnonzero(np.diff(batch)) + 1
+    return [slice(first, past) for first, past in pairwise([0, *changes, len(batch)])]
 
 
-def _outline(pieces: Pieces) -> dict[str, np.ndarray]:
-    steps, first, last = pieces.steps, pieces.bounds[:-1], pieces.bounds[1:] - 1
-    span = {"trip": steps.trip[pieces.stretch], "start_s": steps.start_s[first], "end_s": steps.end_s[last]}
-    return span | {"length_m": pieces.length_m, "lat": steps.lat[last], "lon": steps.lon[last]}
+def _extents(pieces: TripPieces) -> dict[str, np.ndarray]:
+    """Each piece's trip, times and length, and the position at which it ends."""
+    steps = pieces.steps
+    return {
+        "trip": pieces.trip,
+        "start_s": steps.start_s[pieces.first_step],
+        "end_s": steps.end_s[pieces.last_step],
+        "length_m": pieces.length_m,
+        "lat": steps.lat[pieces.last_step],
+        "lon": steps.lon[pieces.last_step],
+    }

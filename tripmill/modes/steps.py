@@ -1,4 +1,8 @@
-"""The moving part of each trip as steps, and runs of steps as pieces."""
+"""The steps that a subject took while moving, and runs of those steps.
+
+A *stretch* is a part of a trip that holds no stop. A *step* is a straight move from one fix of a stretch to a later
+one. A *piece* is a run of steps within one stretch; once it has been given a mode, it is a leg or a part of one.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +14,19 @@ from tripmill.geodesy import distance_m, offset_m
 from tripmill.kernels import Flags, Floats, Ints, inline, kernel
 from tripmill.tracks import Tracks
 
-NOISE_MPS = 2.0  # a step lasts until its ends' stated error comes to less than this speed
-VAGUE_M = 150.0  # a fix with a greater error comes from a mast or is an old one repeated, so it is passed over
-BRIEF_S = 20.0  # over longer steps a jump of the receiver hardly shows in the speed
-TIME, LAT, LON, ERROR = range(4)
+# A step goes on until the stated error of its ends, over its duration, is under this brisk walking speed.
+MAX_SPEED_ERROR_MPS = 2.0
+# A fix with a greater stated error comes from a phone mast, or repeats an old position. It ends no step.
+MAX_FIX_ERROR_M = 150.0
+# Only steps up to this long are smoothed. In a longer one, a jump of the receiver hardly changes the speed.
+LONGEST_SMOOTHED_STEP_S = 20.0
 
 
-class Stretches(NamedTuple):
-    """Parts of trips that hold no stop: the fixes `first` up to `past`, between two rows of time, lat, lon."""
+class StretchFixes(NamedTuple):
+    """Stretch `k` is part of `trip[k]`, and holds the fixes `first[k]` up to `past[k]`.
+
+    `origin` and `destination` have a row of seconds, latitude and longitude for each stretch.
+    """
 
     trip: Ints
     first: Ints
@@ -25,16 +34,16 @@ class Stretches(NamedTuple):
     origin: Floats
     destination: Floats
 
-    def take(self, some: slice) -> "Stretches":
+    def take(self, some: slice) -> "StretchFixes":
         """Some of the stretches."""
-        return Stretches._make(field[some] for field in self)
+        return StretchFixes._make(field[some] for field in self)
 
 
 @dataclass(frozen=True)
 class Steps:
-    """Straight moves that fill stretch `k`, of `trip[k]`, from `bounds[k]` up to `bounds[k + 1]`.
+    """Stretch `k` is part of `trip[k]`, and is filled by the steps `bounds[k]` up to `bounds[k + 1]`.
 
-    The position is that of a step's end.
+    The other arrays have a value for each step. `lat` and `lon` are where the step ends.
     """
 
     trip: Ints
@@ -58,53 +67,75 @@ class Steps:
         return self.length_m / self.duration_s
 
     @cached_property
-    def pace_mps(self) -> Floats:
-        """The speed rid of single jumps: a brief step takes the median of its own and its neighbours'."""
-        speed, sides = self.speed_mps, (self.before(self.speed_mps), self.after(self.speed_mps))
-        return np.where(self.duration_s > BRIEF_S, speed, np.clip(speed, np.minimum(*sides), np.maximum(*sides)))
+    def smoothed_speed_mps(self) -> Floats:
+        """The speed without single jumps. A brief step gets the median of its own speed and its two neighbours'."""
+        before_mps = self.before(self.speed_mps)
+        after_mps = self.after(self.speed_mps)
+        median_mps = np.clip(self.speed_mps, np.minimum(before_mps, after_mps), np.maximum(before_mps, after_mps))
+        return np.where(self.duration_s > LONGEST_SMOOTHED_STEP_S, self.speed_mps, median_mps)
 
     @cached_property
     def heading(self) -> Floats:
-        """The direction of each step, in radians."""
+        """The direction of each step, in radians clockwise from north."""
         return np.arctan2(self.east_m, self.north_m)
 
     @cached_property
     def turn_deg(self) -> Floats:
-        """The change of direction, 0 to 180, from the step before."""
+        """The change of direction from the step before, from 0 to 180 degrees."""
         change = np.abs(self.heading - self.before(self.heading))
         turn_deg: Floats = np.degrees(np.minimum(change, 2 * np.pi - change))
         return turn_deg
 
     def before(self, values: np.ndarray) -> np.ndarray:
-        """The value of the step before each. The first of a stretch keeps its own."""
+        """For each step, the value of the step before it. The first step of a stretch keeps its own."""
+        first = self.bounds[:-1]
         earlier = np.roll(values, 1)
-        earlier[self.bounds[:-1]] = values[self.bounds[:-1]]
+        earlier[first] = values[first]
         return earlier
 
     def after(self, values: np.ndarray) -> np.ndarray:
-        """The value of the step after each. The last of a stretch keeps its own."""
+        """For each step, the value of the step after it. The last step of a stretch keeps its own."""
+        last = self.bounds[1:] - 1
         later = np.roll(values, -1)
-        later[self.bounds[1:] - 1] = values[self.bounds[1:] - 1]
+        later[last] = values[last]
         return later
 
-    def cut(self, where: Flags) -> "Pieces":
-        """Pieces that begin with each stretch, and at each of these steps."""
-        begins = np.append(where, True)
-        begins[self.bounds] = True
-        return Pieces(self, np.flatnonzero(begins))
+    def cut(self, begins_piece: Flags) -> "TripPieces":
+        """The pieces that begin at each of the flagged steps, and at the start of each stretch."""
+        is_bound = np.append(begins_piece, True)
+        is_bound[self.bounds] = True
+        return TripPieces(self, np.flatnonzero(is_bound))
+
+    def runs(self, values: np.ndarray) -> "TripPieces":
+        """The longest pieces within which a value of the steps does not change."""
+        return self.cut(values != self.before(values))
 
 
 @dataclass(frozen=True)
-class Pieces:
-    """Piece `k` is the steps `bounds[k]` up to `bounds[k + 1]`, all of one stretch."""
+class TripPieces:
+    """Piece `k` is the steps `bounds[k]` up to `bounds[k + 1]`, which are all of one stretch."""
 
     steps: Steps
     bounds: Ints
 
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def first_step(self) -> Ints:
+        """The step with which each piece begins."""
+        return self.bounds[:-1]
+
+    @property
+    def last_step(self) -> Ints:
+        """The step with which each piece ends."""
+        return self.bounds[1:] - 1
+
     @cached_property
-    def stretch(self) -> Ints:
-        """The stretch that each piece is part of."""
-        return np.searchsorted(self.steps.bounds, self.bounds[:-1], "right") - 1
+    def trip(self) -> Ints:
+        """The trip that each piece is part of."""
+        stretch = np.searchsorted(self.steps.bounds, self.first_step, "right") - 1
+        return self.steps.trip[stretch]
 
     @cached_property
     def duration_s(self) -> Floats:
@@ -117,56 +148,86 @@ class Pieces:
         return self.total(self.steps.length_m)
 
     @cached_property
+    def speed_mps(self) -> Floats:
+        """Each piece's length over its duration."""
+        return self.length_m / self.duration_s
+
+    @cached_property
     def reach_m(self) -> Floats:
         """The straight distance between the ends of each piece."""
         return np.hypot(self.total(self.steps.east_m), self.total(self.steps.north_m))
 
     def total(self, values: np.ndarray) -> Floats:
-        """The sum of a value of steps over each piece."""
-        sums: Floats = np.add.reduceat(values, self.bounds[:-1], dtype=np.float64)
+        """The sum, over each piece, of a value of its steps."""
+        sums: Floats = np.add.reduceat(values, self.first_step, dtype=np.float64)
         return sums
 
     def mean(self, values: np.ndarray, weights: np.ndarray) -> Floats:
-        """The weighted mean over each piece, or NaN where nothing has weight."""
+        """The weighted mean, over each piece, of a value of its steps. It is NaN where no step has any weight."""
         with np.errstate(invalid="ignore"):
             return self.total(values * weights) / self.total(weights)
 
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        """A value of pieces, at each of their steps."""
+    def at_steps(self, values: np.ndarray) -> np.ndarray:
+        """A value of each piece, repeated for each of its steps."""
         return np.repeat(values, np.diff(self.bounds))
 
 
-def take_steps(tracks: Tracks, error_m: Floats, stretches: Stretches, step_s: float) -> Steps:
-    """Steps from fix to fix that last at least `step_s`, so that a receiver's jitter is not taken for movement."""
-    columns = np.empty((7, (stretches.past - stretches.first + 1).sum()))
-    bounds = _fill(tracks, error_m, stretches, float(step_s), columns)
+class _StepEnd(NamedTuple):
+    time_s: float
+    lat: float
+    lon: float
+    error_m: float
+
+
+def take_steps(tracks: Tracks, error_m: Floats, stretches: StretchFixes, step_s: float) -> Steps:
+    """Steps from fix to fix that last at least `step_s`, so that a receiver's jitter is not taken for movement.
+
+    `error_m` is the stated error of each fix, or 0 where none is stated.
+    """
+    most_steps = (stretches.past - stretches.first + 1).sum()
+    columns = np.empty((7, most_steps))  # a row for each field of `Steps` from `start_s` on
+    bounds = _write_steps(tracks, error_m, stretches, float(step_s), columns)
     return Steps(stretches.trip, bounds, *columns[:, : bounds[-1]])
 
 
 @kernel
-def _fill(tracks: Tracks, error_m: Floats, stretches: Stretches, step_s: float, columns: Floats) -> Ints:
-    bounds, count = np.zeros(len(stretches.first) + 1, np.int64), 0
+def _write_steps(tracks: Tracks, error_m: Floats, stretches: StretchFixes, step_s: float, columns: Floats) -> Ints:
+    """Fill `columns` with the steps of every stretch, and return their `bounds`."""
+    bounds = np.zeros(len(stretches.first) + 1, np.int64)
+    count = 0
     for k in range(len(stretches.first)):
-        here = (stretches.origin[k, TIME], stretches.origin[k, LAT], stretches.origin[k, LON], 0.0)
-        end = (stretches.destination[k, TIME], stretches.destination[k, LAT], stretches.destination[k, LON], 0.0)
+        start = _StepEnd(stretches.origin[k, 0], stretches.origin[k, 1], stretches.origin[k, 2], 0.0)
+        end = _StepEnd(stretches.destination[k, 0], stretches.destination[k, 1], stretches.destination[k, 2], 0.0)
         for i in range(stretches.first[k], stretches.past[k]):
-            fix = (tracks.time_s[i], tracks.lat[i], tracks.lon[i], error_m[i])
-            least_s = max(step_s, min(max(here[ERROR], fix[ERROR]), VAGUE_M) / NOISE_MPS)
-            if fix[TIME] <= here[TIME]:
-                here = (here[TIME], fix[LAT], fix[LON], fix[ERROR])
-            elif fix[TIME] >= end[TIME]:
-                end = (end[TIME], fix[LAT], fix[LON], fix[ERROR])
-            elif fix[ERROR] <= VAGUE_M and fix[TIME] - here[TIME] >= least_s and end[TIME] - fix[TIME] >= step_s / 2:
-                _write(columns, count, here, fix)
-                here, count = fix, count + 1
-        _write(columns, count, here, end)
-        bounds[k + 1] = count = count + 1
+            fix = _StepEnd(tracks.time_s[i], tracks.lat[i], tracks.lon[i], error_m[i])
+            # A fix at the very start or end of a stretch gives that end's position, in place of a stop's centre.
+            if fix.time_s <= start.time_s:
+                start = _StepEnd(start.time_s, fix.lat, fix.lon, fix.error_m)
+            elif fix.time_s >= end.time_s:
+                end = _StepEnd(end.time_s, fix.lat, fix.lon, fix.error_m)
+            elif _ends_a_step(start, fix, end, step_s):
+                _write_step(columns, count, start, fix)
+                count += 1
+                start = fix
+        _write_step(columns, count, start, end)
+        count += 1
+        bounds[k + 1] = count
     return bounds
 
 
 @inline
-def _write(columns: Floats, step: int, start: tuple[float, ...], end: tuple[float, ...]) -> None:
-    east, north = offset_m(start[LAT], start[LON], end[LAT], end[LON])
-    length = distance_m(start[LAT], start[LON], end[LAT], end[LON])
-    for column, value in enumerate((start[TIME], end[TIME], east, north, length, end[LAT], end[LON])):
-        columns[column, step] = value
+def _ends_a_step(start: _StepEnd, fix: _StepEnd, stretch_end: _StepEnd, step_s: float) -> bool:
+    """Whether the fix is accurate enough, and late enough after `start`, and leaves time for a last step."""
+    error_m = min(max(start.error_m, fix.error_m), MAX_FIX_ERROR_M)
+    shortest_s = max(step_s, error_m / MAX_SPEED_ERROR_MPS)
+    is_late_enough = fix.time_s - start.time_s >= shortest_s
+    leaves_time = stretch_end.time_s - fix.time_s >= step_s / 2
+    return fix.error_m <= MAX_FIX_ERROR_M and is_late_enough and leaves_time
+
+
+@inline
+def _write_step(columns: Floats, step: int, start: _StepEnd, end: _StepEnd) -> None:
+    east_m, north_m = offset_m(start.lat, start.lon, end.lat, end.lon)
+    length_m = distance_m(start.lat, start.lon, end.lat, end.lon)
+    for field, value in enumerate((start.time_s, end.time_s, east_m, north_m, length_m, end.lat, end.lon)):
+        columns[field, step] = value

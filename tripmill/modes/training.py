@@ -1,4 +1,4 @@
-"""Updating the built-in model from diaries, and keeping the update only if it does better on what was held out."""
+"""Updating the built-in model from diaries. The update is kept only if it does better on held-out labels."""
 
 from dataclasses import replace
 
@@ -6,87 +6,117 @@ import numpy as np
 import pandas as pd
 
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.modes.corridors import RIDING_MPS, Corridors
-from tripmill.modes.folds import FEWEST_LABELS, held_out_folds
+from tripmill.modes.corridors import SLOWEST_RIDE_MPS, Corridors
+from tripmill.modes.folds import can_hold_out, held_out_folds
 from tripmill.modes.habits import Habits
-from tripmill.modes.labels import lessons, sift_labels, touching
+from tripmill.modes.labels import labelled_modes, overlaps_any, usable_labels
 from tripmill.modes.model import ModeModel
-from tripmill.modes.pieces import Measured
+from tripmill.modes.pieces import MeasuredPieces
 from tripmill.modes.prior import prior_network
-from tripmill.modes.trials import Examples
+from tripmill.modes.validation import LabelledPieces, validate
 from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES, ModeSettings
 
-PRIOR_LABELS = 200.0  # the built-in ranges weigh as much as this many labels of each mode
-MOST_LABELS = 30.0  # one subject's labels of one mode weigh no more than this
+# Both were set by judgement, and checked against GeoLife's diaries.
+PRIOR_LABELS = 200.0  # the built-in tables weigh as much as this many labels of each mode
+MAX_LABELS_PER_SUBJECT = 30.0  # of one mode; after some weeks, one person's daily commute shows little that is new
 
 
-def train(measured: Measured, diary: pd.DataFrame, settings: ModeSettings) -> ModeModel:
+def train(measured: MeasuredPieces, diary: pd.DataFrame, settings: ModeSettings) -> ModeModel:
     """The better of the built-in model and its update, calibrated, with its scores on held-out labels."""
-    (labels, counts), model = sift_labels(diary, settings), ModeModel.built_in(settings)
-    trip = pd.factorize(measured.pieces.trip_id)[0]
-    labelled = measured.take(np.isin(trip, trip[touching(measured.pieces, labels)]))
-    mode, weight = lessons(labelled.pieces, labels)
+    labels, figures = usable_labels(diary, settings)
+    model = ModeModel.built_in(settings)
+    reported = _trips_with_labels(measured, labels)
+    mode, weight = labelled_modes(reported.pieces, labels)
     if not weight.any():
-        return replace(model, figures=counts | {"adopted": 0.0})
-    fold, by_people = held_out_folds(labelled, weight)
-    examples = Examples(labelled, labels, mode, weight, fold)
-    trials = {"built_in": examples.tried(model.posterior(labelled))}
-    if weight.sum() - np.bincount(fold, weight).max() >= FEWEST_LABELS:
-        trials["updated"] = examples.tried(_posterior_by_the_others(examples, settings))
-    best = max(trials, key=lambda name: trials[name].scores.get("accuracy", 0))
-    if best == "updated":
-        model = _with_habits(_fitted(examples, fold >= 0, settings), measured)
-    figures = counts | {"adopted": float(best == "updated"), "held_out_by_people": float(by_people)}
-    figures |= {f"{name}_accuracy": trial.scores.get("accuracy", 0.0) for name, trial in trials.items()}
-    figures |= {f"held_out_{name}": value for name, value in trials[best].scores.items()}
-    return replace(model, trust=trials[best].trust, figures=figures)
+        return replace(model, figures=figures | {"adopted": 0.0})
+
+    fold, by_people = held_out_folds(reported, weight)
+    labelled = LabelledPieces(reported, labels, mode, weight, fold)
+    best = validate(labelled, model.posterior(reported))
+    figures |= {"adopted": 0.0, "held_out_by_people": float(by_people), "built_in_accuracy": best.accuracy}
+
+    if can_hold_out(fold, weight):
+        updated = validate(labelled, _held_out_posterior(labelled, settings))
+        figures["updated_accuracy"] = updated.accuracy
+        if updated.accuracy > best.accuracy:
+            every_piece = np.ones(len(fold), bool)
+            model = _with_habits(_fitted(labelled, every_piece, settings), measured)
+            best = updated
+            figures["adopted"] = 1.0
+
+    figures |= {f"held_out_{name}": score for name, score in best.scores.items()}
+    return replace(model, calibration=best.calibration, figures=figures)
 
 
-def _posterior_by_the_others(examples: Examples, settings: ModeSettings) -> Floats:
-    """Each piece's posterior, by a model that saw no label of its fold."""
-    posterior = np.empty((len(examples.fold), len(MODES)))
-    for number in np.unique(examples.fold):
-        out = examples.fold == number
-        unseen = examples.measured.take(out)
-        posterior[out] = _with_habits(_fitted(examples, ~out, settings), unseen).posterior(unseen)
+def _trips_with_labels(measured: MeasuredPieces, labels: pd.DataFrame) -> MeasuredPieces:
+    """All the pieces of each trip that some label overlaps. The other pieces of a trip are evidence on a ride."""
+    trip = pd.factorize(measured.pieces.trip_id)[0]
+    labelled_trips = trip[overlaps_any(measured.pieces, labels)]
+    return measured.take(np.isin(trip, labelled_trips))
+
+
+def _held_out_posterior(labelled: LabelledPieces, settings: ModeSettings) -> Floats:
+    """Each piece's posterior, from a model that saw no label of the piece's fold."""
+    posterior = np.empty((len(labelled.fold), len(MODES)))
+    for fold in np.unique(labelled.fold):
+        is_held_out = labelled.fold == fold
+        held_out = labelled.measured.take(is_held_out)
+        model = _with_habits(_fitted(labelled, ~is_held_out, settings), held_out)
+        posterior[is_held_out] = model.posterior(held_out)
     return posterior
 
 
-def _with_habits(model: ModeModel, measured: Measured) -> ModeModel:
+def _with_habits(model: ModeModel, measured: MeasuredPieces) -> ModeModel:
+    """The model with its own votes on the routes of these pieces, unless it is one that uses no habits."""
     if model.habits is None:
         return model
-    return replace(model, habits=Habits.learn(measured.marks, model.posterior(measured)))
+    return replace(model, habits=Habits.learn(measured.entries, model.posterior(measured)))
 
 
-def _fitted(examples: Examples, shown: Flags, settings: ModeSettings) -> ModeModel:
-    """A model from the labels of the pieces that are `shown`."""
-    pieces, prior = examples.measured.pieces, prior_network(settings.network)
-    mode, weight = np.where(shown, examples.mode, -1), examples.weight
+def _fitted(labelled: LabelledPieces, is_training: Flags, settings: ModeSettings) -> ModeModel:
+    """A model that is fitted to the labels of the flagged pieces."""
+    pieces = labelled.measured.pieces
+    prior = prior_network(settings.network)
+    is_used = is_training & (labelled.mode >= 0)
     if settings.network == "published":
-        return ModeModel(prior.updated(pieces[mode >= 0], mode[mode >= 0], weight[mode >= 0], PRIOR_LABELS))
-    # People fold the walk to a vehicle into its label, which must not teach that vehicles go at walking pace.
-    mode[(pieces.median_speed_mps < RIDING_MPS) & (mode != MODES.index("walk"))] = -1
-    if not (taught := mode >= 0).any():
+        network = prior.updated(pieces[is_used], labelled.mode[is_used], labelled.weight[is_used], PRIOR_LABELS)
+        return ModeModel(network)
+
+    # People include the walk to a vehicle in its label. That must not teach that vehicles go at walking speed.
+    is_slow = pieces.median_speed_mps.to_numpy() < SLOWEST_RIDE_MPS
+    is_used &= ~is_slow | (labelled.mode == MODES.index("walk"))
+    if not is_used.any():
         return ModeModel.built_in(settings)
-    features = _with_corridors_of_the_others(examples, mode)
-    weight = _capped(features.subject, mode[taught], weight[taught])
-    network = weighed(prior.updated(features, mode[taught], weight, PRIOR_LABELS), features, mode[taught], weight)
-    return ModeModel(network, Corridors.learn(examples.measured.marks, mode), Habits.none())
+
+    mode_if_used = np.where(is_used, labelled.mode, -1)
+    features = _training_features(labelled, mode_if_used)
+    mode = labelled.mode[is_used]
+    weight = _capped_by_subject(features.subject, mode, labelled.weight[is_used])
+    network = prior.updated(features, mode, weight, PRIOR_LABELS)
+    network = weighed(network, features, mode, weight)
+    return ModeModel(network, Corridors.learn(labelled.measured.entries, mode_if_used), Habits.none())
 
 
-def _capped(subjects: pd.Series, mode: Ints, weight: Floats) -> Floats:
-    """One person's daily commute says little that is new after the first weeks."""
-    kind = pd.factorize(subjects)[0] * len(MODES) + mode
-    capped: Floats = weight * np.minimum(MOST_LABELS / np.bincount(kind, weight)[kind], 1)
+def _capped_by_subject(subjects: pd.Series, mode: Ints, weight: Floats) -> Floats:
+    """The weights, scaled down where one subject's of one mode add up to more than `MAX_LABELS_PER_SUBJECT`."""
+    subject_mode = pd.factorize(subjects)[0] * len(MODES) + mode
+    total = np.bincount(subject_mode, weight)[subject_mode]
+    capped: Floats = weight * np.minimum(MAX_LABELS_PER_SUBJECT / total, 1)
     return capped
 
 
-def _with_corridors_of_the_others(examples: Examples, mode: Ints) -> pd.DataFrame:
-    """The labelled pieces' features. Their own corridors would give their labels away, so other folds' stand in."""
-    (pieces, marks), parts = (examples.measured.pieces, examples.measured.marks), []
-    for number in np.unique(examples.fold[mode >= 0]):
-        own = (examples.fold == number) & (mode >= 0)
-        corridors = Corridors.learn(marks, np.where(own, -1, mode))
-        parts.append(pieces[own].assign(**corridors.features(marks.of(own), own.sum())))
-    return pd.concat(parts).sort_index()
+def _training_features(labelled: LabelledPieces, mode: Ints) -> pd.DataFrame:
+    """The features of the pieces whose `mode` is not -1.
+
+    Corridors that were learned from a piece would give its label away. So each fold's corridor features come from
+    the other folds.
+    """
+    measured = labelled.measured
+    folds = []
+    for fold in np.unique(labelled.fold[mode >= 0]):
+        in_fold = (labelled.fold == fold) & (mode >= 0)
+        corridors = Corridors.learn(measured.entries, np.where(in_fold, -1, mode))
+        corridor_features = corridors.features(measured.entries.of_pieces(in_fold), in_fold.sum())
+        folds.append(measured.pieces[in_fold].assign(**corridor_features))
+    return pd.concat(folds).sort_index()

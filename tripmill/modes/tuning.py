@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from tripmill.modes.folds import parties
-from tripmill.modes.labels import sift_labels, touching
+from tripmill.modes.labels import overlaps_any, usable_labels
 from tripmill.modes.model import ModeModel
-from tripmill.modes.pieces import Travel
+from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.scores import tally_changes
 from tripmill.settings import Settings
 from tripmill.tuning import Tuned, search
 
+# The paper searches speeds of 0.5 to 5 m/s, and angles of 4 to 40 degrees.
 GRID: dict[str, list[Any]] = {
     "cuts": ["turning_points"],
     "turning_speed_mps": [0.5, 1, 2, 3.5, 5],
@@ -22,23 +23,34 @@ GRID: dict[str, list[Any]] = {
 
 
 def companions(fixes: pd.DataFrame, settings: Settings) -> pd.Series:
-    """A number for each subject, which those who travelled together or shared a receiver have in common."""
-    travel = Travel.of(fixes, None, None, settings, settings.run.threads)
-    measured = travel.measured(Settings().modes, settings.run.threads)
-    party = pd.Series(parties(measured)).groupby(measured.pieces.subject).first().reindex(travel.fixes.subjects)
-    return party.where(party.notna(), -1 - np.arange(len(party))).astype(np.int64)
+    """The number of each subject's party. Those who travelled together, or shared a receiver, have the same."""
+    threads = settings.run.threads
+    tracked = TrackedTrips.of(fixes, None, None, settings, threads)
+    measured = tracked.measured(Settings().modes, threads)
+    party_of_piece = pd.Series(parties(measured))
+    party = party_of_piece.groupby(measured.pieces.subject).first().reindex(tracked.fixes.subjects)
+    # A subject who never travelled is a party of one, under a negative number that no other has.
+    own_number = -1 - np.arange(len(party))
+    return party.where(party.notna(), own_number).astype(np.int64)
 
 
 def search_turning_points(
     fixes: pd.DataFrame, diary: pd.DataFrame, party: pd.Series, settings: Settings
 ) -> Tuned | None:
-    """The cuts that best match the diary's changes of mode. The built-in model, which knows none, names the pieces."""
-    labels, threads = sift_labels(diary, settings.modes)[0], settings.run.threads
-    travel, model = Travel.of(fixes, None, None, settings, threads), ModeModel.built_in(settings.modes)
-    travel = replace(travel, trips=travel.trips[touching(travel.trips, labels)])
+    """The thresholds whose cuts best match the diary's changes of mode.
+
+    The pieces are named by the built-in model, which has seen no diary.
+    """
+    threads = settings.run.threads
+    labels, _ = usable_labels(diary, settings.modes)
+    model = ModeModel.built_in(settings.modes)
+    tracked = TrackedTrips.of(fixes, None, None, settings, threads)
+    labelled = replace(tracked, trips=tracked.trips[overlaps_any(tracked.trips, labels)])
 
     def tally(thresholds: dict[str, Any]) -> pd.DataFrame:
         tried = settings.modes.model_copy(update=thresholds)
-        return tally_changes(model.legs(travel.measured(tried, threads)), labels)
+        legs = model.legs(labelled.measured(tried, threads))
+        return tally_changes(legs, labels)
 
-    return search({name: getattr(settings.modes, name) for name in GRID}, GRID, tally, party)
+    present = {name: getattr(settings.modes, name) for name in GRID}
+    return search(present, GRID, tally, party)

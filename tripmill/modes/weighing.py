@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.kernels import Floats, Ints
-from tripmill.modes.network import Network, normalised
+from tripmill.modes.network import ModeNetwork, softmax
 from tripmill.settings.modes import MODES
 
 POWER = 0.4  # before any labels: about two features in five say something new
@@ -20,13 +20,13 @@ SLIPS = 0.02  # the chance that a diary names some mode by mistake, which caps w
 ROUNDS = 30
 
 
-def tempered(network: Network) -> Network:
+def tempered(network: ModeNetwork) -> ModeNetwork:
     """The network with every table at the same power."""
     tables = {name: POWER * np.log(node.table) for name, node in network.nodes.items()}
-    return network.scored(np.log(network.shares), tables)
+    return network.with_scores(np.log(network.shares), tables)
 
 
-def weighed(network: Network, features: pd.DataFrame, mode: Ints, weight: Floats) -> Network:
+def weighed(network: ModeNetwork, features: pd.DataFrame, mode: Ints, weight: Floats) -> ModeNetwork:
     """The network with the powers and tilts that best tell the labelled rows apart."""
     from scipy.optimize import minimize
 
@@ -35,7 +35,7 @@ def weighed(network: Network, features: pd.DataFrame, mode: Ints, weight: Floats
 
     def cost(change: Floats) -> tuple[float, Floats]:
         mode_logs, table_logs = knobs.scores(change)
-        posterior = normalised(mode_logs + rows @ table_logs, axis=1)
+        posterior = softmax(mode_logs + rows @ table_logs, axis=1)
         likelihood = posterior[truth > 0]
         misfit = -(weight * np.log(likelihood + SLIPS)).sum()
         error = (posterior - truth) * (weight * likelihood / (likelihood + SLIPS))[:, None]
@@ -43,7 +43,7 @@ def weighed(network: Network, features: pd.DataFrame, mode: Ints, weight: Floats
 
     best = minimize(cost, np.zeros(len(knobs.scale)), jac=True, method="L-BFGS-B", options={"maxiter": ROUNDS})
     mode_logs, table_logs = knobs.scores(best.x)
-    return network.scored(mode_logs, dict(zip(network.nodes, np.split(table_logs, knobs.starts[1:]), strict=True)))
+    return network.with_scores(mode_logs, dict(zip(network.nodes, np.split(table_logs, knobs.starts[1:]), strict=True)))
 
 
 class _Knobs:
@@ -52,7 +52,7 @@ class _Knobs:
     The tables are stacked, so that a row is one state of one node.
     """
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: ModeNetwork) -> None:
         from scipy.sparse import block_diag, csr_array
 
         self.sizes = [len(node.table) for node in network.nodes.values()]

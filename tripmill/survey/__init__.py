@@ -8,18 +8,18 @@ import pandas as pd
 from tripmill.modes import main_modes
 from tripmill.settings import Settings
 from tripmill.spans import Spans
-from tripmill.survey.days import account, calendar, judge, mostly_at_home, weigh
+from tripmill.survey.calendar import calendar
+from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, with_weights
 from tripmill.survey.diary import reported, reported_trips
 from tripmill.survey.headlines import mode_shares, trip_rates
 from tripmill.survey.purposes import purposes_on_arrival, stop_purposes
-from tripmill.survey.reconcile import link, mode_confusion, observed_shares, reconcile, reporting_rates
+from tripmill.survey.reconcile import link, logger_on_shares, mode_confusion, reconcile, reporting_rates
 
-_ORDER = ["subject", "started_at"]
 _TIMES = {"subject": "str", "started_at": "datetime64[us, UTC]", "finished_at": "datetime64[us, UTC]"}
 _NO_ROWS = pd.DataFrame(columns=[*_TIMES, "action", "value", "day", "home_lat", "home_lon"]).astype(_TIMES)
 
 
-class Survey(NamedTuple):
+class SurveyTables(NamedTuple):
     """Frames like the tables of the same names."""
 
     days: pd.DataFrame
@@ -29,6 +29,10 @@ class Survey(NamedTuple):
     reporting_rates: pd.DataFrame
     mode_confusion: pd.DataFrame
     stop_purposes: pd.DataFrame
+
+
+# The name by which the tasks still import this class.
+Survey = SurveyTables
 
 
 def tabulate_survey(
@@ -43,44 +47,60 @@ def tabulate_survey(
     anchors: pd.DataFrame = _NO_ROWS,
     corrections: pd.DataFrame = _NO_ROWS,
     weights: pd.Series | None = None,
-) -> Survey:
+) -> SurveyTables:
     """The survey's tables, from frames like the tables of the same names. `weights` is indexed by subject.
 
-    Of the fixes, only the minutes in which a diarist has one matter.
+    The fixes only show when the logger of someone with a diary was on, so one `subject, time` a minute is enough.
     """
     settings = settings or Settings()
-    level = settings.survey.confidence_level
+    stops = stops.sort_values(["subject", "started_at"], ignore_index=True)
+    trips = trips.sort_values(["subject", "started_at"], ignore_index=True)
+    legs = legs.sort_values(["subject", "started_at"], ignore_index=True)
     subjects = pd.Index(pd.concat([coverage.subject, diary.subject]).astype("str").unique()).sort_values()
-    stops, trips, legs = (rows.sort_values(_ORDER, ignore_index=True) for rows in (stops, trips, legs))
-    days = calendar(coverage, stops, trips, subjects)
-    trips = _placed(trips, legs, Spans.read(days, subjects), subjects, settings)
-    legs = legs.merge(trips[["trip_id", "day", "scope"]], "left", "trip_id")
 
-    days = account(days, stops, trips, subjects)
-    days = weigh(judge(days, coverage, mostly_at_home(days, stops, anchors, subjects), corrections, settings), weights)
-    compared = _reconciled(days, fixes, trips, diary, subjects, settings)
-    return Survey(
-        days.drop(columns=["lat", "lon"]),
-        trip_rates(days, trips, legs, level),
-        mode_shares(days, trips, legs, level),
-        compared.drop(columns="day"),
-        reporting_rates(compared, level),
-        mode_confusion(legs[~legs.day.isin(days.index[days.status == "excluded"])], reported(diary, "leg"), subjects),
-        stop_purposes(stops, purposes_on_arrival(compared, trips), diary, corrections, subjects),
+    days = calendar(coverage, stops, trips, subjects)
+    trips = _classified_trips(trips, legs, days, subjects, settings)
+    legs = legs.merge(trips[["trip_id", "day_row", "scope"]], how="left", on="trip_id")
+
+    days = with_totals(days, stops, trips, subjects)
+    at_home = is_mostly_at_home(days, stops, anchors, subjects)
+    days = with_status(days, coverage, at_home, corrections, settings.survey)
+    days = with_weights(days, weights)
+
+    reconciliation = _reconciliation(days, fixes, trips, diary, subjects, settings)
+    excluded_days = days.index[days.status == "excluded"]
+    compared_legs = legs[~legs.day_row.isin(excluded_days)]
+    level = settings.survey.confidence_level
+    return SurveyTables(
+        days=days.drop(columns=["lat", "lon"]),
+        trip_rates=trip_rates(days, trips, legs, level),
+        mode_shares=mode_shares(days, trips, legs, level),
+        reconciliation=reconciliation.drop(columns="day_row"),
+        reporting_rates=reporting_rates(reconciliation, level),
+        mode_confusion=mode_confusion(compared_legs, reported(diary, "leg"), subjects),
+        stop_purposes=stop_purposes(stops, purposes_on_arrival(reconciliation, trips), diary, corrections, subjects),
     )
 
 
-def _placed(
-    trips: pd.DataFrame, legs: pd.DataFrame, days: Spans, subjects: pd.Index, settings: Settings
+def _classified_trips(
+    trips: pd.DataFrame, legs: pd.DataFrame, days: pd.DataFrame, subjects: pd.Index, settings: Settings
 ) -> pd.DataFrame:
-    """The trips with their `main_mode`, the row of the `day` on which each began, and the `scope` that it counts in."""
-    far = trips.is_long_distance.to_numpy(bool) | trips.trip_id.isin(legs.trip_id[legs["mode"] == "air"])
-    scope = np.select([trips.distance_m < settings.survey.min_trip_m, far], ["none", "long_distance"], "everyday")
-    main_mode = main_modes(legs, settings).set_index("trip_id").main_mode.reindex(trips.trip_id).astype("str").array
-    return trips.assign(main_mode=main_mode, day=days.holding(Spans.read(trips, subjects).start), scope=scope)
+    """The trips with three more columns.
+
+    main_mode: by the rule in `modes.main_mode`.
+    day_row: the row of `days` in which the trip began, or -1.
+    scope: `everyday`, `long_distance`, or `none` for a trip that is too short to count in any total.
+    """
+    main_mode = main_modes(legs, settings).set_index("trip_id").main_mode.reindex(trips.trip_id)
+    day_row = Spans.read(days, subjects).holding(Spans.read(trips, subjects).start)
+    is_too_short = trips.distance_m < settings.survey.min_trip_m
+    has_flight = trips.trip_id.isin(legs.trip_id[legs["mode"] == "air"])
+    is_long_distance = trips.is_long_distance.to_numpy(bool) | has_flight
+    scope = np.select([is_too_short, is_long_distance], ["none", "long_distance"], "everyday")
+    return trips.assign(main_mode=main_mode.astype("str").array, day_row=day_row, scope=scope)
 
 
-def _reconciled(
+def _reconciliation(
     days: pd.DataFrame,
     fixes: pd.DataFrame,
     trips: pd.DataFrame,
@@ -88,9 +108,13 @@ def _reconciled(
     subjects: pd.Index,
     settings: Settings,
 ) -> pd.DataFrame:
-    told = reported_trips(diary, subjects, settings.stops)
-    told_spans = Spans.read(told, subjects)
-    told = told.assign(observed_share=observed_shares(told_spans, fixes[fixes.subject.isin(told.subject)], subjects))
-    tracked = trips[trips.subject.isin(diary.subject) & (trips.scope != "none")].reset_index(drop=True)
-    links = link(Spans.read(tracked, subjects), told_spans, settings.survey.diary_tolerance_s)
-    return reconcile(tracked, told, links, days, subjects)
+    """Compare the reported trips with the tracked trips of the people who kept a diary."""
+    diary_trips = reported_trips(diary, subjects, settings.stops)
+    diary_spans = Spans.read(diary_trips, subjects)
+    diarists_fixes = fixes[fixes.subject.isin(diary_trips.subject)]
+    diary_trips = diary_trips.assign(logger_on_share=logger_on_shares(diary_spans, diarists_fixes, subjects))
+
+    is_expected_in_diary = trips.subject.isin(diary.subject) & (trips.scope != "none")
+    gps_trips = trips[is_expected_in_diary].reset_index(drop=True)
+    links = link(Spans.read(gps_trips, subjects), diary_spans, settings.survey.diary_tolerance_s)
+    return reconcile(gps_trips, diary_trips, links, days, subjects)

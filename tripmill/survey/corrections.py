@@ -1,4 +1,4 @@
-"""What the analyst's corrections take hold of."""
+"""Which days the analyst's corrections exclude, and which corrections change nothing."""
 
 from collections.abc import Mapping
 
@@ -10,17 +10,25 @@ from tripmill.kernels import Flags
 from tripmill.spans import Spans
 
 
-def is_excluded(rows: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
-    """Whether each `subject`'s local `day`, spent near `lat, lon`, is excluded by its date or by a time in it."""
-    excluding = corrections.loc[corrections.action == "exclude_day", ["subject", "started_at", "finished_at", "day"]]
-    if excluding.empty:
-        return np.zeros(len(rows), bool)
-    pairs = rows[["subject", "day", "lat", "lon"]].assign(row=np.arange(len(rows)))
-    pairs = pairs.merge(excluding.rename(columns={"day": "date"}), on="subject")
-    times_s = seconds(pairs.started_at), seconds(pairs.finished_at)
-    first, last = (local_days(time_s, pairs.lat.to_numpy(), pairs.lon.to_numpy()) for time_s in times_s)
-    hit = (pairs.day == pairs.date).where(pairs.date.notna(), (pairs.day >= first) & (pairs.day <= last))
-    return np.isin(np.arange(len(rows)), pairs.row[hit])
+def is_excluded(days: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
+    """Whether an `exclude_day` names each row of `subject, day, lat, lon`, by its date or by a time in it.
+
+    A correction's times are read by the clock at the row's position.
+    """
+    is_named = np.zeros(len(days), bool)
+    exclusions = corrections[corrections.action == "exclude_day"]
+    if exclusions.empty:
+        return is_named
+    exclusions = exclusions[["subject", "started_at", "finished_at", "day"]].rename(columns={"day": "excluded_date"})
+    pairs = days[["subject", "day", "lat", "lon"]].assign(row=np.arange(len(days))).merge(exclusions, on="subject")
+
+    lat, lon = pairs.lat.to_numpy(), pairs.lon.to_numpy()
+    first_day = local_days(seconds(pairs.started_at), lat, lon)
+    last_day = local_days(seconds(pairs.finished_at), lat, lon)
+    by_time = pairs.excluded_date.isna() & (pairs.day >= first_day) & (pairs.day <= last_day)
+    by_date = pairs.day == pairs.excluded_date
+    is_named[pairs.row[by_time | by_date]] = True
+    return is_named
 
 
 def idle_corrections(corrections: pd.DataFrame, targets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -1,96 +1,81 @@
-"""Each person's local days, and how much of each is accounted for."""
+"""The columns of `days`: how each day's time was spent, whether the day is valid, and its weight."""
 
 import numpy as np
 import pandas as pd
 
-from tripmill.clock import local_seconds, seconds
 from tripmill.geodesy import distances_m
-from tripmill.kernels import Flags, Floats
-from tripmill.settings import Settings
+from tripmill.kernels import Flags
+from tripmill.settings.survey import SurveySettings
 from tripmill.spans import Spans
 from tripmill.survey.corrections import is_excluded
-from tripmill.tracks import numbered, ranges
 
-DAY_S = 86_400
-AT_HOME_M = 250.0  # a stay indoors is placed no better than this
+AT_HOME_M = 250.0  # the position of a stop indoors can be wrong by about this much
 VALID = ("travelled", "stayed_home", "stayed_put")
 
 
-def calendar(coverage: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
-    """`subject, started_at, finished_at, day, lat, lon` for each day from a subject's first in `coverage` to the last.
+def with_totals(days: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
+    """The calendar with each day's seconds of stops, travel and untracked time, and its counts of trips.
 
-    Midnight is that of the subject's last place, so the days tile the time through flights and clock changes.
+    Each trip must have its `day_row` and `scope`.
     """
-    ends = pd.Series(seconds(coverage.day)).groupby(numbered(coverage.subject, subjects)).agg(["min", "max"])
-    midnights = ((ends["max"] - ends["min"]) // DAY_S + 2).to_numpy(np.int64)
-    track = np.repeat(ends.index.to_numpy(), midnights)
-    nth = ranges(np.zeros_like(midnights), midnights)
-    shown_s = np.repeat(ends["min"].to_numpy(), midnights) + nth * DAY_S
-    places = pd.concat([stops, trips.rename(columns={"origin_lat": "lat", "origin_lon": "lon"})], join="inner")
-    time_s = shown_s
-    for _ in range(3):  # the place depends on the time, and the time on the place's offset from UTC at that time
-        lat, lon = _whereabouts(places, subjects, track + 1j * time_s)
-        time_s = shown_s - np.rint(local_seconds(time_s, lat, lon) - time_s)
-    midnight, begins = np.maximum.accumulate(track + 1j * time_s), np.flatnonzero(nth[1:] > 0)
-    days = Spans(midnight[begins], midnight[begins + 1]).frame(subjects)
-    return days.assign(day=shown_s[begins].astype("datetime64[s]"), lat=lat[begins], lon=lon[begins])
+    day_spans = Spans.read(days, subjects)
+    stop_spans = Spans.read(stops, subjects)
+    stopped_s = day_spans.shared_s(stop_spans)
+    travelling_s = day_spans.shared_s(Spans.read(trips, subjects).without(stop_spans))
+    untracked_s = day_spans.duration_s - stopped_s - travelling_s
 
+    def trips_by_day(scope: str) -> np.ndarray:
+        is_counted = (trips.scope == scope) & (trips.day_row >= 0)
+        return np.bincount(trips.day_row[is_counted], minlength=len(days))
 
-def _whereabouts(places: pd.DataFrame, subjects: pd.Index, moments: np.ndarray) -> tuple[Floats, Floats]:
-    """The subject's last place before each moment, or else its first; and for a subject with none, 0, 0."""
-    since = Spans.read(places, subjects).start
-    order = np.argsort(since, kind="stable")
-    first, past = (np.searchsorted(since[order].real, moments.real, side) for side in ("left", "right"))
-    row = np.where(first < past, np.maximum(np.searchsorted(since[order], moments, "right") - 1, first), -1)
-    return np.append(places.lat.to_numpy()[order], 0)[row], np.append(places.lon.to_numpy()[order], 0)[row]
-
-
-def account(days: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
-    """The calendar with each day's time shared out, and its trips counted by their `day` (a row of it) and `scope`."""
-    own, stays, journeys = (Spans.read(rows, subjects) for rows in (days, stops, trips))
-    stopped_s, travelling_s = own.shared_s(stays), own.shared_s(journeys.without(stays))
-    everyday, far = (trips.day[(trips.scope == scope) & (trips.day >= 0)] for scope in ("everyday", "long_distance"))
     return days.assign(
         stopped_s=stopped_s,
         travelling_s=travelling_s,
-        untracked_s=(own.duration_s - stopped_s - travelling_s).round(3).clip(0),
-        trips=np.bincount(everyday, minlength=len(days)),
-        long_distance_trips=np.bincount(far, minlength=len(days)),
+        untracked_s=untracked_s.round(3).clip(0),
+        trips=trips_by_day("everyday"),
+        long_distance_trips=trips_by_day("long_distance"),
     )
 
 
-def judge(
-    days: pd.DataFrame, coverage: pd.DataFrame, at_home: Flags, corrections: pd.DataFrame, settings: Settings
+def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, anchors: pd.DataFrame, subjects: pd.Index) -> Flags:
+    """Whether most of each day's `stopped_s` was spent at the subject's home."""
+    homes = anchors[["subject", "home_lat", "home_lon"]].dropna()
+    stops = stops[["subject", "started_at", "finished_at", "lat", "lon"]].merge(homes, on="subject")
+    positions = (np.array(stops[name], float) for name in ("lat", "lon", "home_lat", "home_lon"))
+    stops_at_home = stops[distances_m(*positions) <= AT_HOME_M]
+    at_home_s = Spans.read(days, subjects).shared_s(Spans.read(stops_at_home, subjects))
+    is_mostly: Flags = at_home_s > days.stopped_s.to_numpy() / 2
+    return is_mostly
+
+
+def with_status(
+    days: pd.DataFrame, coverage: pd.DataFrame, at_home: Flags, corrections: pd.DataFrame, settings: SurveySettings
 ) -> pd.DataFrame:
-    """The accounted days with their status."""
-    seen = days[["subject", "day"]].merge(coverage.astype({"day": days.day.dtype}), "left", ["subject", "day"])
-    whole = days.untracked_s == 0  # a day on which the clocks go forward is short
-    verdicts = {
-        "no_data": seen.health.isna(),
-        "faulty": seen.health != "ok",
-        "incomplete": ~whole & (days.stopped_s + days.travelling_s < settings.survey.min_tracked_s),
-        "travelled": (days.trips + days.long_distance_trips > 0) | (days.travelling_s > days.stopped_s),
+    """The days, which have their totals, with `observed_s`, `status`, `inferred_status` and `is_valid`."""
+    coverage = coverage.astype({"day": days.day.dtype})
+    covered = days[["subject", "day"]].merge(coverage, how="left", on=["subject", "day"])
+    # A day that is tracked throughout is complete even if it is short, as when the clocks go forward.
+    is_incomplete = (days.untracked_s != 0) & (days.stopped_s + days.travelling_s < settings.min_tracked_s)
+    began_a_trip = days.trips + days.long_distance_trips > 0
+    conditions = {  # the first that holds gives the status
+        "no_data": covered.health.isna(),
+        "faulty": covered.health != "ok",
+        "incomplete": is_incomplete,
+        "travelled": began_a_trip | (days.travelling_s > days.stopped_s),
         "stayed_home": at_home,
     }
-    inferred = pd.Series(np.select(list(verdicts.values()), list(verdicts), "stayed_put"), dtype="str")
-    status = inferred.mask(is_excluded(days, corrections), "excluded")
+    inferred_status = pd.Series(np.select(list(conditions.values()), list(conditions), "stayed_put"), dtype="str")
+    status = inferred_status.mask(is_excluded(days, corrections), "excluded")
     return days.assign(
-        observed_s=seen.observed_s.fillna(0), status=status, inferred_status=inferred, is_valid=status.isin(VALID)
+        observed_s=covered.observed_s.fillna(0),
+        status=status,
+        inferred_status=inferred_status,
+        is_valid=status.isin(VALID),
     )
 
 
-def mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, anchors: pd.DataFrame, subjects: pd.Index) -> Flags:
-    """Whether most of each accounted day's stopped time was at the subject's home."""
-    homes = anchors.set_index("subject").reindex(stops.subject)
-    homes = homes.reset_index()[["home_lat", "home_lon"]].astype(float)
-    known = homes.home_lat.notna().to_numpy()
-    ends = (np.array(column)[known] for column in (stops.lat, stops.lon, homes.home_lat, homes.home_lon))
-    at_home = Spans.read(stops[known][distances_m(*ends) <= AT_HOME_M], subjects)
-    mostly: Flags = Spans.read(days, subjects).shared_s(at_home) > days.stopped_s.to_numpy() / 2
-    return mostly
-
-
-def weigh(days: pd.DataFrame, weights: pd.Series | None) -> pd.DataFrame:
-    """The judged days, with each person's weight spread over their valid ones, so that long records do not dominate."""
-    person = 1.0 if weights is None else weights.reindex(days.subject).fillna(0).to_numpy()
-    return days.assign(weight=days.is_valid * person / days.is_valid.groupby(days.subject).transform("sum").clip(1))
+def with_weights(days: pd.DataFrame, weights: pd.Series | None) -> pd.DataFrame:
+    """The days with their `weight`. Each person's is spread over their valid days, so no long record dominates."""
+    person_weight = 1.0 if weights is None else weights.reindex(days.subject).fillna(0).to_numpy()
+    valid_days = days.is_valid.groupby(days.subject).transform("sum")
+    return days.assign(weight=days.is_valid * person_weight / valid_days.clip(lower=1))

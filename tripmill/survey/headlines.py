@@ -1,4 +1,7 @@
-"""The survey's headline tables: travel for each person-day, and the share of each mode."""
+"""The survey's headline tables: the travel of a person-day, and the share of each mode.
+
+Both take the `days` with their weights, and trips and legs that have a `scope` and a `day_row` in those days.
+"""
 
 import pandas as pd
 
@@ -9,44 +12,56 @@ SCOPES = ("everyday", "long_distance")
 
 
 def trip_rates(days: pd.DataFrame, trips: pd.DataFrame, legs: pd.DataFrame, level: float) -> pd.DataFrame:
-    """A frame like `trip_rates`. Each trip and leg has a `scope`, and a `day` that labels one of the weighed `days`."""
-    days = days[days.weight > 0]
-    unit = sampling_units(days)
-    amounts = {
+    """A frame like `trip_rates`, with intervals at the confidence `level`."""
+    days = _counted_days(days)
+    rows_by_measure = {
         "trips": trips.assign(amount=1.0),
         "legs": legs.assign(amount=1.0),
         "distance_m": trips.assign(amount=trips.distance_m),
         "travel_s": trips.assign(amount=seconds(trips.finished_at) - seconds(trips.started_at)),
     }
-    sums = {measure: _by_unit(rows, "scope", days).reindex(columns=SCOPES) for measure, rows in amounts.items()}
-    totals = pd.concat(sums, axis=1, names=["measure", "scope"]).fillna(0)
-    rates = ratios(totals, days.weight.groupby(unit).sum(), level, shares=False).dropna(subset="estimate")
-    rates = rates.swaplevel().reset_index().rename(columns={"estimate": "per_day"})
+    totals_by_measure = {
+        measure: _weighted_totals(rows, "scope", days).reindex(columns=SCOPES, fill_value=0)
+        for measure, rows in rows_by_measure.items()
+    }
+    totals = pd.concat(totals_by_measure, axis=1, names=["measure", "scope"])
+    weighted_days = days.weight.groupby(days.unit).sum()
+    rates = ratios(totals, weighted_days, level, shares=False).dropna(subset="estimate")
+    rates = rates.reorder_levels(["scope", "measure"]).reset_index().rename(columns={"estimate": "per_day"})
     return rates.assign(people=days.subject.nunique(), days=len(days))
 
 
 def mode_shares(days: pd.DataFrame, trips: pd.DataFrame, legs: pd.DataFrame, level: float) -> pd.DataFrame:
-    """A frame like `mode_shares`, from the same rows."""
-    days = days[days.weight > 0]
-    amounts = {
+    """A frame like `mode_shares`, with intervals at the confidence `level`."""
+    days = _counted_days(days)
+    rows_by_basis = {
         "trips": trips.assign(amount=1.0, mode=trips.main_mode),
         "legs": legs.assign(amount=1.0),
         "distance": legs.assign(amount=legs.distance_m),
     }
     tables = {}
     for scope in SCOPES:
-        for basis, rows in amounts.items():
-            rows = rows[(rows.scope == scope) & rows.day.isin(days.index)]
-            totals = _by_unit(rows, "mode", days)
+        for basis, rows in rows_by_basis.items():
+            counted = rows[(rows.scope == scope) & rows.day_row.isin(days.index)]
+            totals = _weighted_totals(counted, "mode", days)
             shares = ratios(totals, totals.sum(axis=1), level, shares=True)
-            tables[scope, basis] = shares.assign(sample=rows["mode"].value_counts().reindex(shares.index))
+            tables[scope, basis] = shares.assign(sample=counted["mode"].value_counts().reindex(shares.index))
     table = pd.concat(tables, names=["scope", "basis", "mode"]).dropna(subset="estimate")
     return table.reset_index().rename(columns={"estimate": "share"})
 
 
-def _by_unit(rows: pd.DataFrame, column: str, days: pd.DataFrame) -> pd.DataFrame:
-    """The weighted sum of `amount` for each sampling unit of the days, and each value of a column."""
-    unit, rows = sampling_units(days), rows[rows.day.isin(days.index)]
-    rows = rows.assign(unit=unit[rows.day].to_numpy(), amount=rows.amount * days.weight[rows.day].to_numpy())
-    sums = rows.groupby(["unit", column]).amount.sum().unstack(fill_value=0)
-    return sums.reindex(unit.drop_duplicates().sort_values(), fill_value=0)
+def _counted_days(days: pd.DataFrame) -> pd.DataFrame:
+    """The days that have a weight, each with its sampling `unit`."""
+    days = days[days.weight > 0]
+    return days.assign(unit=sampling_units(days.subject, days.day))
+
+
+def _weighted_totals(rows: pd.DataFrame, column: str, days: pd.DataFrame) -> pd.DataFrame:
+    """The weighted sum of `amount`, with a row for each sampling unit and a column for each value of `column`."""
+    rows = rows[rows.day_row.isin(days.index)]
+    unit = days.unit[rows.day_row].to_numpy()
+    weight = days.weight[rows.day_row].to_numpy()
+    weighted = rows.assign(unit=unit, amount=rows.amount * weight)
+    totals = weighted.groupby(["unit", column]).amount.sum().unstack(fill_value=0)
+    every_unit = days.unit.drop_duplicates().sort_values()
+    return totals.reindex(every_unit, fill_value=0)

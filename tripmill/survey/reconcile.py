@@ -4,110 +4,138 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
-from tripmill.kernels import Floats
-from tripmill.spans import Moments, Spans
+from tripmill.kernels import Flags, Floats, Ints
+from tripmill.spans import Moments, Spans, moments_of, seconds_of, track_of
 from tripmill.survey.estimates import ratios, sampling_units
 from tripmill.tracks import numbered
 
-AWAKE_S = 300.0  # a phone at rest may report no more often
+LOGGER_ON_S = 300.0  # a fix shows that the logger is on for this long, since a phone at rest may report no more often
+LOGGER_ON_SHARE = 0.5  # the logger was on for a trip if it was on for at least half of it
 _SPAN = ["subject", "started_at", "finished_at"]
-_GPS = {
-    "trip_id": "trip_id",
-    "gps_started_at": "started_at",
-    "gps_finished_at": "finished_at",
-    "gps_mode": "main_mode",
-    "distance_m": "distance_m",
-}
-_DIARY = {
-    "diary_started_at": "started_at",
-    "diary_finished_at": "finished_at",
-    "diary_mode": "mode",
-    "purpose": "purpose",
-}
 
 
-def link(tracked: Spans, told: Spans, tolerance_s: float) -> pd.DataFrame:
-    """Pairs of a tracked trip (`own`) and a reported one (`other`) that are the same travel.
+def link(gps: Spans, diary: Spans, tolerance_s: float) -> pd.DataFrame:
+    """The pairs of a tracked trip (`gps_row`) and a reported one (`diary_row`) that are the same travel.
 
-    They are if they share half of the shorter. People misremember times, so of those left over, two are also if
-    each starts nearest to the other, within the tolerance.
+    Two trips are the same if they share half of the shorter one's time. People misremember times, so among the trips
+    that are left over, two are also the same if each starts nearest to the other, and within the tolerance.
     """
-    pairs = tracked.overlaps(told)
-    pairs = pairs[pairs.seconds >= np.minimum(tracked.duration_s[pairs.own], told.duration_s[pairs.other]) / 2]
-    own, other = np.setdiff1d(range(len(tracked.start)), pairs.own), np.setdiff1d(range(len(told.start)), pairs.other)
-    if len(own) and len(other):
-        theirs = _nearest(told.start[other], tracked.start[own])
-        mutual = _nearest(tracked.start[own], told.start[other])[theirs] == np.arange(len(own))
-        near = mutual & (_apart_s(told.start[other[theirs]], tracked.start[own]) <= tolerance_s)
-        pairs = pd.concat([pairs, pd.DataFrame({"own": own[near], "other": other[theirs[near]]})])
-    return pairs[["own", "other"]]
+    pairs = gps.overlaps(diary).rename(columns={"own": "gps_row", "other": "diary_row"})
+    shorter_s = np.minimum(gps.duration_s[pairs.gps_row], diary.duration_s[pairs.diary_row])
+    links = pairs.loc[pairs.seconds >= shorter_s / 2, ["gps_row", "diary_row"]]
+
+    gps_left = np.setdiff1d(np.arange(len(gps.start)), links.gps_row)
+    diary_left = np.setdiff1d(np.arange(len(diary.start)), links.diary_row)
+    if not len(gps_left) or not len(diary_left):
+        return links
+    gps_starts = gps.start[gps_left]
+    diary_starts = diary.start[diary_left]
+    nearest_diary = _nearest(diary_starts, gps_starts)
+    nearest_gps = _nearest(gps_starts, diary_starts)
+    is_mutual = nearest_gps[nearest_diary] == np.arange(len(gps_left))
+    is_linked = is_mutual & (_apart_s(diary_starts[nearest_diary], gps_starts) <= tolerance_s)
+    near_links = pd.DataFrame({"gps_row": gps_left[is_linked], "diary_row": diary_left[nearest_diary[is_linked]]})
+    return pd.concat([links, near_links])
 
 
-def _nearest(among: Moments, moments: Moments) -> np.ndarray:
-    after = np.searchsorted(among, moments).clip(max=len(among) - 1)
+def _nearest(candidates: Moments, moments: Moments) -> Ints:
+    """For each moment, the place of the nearest of the candidates, which must be in order."""
+    after = np.searchsorted(candidates, moments).clip(max=len(candidates) - 1)
     before = (after - 1).clip(0)
-    return np.where(_apart_s(among[before], moments) <= _apart_s(among[after], moments), before, after)
+    return np.where(_apart_s(candidates[before], moments) <= _apart_s(candidates[after], moments), before, after)
 
 
 def _apart_s(one: Moments, other: Moments) -> Floats:
-    return np.where(one.real == other.real, np.abs(one.imag - other.imag), np.inf)
+    """The seconds between two moments, or infinity if they are of different subjects."""
+    return np.where(track_of(one) == track_of(other), np.abs(seconds_of(one) - seconds_of(other)), np.inf)
 
 
-def reconcile(
-    trips: pd.DataFrame, told: pd.DataFrame, links: pd.DataFrame, days: pd.DataFrame, subjects: pd.Index
-) -> pd.DataFrame:
-    """A frame like `reconciliation`, with each row's `day`. Reported trips come with their `observed_share`."""
-    rows = pd.DataFrame({"own": trips.index}).merge(links, "left").merge(pd.DataFrame({"other": told.index}), "outer")
-    gps, diary = trips.reindex(rows.own).set_axis(rows.index), told.reindex(rows.other).set_axis(rows.index)
-    calendar, when = Spans.read(days, subjects), gps[_SPAN].fillna(diary[_SPAN])
-    start = Spans.read(when, subjects).start
-    day = calendar.holding(start)
-    kept_diary = np.append(Spans.read(told, subjects).meet(calendar), False)[day]
-    outcomes = {
-        "diary_only_logger_on": rows.own.isna() & (diary.observed_share >= 0.5),
-        "diary_only_logger_off": rows.own.isna(),
-        "gps_only": rows.other.isna() & kept_diary,
-        "no_diary": rows.other.isna(),
-        "merged": rows.own.duplicated(keep=False),
-        "split": rows.other.duplicated(keep=False),
-    }
-    outcome = pd.Series(np.select(list(outcomes.values()), list(outcomes), "matched"), dtype="str")
-    counted = (outcome != "no_diary") & ~np.append(days.status == "excluded", False)[day]
-    columns = {name: side[column] for side, names in ((gps, _GPS), (diary, _DIARY)) for name, column in names.items()}
-    table = pd.DataFrame({"subject": when.subject, "outcome": outcome, **columns, "is_counted": counted, "day": day})
-    return table.iloc[np.argsort(start, kind="stable")].reset_index(drop=True)
-
-
-def observed_shares(told: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Floats:
-    """How much of each reported trip the logger was on for. A fix vouches for its minute and the next few."""
-    minutes = np.unique(numbered(fixes.subject, subjects) + 60j * (seconds(fixes.time) // 60))
-    on = Spans(minutes, np.minimum(minutes + 1j * AWAKE_S, np.append(minutes[1:], np.inf)))
-    shares: Floats = told.shared_s(on) / told.duration_s.clip(1)
+def logger_on_shares(trips: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Floats:
+    """The share of each trip's time for which the logger was on. The trips must be in order, and not overlap."""
+    minute_s = seconds(fixes.time) // 60 * 60
+    minutes = np.unique(moments_of(numbered(fixes.subject, subjects), minute_s))
+    timeouts = moments_of(track_of(minutes), seconds_of(minutes) + LOGGER_ON_S)
+    next_minutes = np.append(minutes[1:], np.inf)
+    logger_on = Spans(minutes, np.minimum(timeouts, next_minutes))
+    shares: Floats = trips.shared_s(logger_on) / trips.duration_s.clip(1)
     return shares
 
 
+def reconcile(
+    gps_trips: pd.DataFrame, diary_trips: pd.DataFrame, links: pd.DataFrame, days: pd.DataFrame, subjects: pd.Index
+) -> pd.DataFrame:
+    """A frame like `reconciliation`, with each row's `day_row` too. Each reported trip has its `logger_on_share`."""
+    # There is a row for each link, and one for each trip of either source that has no link.
+    rows = pd.DataFrame({"gps_row": gps_trips.index}).merge(links, how="left")
+    rows = rows.merge(pd.DataFrame({"diary_row": diary_trips.index}), how="outer")
+    gps = gps_trips.reindex(rows.gps_row).set_axis(rows.index)
+    diary = diary_trips.reindex(rows.diary_row).set_axis(rows.index)
+
+    travel = gps[_SPAN].fillna(diary[_SPAN])
+    start = Spans.read(travel, subjects).start
+    day_spans = Spans.read(days, subjects)
+    day_row = day_spans.holding(start)
+    day_has_diary = _of_days(Spans.read(diary_trips, subjects).meet(day_spans), day_row)
+    day_is_excluded = _of_days((days.status == "excluded").to_numpy(bool), day_row)
+
+    conditions = {  # the first that holds gives the outcome
+        "diary_only_logger_on": rows.gps_row.isna() & (diary.logger_on_share >= LOGGER_ON_SHARE),
+        "diary_only_logger_off": rows.gps_row.isna(),
+        "gps_only": rows.diary_row.isna() & day_has_diary,
+        "no_diary": rows.diary_row.isna(),
+        "merged": rows.gps_row.duplicated(keep=False),
+        "split": rows.diary_row.duplicated(keep=False),
+    }
+    outcome = pd.Series(np.select(list(conditions.values()), list(conditions), "matched"), dtype="str")
+    table = pd.DataFrame(
+        {
+            "subject": travel.subject,
+            "outcome": outcome,
+            "trip_id": gps.trip_id,
+            "gps_started_at": gps.started_at,
+            "gps_finished_at": gps.finished_at,
+            "gps_mode": gps.main_mode,
+            "distance_m": gps.distance_m,
+            "diary_started_at": diary.started_at,
+            "diary_finished_at": diary.finished_at,
+            "diary_mode": diary["mode"],
+            "purpose": diary.purpose,
+            "is_counted": (outcome != "no_diary") & ~day_is_excluded,
+            "day_row": day_row,
+        }
+    )
+    return table.iloc[np.argsort(start, kind="stable")].reset_index(drop=True)
+
+
+def _of_days(flags: Flags, day_row: Ints) -> Flags:
+    """The flag of each of these days, or False where the row is -1, for a time outside the calendar."""
+    return np.append(flags, False)[day_row]
+
+
 def reporting_rates(reconciliation: pd.DataFrame, level: float) -> pd.DataFrame:
-    """A frame like `reporting_rates`."""
-    rows, tables = reconciliation[reconciliation.is_counted], {}
+    """A frame like `reporting_rates`: the share of each source's trips that the other source lacks."""
+    counted = reconciliation[reconciliation.is_counted]
+    rows = []
     for source, other in (("gps", "diary"), ("diary", "gps")):
-        own = rows.dropna(subset=f"{source}_started_at").drop_duplicates(["subject", f"{source}_started_at"])
-        own = own.assign(missing=own[f"{other}_started_at"].isna(), unit=sampling_units(own))
-        for mode, trips in [("all", own), *own.groupby(f"{source}_mode")]:
-            sums = trips.groupby("unit").missing.agg(["sum", "size"])
-            rate = ratios(sums[["sum"]], sums["size"], level, shares=True).iloc[0]
-            tables[other, mode] = (len(trips), trips.missing.sum(), *rate)
-    return pd.DataFrame(
-        [(*key, *values) for key, values in tables.items() if values[0]],
-        columns=["missing_from", "mode", "trips", "missing", "rate", "low", "high"],
-    )
+        start = f"{source}_started_at"
+        trips = counted.dropna(subset=start).drop_duplicates(["subject", start])
+        if trips.empty:
+            continue
+        trips["is_missing"] = trips[f"{other}_started_at"].isna()
+        trips["unit"] = sampling_units(trips.subject, trips.day_row)
+        for mode, of_mode in [("all", trips), *trips.groupby(f"{source}_mode")]:
+            by_unit = of_mode.groupby("unit").is_missing
+            rate = ratios(by_unit.sum().to_frame(), by_unit.size(), level, shares=True).iloc[0]
+            rows.append((other, mode, len(of_mode), of_mode.is_missing.sum(), rate.estimate, rate.low, rate.high))
+    return pd.DataFrame(rows, columns=["missing_from", "mode", "trips", "missing", "rate", "low", "high"])
 
 
-def mode_confusion(legs: pd.DataFrame, told_legs: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
+def mode_confusion(legs: pd.DataFrame, diary_legs: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
     """A frame like `mode_confusion`: each reported leg against the inferred mode that covers most of it."""
-    pairs = Spans.read(legs, subjects).overlaps(Spans.read(told_legs, subjects))
-    pairs = pairs.assign(
-        diary_mode=told_legs["mode"].array.take(pairs.other), inferred_mode=legs.inferred_mode.array.take(pairs.own)
-    )
-    covered = pairs.groupby(["other", "diary_mode", "inferred_mode"], as_index=False).seconds.sum()
-    most = covered.sort_values("seconds", kind="stable").drop_duplicates("other", keep="last")
-    return most.groupby(["diary_mode", "inferred_mode"]).size().reset_index(name="legs")
+    pairs = Spans.read(legs, subjects).overlaps(Spans.read(diary_legs, subjects))
+    pairs = pairs.rename(columns={"own": "leg", "other": "diary_leg"})
+    pairs["diary_mode"] = diary_legs["mode"].array.take(pairs.diary_leg)
+    pairs["inferred_mode"] = legs.inferred_mode.array.take(pairs.leg)
+    shared = pairs.groupby(["diary_leg", "diary_mode", "inferred_mode"], as_index=False).seconds.sum()
+    most_shared = shared.sort_values("seconds", kind="stable").drop_duplicates("diary_leg", keep="last")
+    return most_shared.groupby(["diary_mode", "inferred_mode"]).size().reset_index(name="legs")

@@ -1,4 +1,4 @@
-"""Stops against the stays in a diary: by the paper's measure, and by F1."""
+"""Scoring stops against the stays in a diary: by F1, and by the measure of the stop paper (Zhang et al.)."""
 
 from dataclasses import dataclass
 
@@ -12,50 +12,63 @@ from tripmill.survey.diary import LONGEST_LEG_S, reported
 from tripmill.survey.stays import possible_stays, with_circles
 from tripmill.tracks import ordered
 
-MAX_TIME_ERROR_S, MAX_PLACE_ERROR_M = 2500.0, 500.0  # the paper's
-SHORTEST_STAY_S = 300.0  # the same for all settings, so that their scores compare
+# The errors at which the two parts of the paper's measure fall to 0.
+MAX_TIME_ERROR_S = 2500.0
+MAX_PLACE_ERROR_M = 500.0
+# A shorter stay need not be found. This does not follow `stops.min_duration_s`, so that scores compare across settings.
+SHORTEST_STAY_S = 300.0
 
 
 @dataclass(frozen=True)
 class Truth:
-    """A diary's `stays` with their circles, and the time in which it would have reported a stop."""
+    """What a diary says about stops.
+
+    stays: its stays, in order, with their circles.
+    scored_time: its stays and rides. In other time a stop might have gone unreported, so no stop there is scored.
+    """
 
     subjects: pd.Index
     stays: pd.DataFrame
-    judged: Spans
+    scored_time: Spans
 
     @classmethod
     def of(cls, diary: pd.DataFrame, fixes: pd.DataFrame) -> "Truth":
-        """Only the fixes in and beside the `possible_stays` matter. A stay with none is left out."""
+        """Place the diary's `possible_stays` by the fixes in and beside them. A stay with no fix is left out."""
         subjects = pd.Index(diary.subject.astype("str").unique()).sort_values()
-        stays, legs = with_circles(possible_stays(diary), ordered(fixes)), reported(diary, "leg")
-        rides = Spans.read(legs[legs["mode"] != "walk"], subjects)  # people fold waits and errands into their walks
-        judged = rides.take(rides.duration_s <= LONGEST_LEG_S).plus(Spans.read(stays, subjects))
-        return cls(subjects, stays, judged.without(judged.take(slice(0))))
+        stays = with_circles(possible_stays(diary), ordered(fixes))
+        legs = reported(diary, "leg")
+        rides = Spans.read(legs[legs["mode"] != "walk"], subjects)  # people include waits and errands in their walks
+        rides = rides.take(rides.duration_s <= LONGEST_LEG_S)
+        stays_and_rides = rides.plus(Spans.read(stays, subjects))
+        no_holes = stays_and_rides.take(slice(0))
+        return cls(subjects, stays, stays_and_rides.without(no_holes))  # which counts overlapping time once
 
     def tally(self, stops: pd.DataFrame) -> pd.DataFrame:
-        """A row of `subject, started_at, hits, found, true` for each stay and each stop that is judged.
+        """A row of `subject, started_at, hits, found, true` for each stay, and for each stop that is scored.
 
-        A stop is right if it shares with a stay over half of their union. A very short stay counts neither way.
+        A stop matches a stay if they share over half of their union. One that matches a very short stay is neither
+        right nor wrong.
         """
-        stops, true = self._judged(stops), Spans.read(self.stays, self.subjects)
-        found = Spans.read(stops, self.subjects)
-        pairs = found.overlaps(true)
-        pairs = pairs[3 * pairs.seconds > found.duration_s[pairs.own] + true.duration_s[pairs.other]]
-        wanted = self._wanted()
-        hit, excused = (np.isin(stops.index, pairs.own[which[pairs.other]]) for which in (wanted, ~wanted))
-        rows = (
-            stops.assign(hits=hit, found=hit | ~excused, true=False),
-            self.stays.assign(hits=False, found=False, true=wanted),
-        )
-        return pd.concat(rows, join="inner", ignore_index=True)
+        stops = self._scored(stops)
+        stop_spans = Spans.read(stops, self.subjects)
+        stay_spans = Spans.read(self.stays, self.subjects)
+        pairs = stop_spans.overlaps(stay_spans).rename(columns={"own": "stop", "other": "stay"})
+        union_s = stop_spans.duration_s[pairs.stop] + stay_spans.duration_s[pairs.stay] - pairs.seconds
+        matches = pairs[pairs.seconds > union_s / 2]
+
+        is_long = self._is_long()
+        is_hit = np.isin(stops.index, matches.stop[is_long[matches.stay]])
+        matches_short_stay = np.isin(stops.index, matches.stop[~is_long[matches.stay]])
+        stop_rows = stops.assign(hits=is_hit, found=is_hit | ~matches_short_stay, true=False)
+        stay_rows = self.stays.assign(hits=False, found=False, true=is_long)
+        return pd.concat([stop_rows, stay_rows], join="inner", ignore_index=True)
 
     def scores(self, stops: pd.DataFrame) -> dict[str, float]:
-        """Precision, recall and F1, and the same two by the paper's measure; nothing if no stay is wanted."""
+        """Precision, recall and F1, and the paper's precision and recall. There are none if no stay is long enough."""
         hits, found, true = self.tally(stops)[["hits", "found", "true"]].sum()
         if not true:
             return {}
-        accuracy = paper_accuracy(self._judged(stops), self.stays[self._wanted()])
+        accuracy = paper_accuracy(self._scored(stops), self.stays[self._is_long()])
         return {
             "true": true,
             "precision": hits / max(found, 1),
@@ -65,27 +78,32 @@ class Truth:
             "paper_recall": accuracy.sum() / true,
         }
 
-    def _wanted(self) -> Flags:
+    def _is_long(self) -> Flags:
+        """Whether each stay is long enough that it ought to be found."""
         return Spans.read(self.stays, self.subjects).duration_s >= SHORTEST_STAY_S
 
-    def _judged(self, stops: pd.DataFrame) -> pd.DataFrame:
+    def _scored(self, stops: pd.DataFrame) -> pd.DataFrame:
+        """The stops that lie mostly in `scored_time`, in order."""
         stops = stops[stops.subject.isin(self.subjects)].sort_values(["subject", "started_at"])
-        found = Spans.read(stops, self.subjects)
-        return stops[found.shared_s(self.judged) > found.duration_s / 2].reset_index(drop=True)
+        spans = Spans.read(stops, self.subjects)
+        return stops[spans.shared_s(self.scored_time) > spans.duration_s / 2].reset_index(drop=True)
 
 
 def paper_accuracy(stops: pd.DataFrame, stays: pd.DataFrame) -> pd.Series:
-    """Each stop against the stay that starts nearest: 0 outside its circle, else a mean of time and place parts."""
-    stops, stays = (rows.sort_values("started_at", kind="stable") for rows in (stops, stays))
-    stays = stays.add_prefix("true_").assign(subject=stays.subject, started_at=stays.started_at)
-    pairs = pd.merge_asof(
-        stops,
-        stays.astype(stops.dtypes[["subject", "started_at"]].to_dict()),
-        "started_at",
-        by="subject",
-        direction="nearest",
+    """The accuracy of each stop, in order of time, against the subject's stay that starts nearest to it.
+
+    It is 0 if the stop lies outside that stay's circle, and otherwise the mean of a time part and a place part.
+    """
+    stops = stops.sort_values("started_at", kind="stable")
+    stays = stays.sort_values("started_at", kind="stable")
+    keyed_stays = stays.add_prefix("true_").assign(
+        subject=stays.subject.astype(stops.subject.dtype), started_at=stays.started_at.astype(stops.started_at.dtype)
     )
-    late = (pairs.started_at - pairs.true_started_at).abs() + (pairs.finished_at - pairs.true_finished_at).abs()
-    off_m = distances_m(*(np.array(pairs[name], np.float64) for name in ("lat", "lon", "true_lat", "true_lon")))
-    parts = (1 - late.dt.total_seconds() / MAX_TIME_ERROR_S).clip(0) + (1 - off_m / MAX_PLACE_ERROR_M).clip(0)
-    return (parts / 2).where(off_m <= pairs.true_radius_m, 0)
+    pairs = pd.merge_asof(stops, keyed_stays, on="started_at", by="subject", direction="nearest")
+
+    time_error = (pairs.started_at - pairs.true_started_at).abs() + (pairs.finished_at - pairs.true_finished_at).abs()
+    positions = (np.array(pairs[name], np.float64) for name in ("lat", "lon", "true_lat", "true_lon"))
+    place_error_m = distances_m(*positions)
+    time_part = (1 - time_error.dt.total_seconds() / MAX_TIME_ERROR_S).clip(0)
+    place_part = (1 - place_error_m / MAX_PLACE_ERROR_M).clip(0)
+    return ((time_part + place_part) / 2).where(place_error_m <= pairs.true_radius_m, 0)

@@ -10,16 +10,17 @@ from tripmill.survey.stop_scores import Truth
 from tripmill.tuning import Tuned, search
 
 THRESHOLDS = ("radius_m", "min_duration_s", "merge_distance_m", "merge_pause_s")
-FACTORS = (2 / 3, 1, 3 / 2)
+FACTORS = (2 / 3, 1, 3 / 2)  # one step down and one up for each threshold, which makes 81 combinations
 
 
 def search_stops(fixes: pd.DataFrame, diary: pd.DataFrame, party: pd.Series, settings: Settings) -> Tuned | None:
-    """The thresholds, each a step lower or higher than at present, under which stops best match the diary's stays."""
-    truth, present = Truth.of(diary, fixes), {name: getattr(settings.stops, name) for name in THRESHOLDS}
+    """The thresholds, within a step of the present ones, under which the stops best match the diary's stays."""
+    truth = Truth.of(diary, fixes)
 
     def tally(thresholds: dict[str, Any]) -> pd.DataFrame:
         tried = settings.model_copy(update={"stops": settings.stops.model_copy(update=thresholds)})
         return truth.tally(detect_stops(fixes, tried, threads=settings.run.threads))
 
+    present = {name: getattr(settings.stops, name) for name in THRESHOLDS}
     grid = {name: [max(1, round(value * factor)) for factor in FACTORS] for name, value in present.items()}
     return search(present, grid, tally, party)

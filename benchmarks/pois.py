@@ -15,8 +15,8 @@ from benchmarks.harness import Bench, Table, fastest
 from tripmill import Settings, detect_stops, detect_trips, find_pois
 from tripmill.geodesy import distances_m, in_space
 from tripmill.kernels import Floats, Ints
-from tripmill.pois.dmdo import Bars, Points, dmdo
-from tripmill.pois.evidence import choose_bars, evidence_of, points_of
+from tripmill.pois.dmdo import EvidenceThresholds, Points, dmdo
+from tripmill.pois.evidence import choose_thresholds, evidence_of, points_of
 from tripmill.pois.stop_points import choose_speeds, slow_fixes, speed_counts, sum_stop_points
 from tripmill.simulator import make_town, simulate_people, simulate_taxis
 
@@ -43,17 +43,17 @@ def measure(bench: Bench) -> Iterator[Table]:
     fixes = bench.query(projects["default"], "FROM fixes ORDER BY subject, time")
     speeds = choose_speeds(speed_counts(fixes), SHIPS)
     points = points_of(slow_fixes(fixes, speeds, SHIPS), SHIPS)
-    bars = choose_bars(evidence_of(fixes[:0], sum_stop_points(fixes, speeds, SHIPS)), SHIPS)
+    thresholds = choose_thresholds(evidence_of(fixes[:0], sum_stop_points(fixes, speeds, SHIPS)), SHIPS)
     yield Table(
         "Clustering the same stop points",
         f"On one thread, from positions to a label for each. The peers have eps = {EPS_M:,.0f} m, "
         "and the `min_samples` that scored best for DBSCAN.",
-        list(beside_peers(bench, points, bars)),
+        list(beside_peers(bench, points, thresholds)),
     )
     yield Table(
         "Clustering ten times the points",
         "The stop points, copied with new subjects around the globe, so that cells and pois multiply too.",
-        list(growth(points, bars)),
+        list(growth(points, thresholds)),
     )
     yield Table(
         "Homes, workplaces and junctions on the simulator",
@@ -68,12 +68,12 @@ def measure(bench: Bench) -> Iterator[Table]:
     )
 
 
-def cluster(points: Points, bars: Bars) -> tuple[pd.DataFrame, Ints]:
-    regions = dmdo(points, bars, SHIPS)
+def cluster(points: Points, thresholds: EvidenceThresholds) -> tuple[pd.DataFrame, Ints]:
+    regions = dmdo(points, thresholds, SHIPS)
     return pd.DataFrame({"lat": regions.lat, "lon": regions.lon}), regions.locate(points.lat, points.lon)
 
 
-def beside_peers(bench: Bench, points: Points, bars: Bars) -> Iterator[dict[str, Any]]:
+def beside_peers(bench: Bench, points: Points, thresholds: EvidenceThresholds) -> Iterator[dict[str, Any]]:
     def peer(model: Any, given: Points) -> dict[str, Any]:
         start = time.perf_counter()
         labels = model.fit_predict(in_space(given.lat, given.lon))
@@ -89,19 +89,19 @@ def beside_peers(bench: Bench, points: Points, bars: Bars) -> Iterator[dict[str,
         OPTICS(min_samples=best // THINNING, max_eps=EPS_M, cluster_method="dbscan"),
     )
     for given, peers in ((points, [tried[best]]), (few, [peer(model, few) for model in models])):
-        f1 = bench.score("pois", cluster(given, bars)[0], "ships")["f1"]
-        ours = {"method": "tripmill", "seconds": fastest(partial(cluster, given, bars), 9), "F1": f1}
+        f1 = bench.score("pois", cluster(given, thresholds)[0], "ships")["f1"]
+        ours = {"method": "tripmill", "seconds": fastest(partial(cluster, given, thresholds), 9), "F1": f1}
         for row in (ours, *peers):
             yield {"points": len(given.lat), **row, "times tripmill's": row["seconds"] / ours["seconds"]}
 
 
-def growth(points: Points, bars: Bars) -> Iterator[dict[str, Any]]:
+def growth(points: Points, thresholds: EvidenceThresholds) -> Iterator[dict[str, Any]]:
     before = None
     for copies in (1, 10, 100):
         copy = np.repeat(np.arange(copies), len(points.lat))
         subject, lat, lon, amount = (np.tile(column, copies) for column in points)
         many = Points(subject + copy * len(points.lat), lat, (lon + copy * 360 / copies + 180) % 360 - 180, amount)
-        seconds = fastest(partial(cluster, many, bars), 5)
+        seconds = fastest(partial(cluster, many, thresholds), 5)
         yield {"points": len(lat), "seconds": seconds, "times the row above": before and seconds / before}
         before = seconds
 

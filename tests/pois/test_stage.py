@@ -3,7 +3,7 @@
 import pandas as pd
 
 from tests.projects import Sandbox
-from tripmill.pois import Places
+from tripmill.pois import PoiTables
 from tripmill.simulator import make_town, simulate_people, simulate_ships
 from tripmill.tasks import pois as stage
 
@@ -28,7 +28,7 @@ def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path
     assert len(nightly.table("calls")) == len(whole.table("calls"))
 
     nightly.run(retrain=True)
-    for table in (*Places._fields, "stop_points"):
+    for table in (*PoiTables._fields, "stop_points"):
         pd.testing.assert_frame_equal(nightly.table(table), whole.table(table), check_exact=True)
 
 

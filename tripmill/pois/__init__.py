@@ -9,21 +9,21 @@ from tripmill.clock import seconds
 from tripmill.kernels import Floats
 from tripmill.pois.anchors import find_anchors
 from tripmill.pois.describe import described
-from tripmill.pois.dmdo import Bars, dmdo
-from tripmill.pois.evidence import choose_bars, evidence_of, halts_of, points_of
+from tripmill.pois.dmdo import EvidenceThresholds, Regions, dmdo
+from tripmill.pois.evidence import PoiEvidence, choose_thresholds, points_of
 from tripmill.pois.flows import WHOLE_TRIPS, Locator, count_flows
 from tripmill.pois.layers import as_layer, names_of, zones_at
 from tripmill.pois.stop_points import choose_speeds, speed_counts, sum_stop_points
-from tripmill.pois.voyages import calls_and_voyages
+from tripmill.pois.voyages import END_POSITIONS, calls_and_voyages
 from tripmill.settings import Settings
 from tripmill.settings.pois import PoiSettings
 from tripmill.stops import detect_stops
 from tripmill.trips import detect_trips
 
-_VISIT = ["subject", "poi_id", "kind", "stop_id", "trip_id", "started_at", "finished_at", "duration_s"]
+_VISIT_COLUMNS = ["subject", "poi_id", "kind", "stop_id", "trip_id", "started_at", "finished_at", "duration_s"]
 
 
-class Places(NamedTuple):
+class PoiTables(NamedTuple):
     """Frames like the tables of the same names. Those that the profile does not ask for are empty."""
 
     pois: pd.DataFrame
@@ -34,21 +34,9 @@ class Places(NamedTuple):
     flows: pd.DataFrame
 
 
-class Sightings(NamedTuple):
-    """What places are found from, all far smaller than the fixes."""
-
-    trips: pd.DataFrame
-    halts: pd.DataFrame
-    evidence: pd.DataFrame
-
-    @classmethod
-    def of(
-        cls, stops: pd.DataFrame, trips: pd.DataFrame, stop_points: pd.DataFrame | None, settings: PoiSettings
-    ) -> "Sightings":
-        """From frames like those tables, in any order. `stop_points` is None unless the settings read fixes."""
-        stops, trips = (rows.astype({"subject": "str"}) for rows in (stops, trips))
-        halts = halts_of(stops, trips, settings)
-        return cls(trips, halts, evidence_of(halts, stop_points))
+# The names by which the tasks still import these classes.
+Places = PoiTables
+Sightings = PoiEvidence
 
 
 def find_pois(
@@ -60,35 +48,43 @@ def find_pois(
     names: pd.DataFrame | None = None,
     zones: pd.DataFrame | None = None,
     threads: int | None = None,
-) -> Places:
+) -> PoiTables:
     """The pois among fixes, with their visits, calls, voyages, homes, workplaces and flows.
 
     Stops and trips are detected unless they are given; flows are split by the trips' `main_mode`, if they have one.
     `names` is a GeoDataFrame of known places, or a frame with `lat` and `lon`. `zones` is a GeoDataFrame of polygons.
     """
     settings = settings or Settings()
-    own, stop_points = settings.pois, None
-    stops = detect_stops(fixes, settings, threads=threads) if stops is None else stops
-    trips = detect_trips(fixes, stops, settings, threads=threads) if trips is None else trips
-    if own.reads_fixes:
-        stop_points = sum_stop_points(fixes, choose_speeds(speed_counts(fixes), own), own)
-    seen = Sightings.of(stops, trips, stop_points, own)
-    names = None if names is None else as_layer(names, own.name_column)
-    zones = None if zones is None else as_layer(zones, own.zone_column)
-    return places_of(seen, choose_bars(seen.evidence, own), own, names, zones)
+    rules = settings.pois
+    if names is not None:
+        names = as_layer(names, rules.name_column)
+    if zones is not None:
+        zones = as_layer(zones, rules.zone_column)
+    if stops is None:
+        stops = detect_stops(fixes, settings, threads=threads)
+    if trips is None:
+        trips = detect_trips(fixes, stops, settings, threads=threads)
+
+    stop_points = None
+    if rules.reads_fixes:
+        speeds = choose_speeds(speed_counts(fixes), rules)
+        stop_points = sum_stop_points(fixes, speeds, rules)
+    observed = PoiEvidence.of(stops, trips, stop_points, rules)
+    return places_of(observed, choose_thresholds(observed.evidence, rules), rules, names, zones)
 
 
 def places_of(
-    seen: Sightings, bars: Bars, settings: PoiSettings, names: pd.DataFrame | None, zones: pd.DataFrame | None
-) -> Places:
-    """The same from thresholds that are already chosen, and layers that `as_layer` has prepared."""
-    regions = dmdo(points_of(seen.evidence, settings), bars, settings)
-    visits, evidence = (
-        rows.assign(region=regions.locate(rows.lat, rows.lon)).query("region >= 0")
-        for rows in (seen.halts, seen.evidence)
-    )
+    observed: PoiEvidence,
+    thresholds: EvidenceThresholds,
+    settings: PoiSettings,
+    names: pd.DataFrame | None,
+    zones: pd.DataFrame | None,
+) -> PoiTables:
+    """The tables of `find_pois`, under thresholds that are already chosen. The layers must come from `as_layer`."""
+    regions = dmdo(points_of(observed.evidence, settings), thresholds, settings)
+    visits = _inside(regions, observed.halts)
     visits["duration_s"] = seconds(visits.finished_at) - seconds(visits.started_at)
-    pois = described(regions, visits, evidence)
+    pois = described(regions, visits, _inside(regions, observed.evidence))
     visits["poi_id"] = pois.poi_id.array[visits.region]
     if names is not None:
         pois["name"] = names_of(pois, names, settings.name_radius_m)
@@ -96,28 +92,38 @@ def places_of(
     def poi_at(lat: Floats, lon: Floats) -> pd.Index:
         return pd.Index(pois.poi_id.reindex(regions.locate(lat, lon)))
 
-    calls, voyages = calls_and_voyages(
-        _if(settings.voyages, visits), _if(settings.voyages, seen.trips), settings.cell_m * settings.template_cells
-    )
-    journeys = voyages if settings.voyages else seen.trips[seen.trips.status.isin(WHOLE_TRIPS)]
-    return Places(
-        pois.sort_values("rank", ignore_index=True),
-        visits[_VISIT].reset_index(drop=True),
-        calls,
-        voyages.drop(columns=voyages.filter(regex="_lat$|_lon$").columns),
-        _anchors(_if(settings.anchors, seen.halts), poi_at, settings),
-        count_flows(journeys, poi_at if zones is None else partial(zones_at, zones), settings.period_starts_h),
+    port_width_m = settings.cell_m * settings.template_cells
+    if settings.voyages:
+        calls, voyages = calls_and_voyages(visits, observed.trips, port_width_m)
+        counted = voyages
+    else:
+        calls, voyages = calls_and_voyages(visits.head(0), observed.trips.head(0), port_width_m)  # for the columns
+        counted = observed.trips[observed.trips.status.isin(WHOLE_TRIPS)]
+    place_at = poi_at if zones is None else partial(zones_at, zones)
+
+    stops = observed.halts[observed.halts.kind == "stop"]
+    anchors = find_anchors(stops if settings.anchors else stops.head(0), settings.anchor_days)
+    return PoiTables(
+        pois=pois.sort_values("rank", ignore_index=True),
+        visits=visits[_VISIT_COLUMNS].reset_index(drop=True),
+        calls=calls,
+        voyages=voyages.drop(columns=END_POSITIONS),
+        anchors=_with_poi_ids(anchors, poi_at),
+        flows=count_flows(counted, place_at, settings.period_starts_h),
     )
 
 
-def _anchors(halts: pd.DataFrame, poi_at: Locator, settings: PoiSettings) -> pd.DataFrame:
-    anchors = find_anchors(halts[halts.kind == "stop"], settings.anchor_days)
+def _inside(regions: Regions, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose `lat, lon` lies in some region, each with the number of that `region`."""
+    region = regions.locate(rows.lat, rows.lon)
+    return rows.assign(region=region)[region >= 0]
+
+
+def _with_poi_ids(anchors: pd.DataFrame, poi_at: Locator) -> pd.DataFrame:
+    """The anchors with the poi in which each home and each workplace lies."""
+    anchors = anchors.copy()
     for kind in ("home", "work"):
-        lat, lon = anchors[f"{kind}_lat"].dropna(), anchors[f"{kind}_lon"].dropna()
-        poi_id = pd.Series(poi_at(lat.to_numpy(), lon.to_numpy()), lat.index)
-        anchors.insert(anchors.columns.get_loc(f"{kind}_days"), f"{kind}_poi_id", poi_id)
+        known = anchors.dropna(subset=f"{kind}_lat")
+        poi_id = poi_at(known[f"{kind}_lat"].to_numpy(), known[f"{kind}_lon"].to_numpy())
+        anchors.insert(anchors.columns.get_loc(f"{kind}_days"), f"{kind}_poi_id", pd.Series(poi_id, known.index))
     return anchors
-
-
-def _if(wanted: bool, rows: pd.DataFrame) -> pd.DataFrame:
-    return rows if wanted else rows.iloc[:0]

@@ -1,4 +1,4 @@
-"""Regions as rows of `pois`: an id, counts, a level of importance and an outline."""
+"""Regions as rows of `pois`, each with an id, counts, a level of importance and an outline."""
 
 import numpy as np
 import pandas as pd
@@ -8,66 +8,78 @@ from tripmill.clock import seconds
 from tripmill.ids import content_ids
 from tripmill.kernels import Floats
 from tripmill.pois.dmdo import Regions
-from tripmill.pois.grid import squares
+from tripmill.pois.grid import DEGREE_DECIMALS, squares
 
-LEVELS = pd.Index(["low", "medium", "high"])
-# Added to the time in an id, since one subject can do two of these at one instant.
-_KIND_S = {"stop": 0.0, "pick_up": 1e-6, "drop_off": 2e-6, "stop_point": 3e-6}
-_DECIMALS = 7  # of a degree: a centimetre
+IMPORTANCE_LEVELS = pd.Index(["low", "medium", "high"])
+# An id is made from a subject and a time. One subject can do two of these at one instant, so each shifts the time.
+_ID_SHIFTS_S = {"stop": 0.0, "pick_up": 1e-6, "drop_off": 2e-6, "stop_point": 3e-6}
+_ROUNDING_ERROR = 1e-9
 
 
 def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) -> pd.DataFrame:
-    """One row for each region, in their order. Both frames have a `region` column, and no row outside one."""
-    index = pd.RangeIndex(len(regions.lat))
-    known = ["region", "subject", "started_at", "kind"]
-    present = pd.concat([rows[known] for rows in (visits, evidence)])
-    first = pd.concat([_earliest(rows[known]) for rows in (visits, evidence)])
-    first = first.drop_duplicates("region").sort_values("region")  # a stop point stands in where nobody stopped
-    kinds = visits.kind.to_numpy()
-    return pd.DataFrame(
-        {
-            "poi_id": content_ids(
-                "p", first.subject, seconds(first.started_at) + first.kind.map(_KIND_S).to_numpy(float)
-            ),
-            "name": pd.Series(None, index, "str"),
-            "lat": regions.lat.round(_DECIMALS),
-            "lon": regions.lon.round(_DECIMALS),
-            "subjects": present.groupby("region").subject.nunique(),
-            "visits": np.bincount(visits.region, minlength=len(index)),
-            "pick_ups": np.bincount(visits.region[kinds == "pick_up"], minlength=len(index)),
-            "drop_offs": np.bincount(visits.region[kinds == "drop_off"], minlength=len(index)),
-            "typical_stay_s": visits[kinds == "stop"].groupby("region").duration_s.median(),
-            "evidence": regions.evidence.round(3),
-            "rank": np.argsort(np.argsort(-regions.evidence, kind="stable")) + 1,
-            "importance": _levels(regions.evidence),
-            "geometry": shapely.to_wkb(outlines(regions)),
-        },
-        index,
-    )
+    """One row for each region, in their order. Every row of `visits` and `evidence` must have its `region`."""
+    count = len(regions.lat)
+    index = pd.RangeIndex(count)
+    presences = pd.concat([visits[["region", "subject"]], evidence[["region", "subject"]]])
+    kind = visits.kind.to_numpy()
+    strongest_first = np.argsort(-regions.evidence, kind="stable")
+    columns = {
+        "poi_id": _ids(visits, evidence),
+        "name": pd.Series(None, index, "str"),
+        "lat": regions.lat.round(DEGREE_DECIMALS),
+        "lon": regions.lon.round(DEGREE_DECIMALS),
+        "subjects": presences.groupby("region").subject.nunique(),
+        "visits": np.bincount(visits.region, minlength=count),
+        "pick_ups": np.bincount(visits.region[kind == "pick_up"], minlength=count),
+        "drop_offs": np.bincount(visits.region[kind == "drop_off"], minlength=count),
+        "typical_stay_s": visits[kind == "stop"].groupby("region").duration_s.median(),
+        "evidence": regions.evidence.round(3),
+        "rank": np.argsort(strongest_first) + 1,
+        "importance": _importance(regions.evidence),
+        "geometry": shapely.to_wkb(outlines(regions)),
+    }
+    return pd.DataFrame(columns, index)
+
+
+def _ids(visits: pd.DataFrame, evidence: pd.DataFrame) -> pd.Index:
+    """Each region's id, from its earliest visit, or from its earliest evidence if it has no visit."""
+    candidates = pd.concat([_earliest(visits), _earliest(evidence)])
+    first = candidates.drop_duplicates("region").sort_values("region")
+    shift_s = first.kind.map(_ID_SHIFTS_S).to_numpy(float)
+    return content_ids("p", first.subject, seconds(first.started_at) + shift_s)
 
 
 def _earliest(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows that open each region, with ties in order."""
-    return rows[rows.started_at == rows.groupby("region").started_at.transform("min")].sort_values(["subject", "kind"])
+    """The earliest rows of each region. Those that tie are in order of subject and kind."""
+    is_earliest = rows.started_at == rows.groupby("region").started_at.transform("min")
+    return rows.loc[is_earliest, ["region", "subject", "started_at", "kind"]].sort_values(["subject", "kind"])
 
 
-def _levels(evidence: Floats) -> pd.Index:
-    """Head/tail breaks: a few places hold most of the evidence, so cut at the mean, and again at the mean above it."""
+def _importance(evidence: Floats) -> pd.Index:
+    """Head/tail breaks, which suit a few places that hold most of the evidence.
+
+    The places at or above the mean move up a level. Among those, the places at or above their own mean do so again.
+    """
     level = np.zeros(len(evidence), np.int64)
-    for reached in range(len(LEVELS) - 1):
-        head = evidence[level == reached]
-        level += evidence * len(head) >= head.sum() - 1e-9
-    return LEVELS[level]
+    for head_level in range(len(IMPORTANCE_LEVELS) - 1):
+        head = evidence[level == head_level]
+        reaches_mean = evidence * len(head) >= head.sum() - _ROUNDING_ERROR
+        level += reaches_mean
+    return IMPORTANCE_LEVELS[level]
 
 
 def outlines(regions: Regions) -> np.ndarray:
-    """Each region's dilated cells as one shape. A square that passes the 180th meridian continues on its other side."""
-    edges = squares(regions.cells.grid, regions.cells.keys, regions.width).round(_DECIMALS)
-    turned = np.concatenate([edges + np.array([turn, 0, turn, 0]) for turn in (-360, 0, 360)]).clip(-180, 180)
-    region = np.tile(regions.region, 3)
-    shown = np.flatnonzero(turned[:, 0] < turned[:, 2])
-    shown = shown[np.argsort(region[shown], kind="stable")]
-    shapes = np.empty(len(regions.lat), object)
-    shapely.geometrycollections(shapely.box(*turned[shown].T), indices=region[shown], out=shapes)
-    merged: np.ndarray = shapely.union_all(shapes[:, None], axis=1)
-    return merged
+    """Each region's dilated cells as one shape. A square that passes the 180th meridian goes on at its other side."""
+    boxes = squares(regions.cells.grid, regions.cells.keys, regions.width).round(DEGREE_DECIMALS)
+    # Copy every square a whole turn to the west and to the east, and keep the parts that lie on the map.
+    copies = [boxes + np.array([turn, 0, turn, 0]) for turn in (-360, 0, 360)]
+    boxes = np.concatenate(copies).clip(-180, 180)
+    region = np.tile(regions.region, len(copies))
+    west, _, east, _ = boxes.T
+    on_map = np.flatnonzero(west < east)
+    on_map = on_map[np.argsort(region[on_map], kind="stable")]
+
+    collections = np.empty(len(regions.lat), object)
+    shapely.geometrycollections(shapely.box(*boxes[on_map].T), indices=region[on_map], out=collections)
+    shapes: np.ndarray = shapely.union_all(collections[:, None], axis=1)
+    return shapes

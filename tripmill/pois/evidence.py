@@ -1,78 +1,123 @@
-"""What DMDO is given, and how much of it makes a place."""
+"""The evidence of places that DMDO is given, and how much of it makes a poi."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
 from tripmill.kernels import Ints
-from tripmill.pois.anchors import DAY_S
-from tripmill.pois.dmdo import BRIEF_STAY_S, Bars, Points, count
+from tripmill.pois.dmdo import BRIEF_STOP_S, EvidenceThresholds, Points, on_grid
+from tripmill.pois.local_time import DAY_S
 from tripmill.settings.pois import PoiSettings
 from tripmill.spans import Spans
 
-FARES = ["paid", "given"]
-FEW_SUBJECT_DAYS = 10  # added to the data, so that a moment's pause on a single track makes no poi
-CELL_SHARE = 0.25  # of a poi's evidence; cells with less would only chain places together
-HOT_SPOT_CONTRAST = 8  # fares begin and end at every kerb, so a hot spot must hold this many times the usual
-QUIET_CELLS = 20  # counted into the usual, so that a fleet that serves only two stands still has both
+FARE_STATUSES = ["paid", "given"]
+
+# These were set by judgement, for the reasons beside them.
+EXTRA_SUBJECT_DAYS = 10  # added to those in the data, so that a moment's pause on a single track makes no poi
+CELL_SHARE = 0.25  # a cell needs this share of a poi's evidence, since lighter cells only chain places together
+HOT_SPOT_FACTOR = 8  # fares begin and end at every kerb, so a hot spot's cell needs this many times the mean
+EXTRA_EMPTY_CELLS = 20  # counted into that mean, so that a fleet that serves only two stands still has both
+
+
+class PoiEvidence(NamedTuple):
+    """What pois are found from. All of it is far smaller than the fixes.
+
+    trips: the trips that count in flows and voyages.
+    halts: the rows of `halts_of`. Those that lie in a poi become its visits.
+    evidence: the rows of `evidence_of`, which DMDO clusters.
+    """
+
+    trips: pd.DataFrame
+    halts: pd.DataFrame
+    evidence: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls, stops: pd.DataFrame, trips: pd.DataFrame, stop_points: pd.DataFrame | None, settings: PoiSettings
+    ) -> "PoiEvidence":
+        """From frames like those tables, in any order. `stop_points` is None unless the settings read fixes."""
+        stops = stops.astype({"subject": "str"})
+        trips = trips.astype({"subject": "str"})
+        halts = halts_of(stops, trips, settings)
+        return cls(trips, halts, evidence_of(halts, stop_points))
 
 
 def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) -> pd.DataFrame:
-    """Every stop, pick-up and drop-off in order, with its position and its `amount` of evidence.
+    """Every stop, pick-up and drop-off in order, with its `kind`, its position and its `amount` of evidence in seconds.
 
-    A wait to change vehicles, or with a fare on board, may be a visit, but it is no evidence of a place:
-    that is how junctions and jams look.
+    A wait to change vehicles, or with a fare on board, may be a visit. But it is no evidence of a place, because
+    junctions and jams look just the same.
     """
     subjects = pd.Index(stops.subject.unique())
-    stays = Spans.read(stops, subjects)
-    is_wait = Spans.read(trips[trips.status == "paid"], subjects).cover((stays.start + stays.end) / 2)
-    is_wait |= stops.is_transfer.to_numpy(bool) if "is_transfer" in stops else False
-    fares = trips[trips.status.isin(FARES if settings.evidence == "fares" else [])]
-    kinds = [
-        stops[["subject", "stop_id", "started_at", "finished_at", "lat", "lon"]].assign(
-            kind="stop", amount=np.where(is_wait, 0, stays.duration_s)
-        ),
-        _ends(fares, "pick_up", fares.started_at, "origin"),
-        _ends(fares, "drop_off", fares.finished_at, "destination"),
-    ]
-    return pd.concat(kinds).sort_values(["subject", "started_at", "kind"], ignore_index=True)
+    stop_spans = Spans.read(stops, subjects)
+    paid_rides = Spans.read(trips[trips.status == "paid"], subjects)
+    is_wait = paid_rides.cover((stop_spans.start + stop_spans.end) / 2)
+    if "is_transfer" in stops:
+        is_wait |= stops.is_transfer.to_numpy(bool)
+    stop_rows = stops[["subject", "stop_id", "started_at", "finished_at", "lat", "lon"]]
+    stop_rows = stop_rows.assign(kind="stop", amount=np.where(is_wait, 0, stop_spans.duration_s))
+
+    fares = trips[trips.status.isin(FARE_STATUSES)] if settings.evidence == "fares" else trips.head(0)
+    pick_ups = _fare_ends(fares, "pick_up", fares.started_at, fares.origin_lat, fares.origin_lon)
+    drop_offs = _fare_ends(fares, "drop_off", fares.finished_at, fares.destination_lat, fares.destination_lon)
+    halts = pd.concat([stop_rows, pick_ups, drop_offs])
+    return halts.sort_values(["subject", "started_at", "kind"], ignore_index=True)
 
 
-def _ends(fares: pd.DataFrame, kind: str, time: pd.Series, end: str) -> pd.DataFrame:
-    where = {"lat": fares[f"{end}_lat"], "lon": fares[f"{end}_lon"]}
-    return fares[["subject", "trip_id"]].assign(
-        started_at=time, finished_at=time, **where, kind=kind, amount=BRIEF_STAY_S
-    )
+def _fare_ends(fares: pd.DataFrame, kind: str, time: pd.Series, lat: pd.Series, lon: pd.Series) -> pd.DataFrame:
+    """One end of each fare, as a halt that lasts an instant and counts as a brief stop."""
+    ends = fares[["subject", "trip_id"]]
+    return ends.assign(started_at=time, finished_at=time, lat=lat, lon=lon, kind=kind, amount=BRIEF_STOP_S)
 
 
 def evidence_of(halts: pd.DataFrame, stop_points: pd.DataFrame | None) -> pd.DataFrame:
     """Rows of `subject, started_at, lat, lon, kind, amount` in order: the stop points if given, or else the halts."""
-    if stop_points is not None:
-        halts = stop_points.rename(columns={"time": "started_at"}).assign(kind="stop_point")
-        halts = halts.sort_values(["subject", "started_at"], ignore_index=True)
-    return halts[halts.amount > 0]
+    if stop_points is None:
+        evidence = halts
+    else:
+        evidence = stop_points.rename(columns={"time": "started_at"}).assign(kind="stop_point")
+        evidence = evidence.sort_values(["subject", "started_at"], ignore_index=True)
+    return evidence[evidence.amount > 0]
 
 
 def points_of(evidence: pd.DataFrame, settings: PoiSettings) -> Points:
-    """The same as arrays. A taxi counts afresh each day: in time a small fleet has called at every kerb."""
+    """The rows of `evidence_of` as arrays.
+
+    A taxi counts as a new subject each day. Otherwise a small fleet would in time have the same evidence at every kerb.
+    """
     subject = _subject_days(evidence) if settings.evidence == "fares" else pd.factorize(evidence.subject)[0]
-    return Points(subject, *(np.array(evidence[name], np.float64) for name in ("lat", "lon", "amount")))
+    return Points(
+        subject=subject,
+        lat=np.array(evidence.lat, np.float64),
+        lon=np.array(evidence.lon, np.float64),
+        amount=np.array(evidence.amount, np.float64),
+    )
 
 
-def choose_bars(evidence: pd.DataFrame, settings: PoiSettings) -> Bars:
-    """Thresholds that rise with the amount of data, as the strongest of the chance meetings in it does."""
-    region = settings.strictness * math.log(FEW_SUBJECT_DAYS + _subject_days(evidence).max(initial=-1) + 1)
+def choose_thresholds(evidence: pd.DataFrame, settings: PoiSettings) -> EvidenceThresholds:
+    """Thresholds that rise with the amount of data, because more data holds stronger clusters by chance."""
+    subject_day_count = _subject_days(evidence).max(initial=-1) + 1
+    for_region = settings.strictness * math.log(EXTRA_SUBJECT_DAYS + subject_day_count)
     if settings.min_cell_weight is not None:
-        return Bars(settings.min_cell_weight, region)
-    kerbs = count(points_of(evidence[evidence.kind.isin(["pick_up", "drop_off"])], settings), settings)[0].weight
-    usual = float(kerbs.sum()) / (len(kerbs) + QUIET_CELLS)
-    return Bars(max(CELL_SHARE * region, HOT_SPOT_CONTRAST * usual), region)
+        return EvidenceThresholds(cell=settings.min_cell_weight, region=for_region)
+    fare_ends = evidence[evidence.kind.isin(["pick_up", "drop_off"])]
+    kerbs, _, _ = on_grid(points_of(fare_ends, settings), settings)
+    mean_kerb_weight = float(kerbs.weight.sum()) / (len(kerbs.weight) + EXTRA_EMPTY_CELLS)
+    for_cell = max(CELL_SHARE * for_region, HOT_SPOT_FACTOR * mean_kerb_weight)
+    return EvidenceThresholds(cell=for_cell, region=for_region)
+
+
+# The name by which the tasks still import this function.
+choose_bars = choose_thresholds
 
 
 def _subject_days(evidence: pd.DataFrame) -> Ints:
-    """A number for each subject's each day, by the sun."""
-    day = (seconds(evidence.started_at) + evidence.lon.to_numpy(float) / 360 * DAY_S) // DAY_S
-    numbers: Ints = pd.factorize((pd.factorize(evidence.subject)[0] << 32) + day.astype(np.int64))[0]
+    """A number from 0 for each row's subject and day. Days go by the sun, which needs no look-up of time zones."""
+    solar_time_s = seconds(evidence.started_at) + evidence.lon.to_numpy(float) / 360 * DAY_S
+    day = (solar_time_s // DAY_S).astype(np.int64)
+    subject = pd.factorize(evidence.subject)[0]
+    numbers: Ints = pd.factorize((subject << 32) + day)[0]
     return numbers

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import local_seconds, seconds
-from tripmill.kernels import Floats
-from tripmill.pois.anchors import DAY_S, HOUR_S, is_weekday
+from tripmill.kernels import Floats, Ints
+from tripmill.pois.local_time import DAY_S, HOUR_S, is_weekday
 
 WHOLE_TRIPS = ["complete", "paid", "given"]
 """The statuses of trips whose two ends were seen."""
@@ -17,19 +17,17 @@ Locator = Callable[[Floats, Floats], pd.Index]
 
 
 def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[int, ...]) -> pd.DataFrame:
-    """A frame like `flows`. Every trip is counted once, so the table sums to the trips given."""
-    origin, destination = (
-        [np.array(trips[f"{end}_{axis}"], float) for axis in ("lat", "lon")] for end in ("origin", "destination")
-    )
+    """A frame like `flows`. Every trip is counted once, so the table sums to the trips that are given."""
+    origin = np.array(trips.origin_lat, float), np.array(trips.origin_lon, float)
+    destination = np.array(trips.destination_lat, float), np.array(trips.destination_lon, float)
     start_s = seconds(trips.started_at)
-    day, time_of_day_s = np.divmod(local_seconds(start_s, *origin).astype(np.int64), DAY_S)
-    starts_h = sorted(set(period_starts_h))
-    periods = pd.Index([f"{a:02}-{b or 24:02}" for a, b in zip(starts_h, np.roll(starts_h, -1), strict=True)])
+    local_start_s = local_seconds(start_s, *origin).astype(np.int64)
+    day, time_of_day_s = np.divmod(local_start_s, DAY_S)
     keys = {
         "origin": place_at(*origin),
         "destination": place_at(*destination),
         "day_type": pd.Index(["weekend", "weekday"])[is_weekday(day).astype(int)],
-        "period": periods[np.searchsorted(starts_h, time_of_day_s // HOUR_S, "right") - 1],
+        "period": _periods(time_of_day_s // HOUR_S, period_starts_h),
         "mode": pd.Index(trips.get("main_mode", [None] * len(trips)), dtype="str"),
     }
     rows = trips[["subject", "distance_m"]].assign(**keys, duration_s=seconds(trips.finished_at) - start_s)
@@ -39,3 +37,12 @@ def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[i
         median_duration_s=("duration_s", "median"),
         median_distance_m=("distance_m", "median"),
     )
+
+
+def _periods(hour: Ints, period_starts_h: tuple[int, ...]) -> pd.Index:
+    """The name of the period that holds each hour of the day, such as `07-10`."""
+    starts_h = sorted(set(period_starts_h))
+    ends_h = [*starts_h[1:], starts_h[0] or 24]
+    names = pd.Index([f"{start:02}-{end:02}" for start, end in zip(starts_h, ends_h, strict=True)])
+    # An hour before the first start gets -1, which is the last period: that one runs past midnight.
+    return names[np.searchsorted(starts_h, hour, "right") - 1]

@@ -12,94 +12,130 @@ from tripmill.kernels import Floats, Ints
 from tripmill.readers import read_table
 from tripmill.readers.columns import key, recognise
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 def read_layer(path: Path, name_column: str) -> pd.DataFrame:
-    """A table of positions, or GeoParquet, or any layer that GDAL reads, in the form of `as_layer`."""
+    """Read a table of positions, GeoParquet, or any layer that GDAL reads, into the form that `as_layer` gives."""
     try:
-        if path.suffix.lower() in _TABLES:
-            return as_layer(read_table(path), name_column)
-        import geopandas as gpd
-
-        return as_layer(gpd.read_parquet(path) if path.suffix.endswith("parquet") else gpd.read_file(path), name_column)
+        return as_layer(_read_rows(path), name_column)
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{path.name}, given as pois.names or pois.zones, cannot be used: {error}") from error
 
 
+def _read_rows(path: Path) -> pd.DataFrame:
+    if path.suffix.lower() in _TABLE_SUFFIXES:
+        return read_table(path)
+    import geopandas as gpd
+
+    return gpd.read_parquet(path) if path.suffix.endswith("parquet") else gpd.read_file(path)
+
+
 def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
-    """A GeoDataFrame, or a frame of positions, as `name`, `shape`, and the `lat` and `lon` of a point in the shape."""
-    headers = [str(header) for header in rows]
-    named = next((header for header in headers if key(header) == key(name_column)), None)
-    if named is None:
-        raise InputError(f"it has no {name_column!r}; set pois.name_column or pois.zone_column to one of {headers}")
-    axes = dict(zip(recognise(headers, {}), rows, strict=True))
-    if hasattr(rows, "to_crs"):
-        shapes = (rows.to_crs("OGC:CRS84") if rows.crs else rows).geometry.to_numpy()
-    elif "lat" in axes and "lon" in axes:
-        rows = rows.dropna(subset=[axes["lon"], axes["lat"]])
-        shapes = shapely.points(rows[[axes["lon"], axes["lat"]]].to_numpy(float))
-    else:
-        raise InputError("a layer needs a geometry, or the columns lat and lon")
-    drawn = shapely.is_geometry(shapes) & ~shapely.is_empty(shapes)
-    shapes = shapely.make_valid(shapes[drawn])
+    """A GeoDataFrame, or a frame of positions, as `name`, `shape`, and the `lat` and `lon` of a point in the shape.
+
+    Rows with no shape or no position are left out.
+    """
+    names = _names(rows, name_column)
+    shapes = _shapes(rows)
+    has_shape = shapely.is_geometry(shapes) & ~shapely.is_empty(shapes)
+    shapes = shapely.make_valid(shapes[has_shape])
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).T.copy()
     if not ((abs(lat) <= 90) & (abs(lon) <= 180)).all():
         raise InputError("its positions are not degrees of latitude and longitude; give the layer its CRS")
-    return pd.DataFrame({"name": rows[named].astype("str").array[drawn], "shape": shapes, "lat": lat, "lon": lon})
+    return pd.DataFrame({"name": names.array[has_shape], "shape": shapes, "lat": lat, "lon": lon})
+
+
+def _names(rows: pd.DataFrame, name_column: str) -> pd.Series:
+    """The column of that name, however its header is spaced or capitalised."""
+    for header in rows:
+        if key(str(header)) == key(name_column):
+            return rows[header].astype("str")
+    headers = [str(header) for header in rows]
+    raise InputError(f"it has no {name_column!r}; set pois.name_column or pois.zone_column to one of {headers}")
+
+
+def _shapes(rows: pd.DataFrame) -> np.ndarray:
+    """Each row's geometry in degrees, or else its position as a point, or else None."""
+    if hasattr(rows, "to_crs"):
+        in_degrees = rows.to_crs("OGC:CRS84") if rows.crs else rows
+        return np.asarray(in_degrees.geometry.to_numpy())
+    meanings = recognise([str(header) for header in rows], {})
+    header_of = dict(zip(meanings, rows.columns, strict=True))
+    if "lat" not in header_of or "lon" not in header_of:
+        raise InputError("a layer needs a geometry, or the columns lat and lon")
+    positions = rows[[header_of["lon"], header_of["lat"]]]
+    has_position = positions.notna().all(axis=1).to_numpy()
+    points = np.full(len(rows), None, object)
+    points[has_position] = shapely.points(positions[has_position].to_numpy(float))
+    return points
 
 
 def zones_at(zones: pd.DataFrame, lat: Floats, lon: Floats) -> pd.Index:
     """The name of the zone at each position, or a null. Where zones overlap, the smallest wins."""
-    if (shapely.get_dimensions(zones["shape"]) < 2).any():
+    polygons = zones["shape"].to_numpy()
+    if (shapely.get_dimensions(polygons) < 2).any():
         raise InputError("pois.zones must hold polygons, but has points or lines")
-    zone, point = shapely.STRtree(shapely.points(lon, lat)).query(zones["shape"].to_numpy(), "intersects")
-    return _least(zones, len(lat), point, zone, shapely.area(zones["shape"].to_numpy())[zone])
+    zone, position = shapely.STRtree(shapely.points(lon, lat)).query(polygons, "intersects")
+    candidates = pd.DataFrame({"name": zones.name.array[zone], "cost": shapely.area(polygons)[zone]}, index=position)
+    return _cheapest_names(candidates, len(lat))
 
 
 def names_of(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> pd.Index:
     """Name each poi by the polygon that holds its centre, or else by the nearest place in its region or the radius."""
-    poi, place = np.hstack([_near(pois, known, radius_m), _covering(pois, known["shape"].to_numpy())])
+    shapes = known["shape"].to_numpy()
+    poi, place = np.hstack([_pairs_within(pois, known, radius_m), _pairs_that_meet(pois, shapes)])
     lat, lon = pois.lat.to_numpy()[poi], pois.lon.to_numpy()[poi]
-    metres = distances_m(lat, lon, known.lat.to_numpy()[place], known.lon.to_numpy()[place])
-    holds_centre = shapely.contains_xy(known["shape"].to_numpy()[place], lon, lat)
-    return _least(known, len(pois), poi, place, np.where(holds_centre, -1 / (1 + metres), metres))
+    apart_m = distances_m(lat, lon, known.lat.to_numpy()[place], known.lon.to_numpy()[place])
+    holds_centre = shapely.contains_xy(shapes[place], lon, lat)
+    # A polygon that holds the centre has a cost below 0, so it beats every other place. Among those, the nearer wins.
+    cost = np.where(holds_centre, -1 / (1 + apart_m), apart_m)
+    candidates = pd.DataFrame({"name": known.name.array[place], "cost": cost}, index=poi)
+    return _cheapest_names(candidates, len(pois))
 
 
 def score_pois(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> dict[str, float]:
-    """Precision, recall and F1 against known places, by one-to-one matching of centres and by the paper's rule.
+    """Precision, recall and F1 against known places, by two rules.
 
-    The paper counts every known place that some region covers, so its precision can pass 1.
+    The first matches centres with places one to one. The paper's counts every known place that some region covers,
+    so its precision can be over 1.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_bipartite_matching
 
-    poi, place = _near(pois, known, radius_m)
-    pairs = csr_array((np.ones(len(poi), bool), (poi, place)), shape=(len(pois), len(known)))
-    hits = {
-        "": int((maximum_bipartite_matching(pairs) >= 0).sum()),
-        "paper_": len(set(_covering(pois, shapely.points(known.lon, known.lat))[1])),
-    }
-    counts = {"precision": len(pois), "recall": len(known), "f1": (len(pois) + len(known)) / 2}
-    return {rule + name: hit / max(count, 1) for rule, hit in hits.items() for name, count in counts.items()}
+    poi, place = _pairs_within(pois, known, radius_m)
+    is_near = csr_array((np.ones(len(poi), bool), (poi, place)), shape=(len(pois), len(known)))
+    matched = int((maximum_bipartite_matching(is_near) >= 0).sum())
+    _, covered_place = _pairs_that_meet(pois, shapely.points(known.lon, known.lat))
+    covered = len(set(covered_place))
+
+    scores = {}
+    for prefix, hits in (("", matched), ("paper_", covered)):
+        scores[f"{prefix}precision"] = hits / max(len(pois), 1)
+        scores[f"{prefix}recall"] = hits / max(len(known), 1)
+        scores[f"{prefix}f1"] = 2 * hits / max(len(pois) + len(known), 1)
+    return scores
 
 
-def _near(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> Ints:
-    """The pairs of poi and place whose positions are within the radius, as two rows."""
+def _pairs_within(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> Ints:
+    """The pairs of a poi and a known place that lie within the radius, as a row of pois above a row of places."""
     from scipy.spatial import KDTree
 
-    ours, theirs = (KDTree(in_space(rows.lat.to_numpy(), rows.lon.to_numpy())) for rows in (pois, known))
-    pairs = ours.sparse_distance_matrix(theirs, radius_m, output_type="ndarray")
+    poi_tree = KDTree(in_space(pois.lat.to_numpy(), pois.lon.to_numpy()))
+    known_tree = KDTree(in_space(known.lat.to_numpy(), known.lon.to_numpy()))
+    pairs = poi_tree.sparse_distance_matrix(known_tree, radius_m, output_type="ndarray")
     return np.stack([pairs["i"], pairs["j"]])
 
 
-def _covering(pois: pd.DataFrame, shapes: np.ndarray) -> Ints:
-    """The pairs of poi and shape that meet, as two rows."""
-    pairs: Ints = shapely.STRtree(shapes).query(shapely.from_wkb(pois.geometry.to_numpy(object)), "intersects")
+def _pairs_that_meet(pois: pd.DataFrame, shapes: np.ndarray) -> Ints:
+    """The pairs of a poi and a shape that meets its outline, as a row of pois above a row of shapes."""
+    outlines = shapely.from_wkb(pois.geometry.to_numpy(object))
+    pairs: Ints = shapely.STRtree(shapes).query(outlines, "intersects")
     return pairs
 
 
-def _least(layer: pd.DataFrame, length: int, asker: Ints, row: Ints, cost: Floats) -> pd.Index:
-    """For each of `length` askers, the name in the layer's row that costs it least."""
-    offers = pd.DataFrame({"cost": cost, "name": layer.name.array[row]}, asker).sort_values(["cost", "name"])
-    return pd.Index(offers.name[~offers.index.duplicated()].reindex(range(length)))
+def _cheapest_names(candidates: pd.DataFrame, count: int) -> pd.Index:
+    """For each number below `count`, the `name` with the least `cost` among the rows of that index, or a null."""
+    cheapest_first = candidates.sort_values(["cost", "name"])
+    cheapest = cheapest_first.name[~cheapest_first.index.duplicated()]
+    return pd.Index(cheapest.reindex(range(count)))

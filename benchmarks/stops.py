@@ -24,7 +24,7 @@ def measure(bench: Bench) -> Iterator[Table]:
 
 
 def _both_archives(bench: Bench) -> Path:
-    """The peer's driver reads one archive."""
+    """Both GeoLife archives as one, since the script that runs fastmob reads only one."""
     with zipfile.ZipFile(bench.scratch / "geolife.zip", "w") as both:
         for name in ("labelled.zip", "unlabelled.zip"):
             with zipfile.ZipFile(bench.data / "geolife" / name) as archive:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.linalg import norm
 from pandas.testing import assert_frame_equal
 
 from tests.quality.tracks import START, messy, moved, track
@@ -18,10 +19,13 @@ def reasons(records, **settings):
 
 def test_each_impossible_record_has_its_reason():
     records = track().assign(problem=None)
-    records.loc[1, "lat"], records.loc[2, "lon"], records.loc[3, "lat"] = 91, -181, np.nan
+    records.loc[[1, 3], "lat"] = [91, np.nan]
+    records.loc[2, "lon"] = -181
     records.loc[4, ["lat", "lon"]] = 0
-    records.loc[5, "time"], records.loc[6, "time"] = pd.NaT, pd.Timestamp("9999-01-01", tz="UTC")
-    records.loc[7, "subject"], records.loc[8, "problem"] = None, "no_fix"
+    records.loc[5, "time"] = pd.NaT
+    records.loc[6, "time"] = pd.Timestamp("9999-01-01", tz="UTC")
+    records.loc[7, "subject"] = None
+    records.loc[8, "problem"] = "no_fix"
     words = 3 * ["bad_position"] + ["null_island", "bad_time", "bad_time", "no_subject", "no_fix"]
     assert reasons(records) == dict(enumerate(words, 1))
 
@@ -43,7 +47,8 @@ def test_order_makes_no_difference_and_every_record_is_counted(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_verdict_depends_on_nothing_beyond_the_reach(seed):
-    records, reach = messy(seed), pd.Timedelta(seconds=REACH_S)
+    records = messy(seed)
+    reach = pd.Timedelta(seconds=REACH_S)
     whole = clean_fixes(pd.concat([records, messy(seed + 1, subject="bob")])).fixes.query("subject == 'ann'")
     for moment in whole.time[::25]:
         part = clean_fixes(records[records.time.between(moment - reach, moment + 2 * reach)]).fixes
@@ -75,7 +80,8 @@ def test_a_spike_in_sparse_or_very_short_tracks():
 
 
 def test_a_stale_position_after_a_silence_is_a_spike():
-    entering, leaving = track(), track(start=START + pd.Timedelta(minutes=30), lat=48.1)
+    entering = track()
+    leaving = track(start=START + pd.Timedelta(minutes=30), lat=48.1)
     leaving.loc[0, ["lat", "lon"]] = entering.loc[59, ["lat", "lon"]]
     assert reasons(pd.concat([entering, leaving], ignore_index=True)) == {60: "spike"}
 
@@ -106,12 +112,12 @@ def test_jumps_are_as_the_rule_states(seed):
     _, time_s, lat, lon = tracks
     ends = {i: (lat[i - 1], lon[i - 1], lat[i], lon[i]) for i in range(1, 300)}
     step_s = {i: time_s[i] - time_s[i - 1] for i in ends}
-    velocity = {i: complex(*offset_m(*ends[i])) / step_s[i] for i in ends}
+    velocity = {i: np.array(offset_m(*ends[i])) / step_s[i] for i in ends}
 
     def is_jump(i):
         speed = distance_m(*ends[i]) / step_s[i]
         brief = [j for j in (i - 1, i + 1) if step_s.get(j, np.inf) <= 300]
-        steady = step_s[i] > 300 or any(abs(velocity[i] - velocity[j]) < abs(velocity[i]) / 2 for j in brief)
+        steady = step_s[i] > 300 or any(norm(velocity[i] - velocity[j]) < norm(velocity[i]) / 2 for j in brief)
         return distance_m(*ends[i]) > 150 and step_s[i] <= 3700 and speed > 35 and (speed > 70 or not steady)
 
     assert np.flatnonzero(jumps_m(tracks, 35.0, 70.0)).tolist() == [i for i in ends if is_jump(i)] != []
@@ -123,7 +129,8 @@ def test_values_that_mean_unknown_reject_nothing():
 
 def test_poor_reception_among_good():
     records = track().assign(hdop=1.0, satellites=8, accuracy_m=10)
-    records.loc[10, "hdop"], records.loc[15, "hdop"], records.loc[40, "accuracy_m"] = 5.1, 99.99, 500
+    records.loc[[10, 15], "hdop"] = [5.1, 99.99]
+    records.loc[40, "accuracy_m"] = 500
     records.loc[[20, 30, 35], "satellites"] = [2, 0, 3]
     assert reasons(records) == {10: "hdop", 20: "satellites", 30: "satellites", 40: "accuracy"}
     spiked = moved(records, [50], east_m=3000)

@@ -6,7 +6,8 @@ import pandas as pd
 from tripmill.geodesy import METRES_PER_DEGREE
 
 MIDNIGHT = pd.Timestamp("2024-05-06", tz="Europe/Vienna")
-MINUTE, HOUR = 60, 3600
+MINUTE = 60
+HOUR = 3600
 
 
 def at(hours):
@@ -17,15 +18,28 @@ def lasting_s(rows):
     return (rows.finished_at - rows.started_at).dt.total_seconds().tolist()
 
 
+def towards(angle, metres):
+    """The metres east and north of a step at an angle, in radians from east."""
+    return np.array([np.cos(angle), np.sin(angle)]) * metres
+
+
 class Track:
+    """`times` are in seconds since midnight, and `points` are metres east and north of `origin`."""
+
     def __init__(self, subject="ann", hour=0.0, step_s=5, noise_m=3, lat=48.2, lon=16.4, seed=0):
-        self.subject, self.step_s, self.noise_m, self.origin, self.seed = subject, step_s, noise_m, (lat, lon), seed
-        self.times, self.points = [hour * HOUR], [0j]
+        self.subject = subject
+        self.step_s = step_s
+        self.noise_m = noise_m
+        self.origin = (lat, lon)
+        self.seed = seed
+        self.times = [hour * HOUR]
+        self.points = [np.zeros(2)]
 
     def go(self, seconds, east=0, north=0):
-        steps = np.linspace(0, 1, max(1, round(seconds / self.step_s)) + 1)[1:]
-        self.times += list(self.times[-1] + steps * seconds)
-        self.points += list(self.points[-1] + steps * complex(east, north))
+        steps = max(1, round(seconds / self.step_s))
+        progress = np.linspace(0, 1, steps + 1)[1:]
+        self.times += list(self.times[-1] + progress * seconds)
+        self.points += list(self.points[-1] + np.outer(progress, [east, north]))
         return self
 
     def stay(self, seconds):
@@ -42,16 +56,15 @@ class Track:
 
     def silence(self, seconds, east=0, north=0):
         self.times.append(self.times[-1] + seconds)
-        self.points.append(self.points[-1] + complex(east, north))
+        self.points.append(self.points[-1] + np.array([east, north]))
         return self
 
     @property
     def fixes(self):
-        noise = np.random.default_rng(self.seed).normal(0, self.noise_m, (2, len(self.points)))
-        north, east = (
-            (np.imag(self.points) + noise[0]) / METRES_PER_DEGREE,
-            (np.real(self.points) + noise[1]) / METRES_PER_DEGREE,
-        )
+        north_noise_m, east_noise_m = np.random.default_rng(self.seed).normal(0, self.noise_m, (2, len(self.points)))
+        east_m, north_m = np.array(self.points).T
+        north = (north_m + north_noise_m) / METRES_PER_DEGREE
+        east = (east_m + east_noise_m) / METRES_PER_DEGREE
         lat, lon = self.origin
         return pd.DataFrame(
             {
@@ -64,10 +77,12 @@ class Track:
 
 
 def erratic(seed, subject="ann", acts=40):
-    """A life of every kind of act, in no sensible order."""
-    rng, track = np.random.default_rng(seed), Track(subject, step_s=15, noise_m=8, seed=seed)
-    for act in rng.integers(6, size=acts):
+    """Standing, creeping, walking, riding and two kinds of silence, in no sensible order."""
+    rng = np.random.default_rng(seed)
+    track = Track(subject, step_s=15, noise_m=8, seed=seed)
+    moves = [(track.go, 0), (track.go, 0.4), (track.go, 1.3), (track.go, 9), (track.silence, 0.1), (track.silence, 3)]
+    for act in rng.integers(len(moves), size=acts):
+        move, speed_mps = moves[act]
         seconds = round(rng.choice([40, 300, 900, 5000]) * rng.uniform(0.5, 1.5))
-        way = np.exp(2j * np.pi * rng.random()) * min(seconds, 1200) * [0, 0.4, 1.3, 9, 0.1, 3][act]
-        (track.go if act < 4 else track.silence)(seconds, way.real, way.imag)
+        move(seconds, *towards(2 * np.pi * rng.random(), min(seconds, 1200) * speed_mps))
     return track

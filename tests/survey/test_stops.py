@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from tests.survey.journeys import HOUR, MINUTE, Track, at, erratic, lasting_s
+from tests.survey.journeys import HOUR, MINUTE, Track, at, erratic, lasting_s, towards
 from tripmill import Settings, detect_stops, detect_trips
 from tripmill.trips import detect_timeline
 
@@ -12,13 +12,14 @@ PUBLISHED = Settings(preset="published")
 
 def test_a_silence_that_ends_far_away_is_a_gap_after_the_stop():
     fixes = Track().stay(30 * MINUTE).silence(2 * HOUR, east=5000).fixes
-    stops, (trips, gaps) = detect_stops(fixes), detect_timeline(fixes)
+    stops = detect_stops(fixes)
+    trips, gaps = detect_timeline(fixes)
     assert (lasting_s(stops), stops.observed_s.tolist(), stops.status.tolist()) == ([1800], [1800], ["partial"])
     assert lasting_s(gaps) == [2 * HOUR]
     assert trips.empty
 
 
-def test_a_short_first_stay_is_kept_and_marked():
+def test_a_short_first_stop_is_kept_and_marked():
     stops = detect_stops(Track().stay(8 * MINUTE).walk(1500).fixes)
     assert stops.status.tolist() == ["start_unseen"]
 
@@ -47,14 +48,14 @@ def test_the_walk_out_of_a_silence_is_no_part_of_the_stop():
 def test_travel_through_a_silence_is_part_of_one_trip(track):
     trips, gaps = detect_timeline(track.fixes)
     assert (len(detect_stops(track.fixes)), len(trips), len(gaps)) == (0, 1, 0)
-    assert trips.distance_m.item() == approx(track.points[-1].real, rel=0.02)
+    assert trips.distance_m.item() == approx(track.points[-1][0], rel=0.02)
 
 
 def test_no_stop_spans_years():
     assert detect_stops(Track().silence(4 * 365 * 24 * HOUR).stay(45).fixes).empty
 
 
-def test_the_first_and_last_stays_are_kept_and_marked():
+def test_the_first_and_last_stops_are_kept_and_marked():
     fixes = Track().stay(HOUR).ride(5000).stay(HOUR).ride(-5000).stay(20 * MINUTE).fixes
     stops = detect_stops(fixes)
     assert stops.status.tolist() == ["start_unseen", "complete", "unfinished"]
@@ -65,14 +66,14 @@ def test_the_first_and_last_stays_are_kept_and_marked():
 def test_indoor_drift_makes_no_trips(drift_s):
     track = Track().stay(60)
     for turn in range(8):
-        away = 150 * np.exp(1j * turn)
-        track.go(5, away.real, away.imag).stay(drift_s if turn else 10).go(5, -away.real, -away.imag).stay(HOUR)
+        away = towards(turn, 150)
+        track.go(5, *away).stay(drift_s if turn else 10).go(5, *-away).stay(HOUR)
     fixes = track.go(20, east=150).fixes
     assert lasting_s(detect_stops(fixes)) == [track.times[-1]]
     assert detect_trips(fixes).empty
 
 
-def test_a_stray_fix_does_not_part_a_stay_but_a_quick_errand_does():
+def test_a_stray_fix_does_not_part_a_stop_but_a_quick_errand_does():
     stray = Track().stay(HOUR).go(5, east=3000).go(5, east=-3000).stay(HOUR)
     errand = Track().stay(HOUR).ride(3000).ride(-3000).stay(HOUR)
     assert (len(detect_stops(stray.fixes)), len(detect_stops(errand.fixes))) == (1, 2)
@@ -120,7 +121,7 @@ def test_a_wait_on_a_platform_with_no_signal_is_found_when_the_train_is_seen_to_
     assert stops.is_transfer.all()
 
 
-def test_vague_fixes_make_a_stop_only_if_they_last():
+def test_coarse_fixes_make_a_stop_only_if_they_last():
     def stops(held_s):
         fixes = Track(step_s=30).ride(5000).go(30, 4000).stay(held_s).go(30, 4000).ride(5000).fixes
         return detect_stops(fixes.assign(accuracy_m=np.where(fixes.lon.between(16.49, 16.55), 2000, 10)))
@@ -134,7 +135,8 @@ def test_vague_fixes_make_a_stop_only_if_they_last():
     "fixes", [Track().fixes[:0], Track().fixes, Track(noise_m=0).stay(5).fixes, Track().ride(20_000).fixes]
 )
 def test_tracks_with_no_stop_give_valid_tables(fixes, settings):
-    stops, usual = detect_stops(fixes, settings), erratic(0).fixes
+    stops = detect_stops(fixes, settings)
+    usual = erratic(0).fixes
     assert stops.empty
     assert stops.dtypes.equals(detect_stops(usual).dtypes)
     assert detect_trips(fixes, stops, settings).dtypes.equals(detect_trips(usual).dtypes)
@@ -163,12 +165,12 @@ def test_a_ship_on_the_180th_meridian_makes_one_stop(preset):
 
 def test_a_ship_swinging_at_anchor_with_sparse_reports_makes_one_stop():
     track = Track(step_s=360).ride(20_000, speed_mps=6)
-    for step in np.diff(300 * np.exp(1j * np.linspace(0, 12, 120))):
-        track.go(360, step.real, step.imag)
+    for step in np.diff(towards(np.linspace(0, 12, 120), 300)).T:
+        track.go(360, *step)
     assert lasting_s(detect_stops(track.fixes, Settings(profile="ships"))) == [approx(12 * HOUR, abs=900)]
 
 
-def test_as_published_only_stays_over_ten_minutes_count():
+def test_as_published_only_stops_over_ten_minutes_count():
     fixes = Track().ride(3000).stay(9 * MINUTE).ride(3000).stay(11 * MINUTE).ride(3000).fixes
     assert lasting_s(detect_stops(fixes, PUBLISHED)) == [approx(11 * MINUTE, abs=15)]
 

@@ -32,9 +32,10 @@ def test_speed_comes_from_observed_time_only():
     assert lasting_s(gaps) == [45 * HOUR]
 
 
-def test_a_journey_runs_from_stop_to_stop_and_says_which_end_is_missing():
+def test_a_trip_runs_from_stop_to_stop_and_says_which_end_is_missing():
     track = Track().ride(2000).stay(HOUR).ride(north=3000).stay(HOUR).ride(2000).silence(9 * HOUR, 9000).ride(2000)
-    stops, trips = detect_stops(track.fixes), detect_trips(track.fixes)
+    stops = detect_stops(track.fixes)
+    trips = detect_trips(track.fixes)
     assert trips.status.tolist() == ["start_unseen", "complete", "unfinished", "partial"]
     assert trips.loc[1, ["origin_stop_id", "destination_stop_id"]].tolist() == stops.stop_id.tolist()
     assert trips.loc[1, ["origin_lat", "destination_lat"]].tolist() == stops.lat.tolist()

@@ -1,9 +1,10 @@
 """A seeded town with people, taxis and ships, and the truth about them, for the demo and the tests.
 
     town = make_town()
-    people, taxis = simulate_people(town), simulate_taxis(town)
+    people = simulate_people(town)
+    taxis = simulate_taxis(town)
 
-Inside the package a position is a complex number: metres east of the town's centre, plus i times metres north.
+The speeds, shares and errors in this package are invented to look plausible. None is fitted to data.
 """
 
 from tripmill.simulator.people import People, simulate_people

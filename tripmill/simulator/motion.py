@@ -1,20 +1,16 @@
-"""Bodies that accelerate, brake and halt, and receivers that see them imperfectly."""
+"""Bodies that accelerate, brake and halt."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from tripmill.clock import instants
-from tripmill.geodesy import METRES_PER_DEGREE
 from tripmill.kernels import Floats
-
-Points = NDArray[np.complex128]
+from tripmill.simulator.plane import PlanePoints, turns
 
 HOUR_S = 3600.0
-DAY_S = 24 * HOUR_S
-CORNER_MPS = 5.0  # nothing takes a street corner faster
+_CORNER_ANGLE = np.pi / 4  # a sharper turn is a street corner
+_CORNER_MPS = 5.0  # nothing takes a street corner faster
+_LEAST_SQUARED_SPEED = 1e-6  # in (m/s)², so that no step takes for ever
 
 
 @dataclass
@@ -24,71 +20,61 @@ class Body:
     now_s: float
     here: complex
     times_s: list[Floats] = field(default_factory=list)
-    points: list[Points] = field(default_factory=list)
+    points: list[PlanePoints] = field(default_factory=list)
 
     def wait(self, seconds: float) -> None:
-        """Stay put."""
+        """Remain in place."""
         self._record(np.array([0.0, seconds]), np.full(2, self.here))
 
-    def travel(self, path: Points, speed_mps: Floats, halt_s: Floats, *, accel_mps2: float, step_m: float = 15) -> None:
-        """Go from rest to rest along `path`, given each stretch's cruising speed and the halt at each point."""
-        stretch = np.diff(path)
-        steps = np.maximum(2, np.abs(stretch) // step_m).astype(np.int64)
-        corner = np.concatenate([[0], np.cumsum(steps)])
-        step = np.repeat(stretch / steps, steps)
-        along_m = np.concatenate([[0], np.cumsum(np.abs(step))])
+    def travel(
+        self, path: PlanePoints, speed_mps: Floats, halt_s: Floats, *, accel_mps2: float, step_m: float = 15
+    ) -> None:
+        """Go along `path` from rest to rest, given the cruising speed of each segment and the halt at each point.
 
-        limit = np.append(np.repeat(speed_mps, steps), 0)
-        turns = corner[1:-1][np.abs(np.angle(stretch[1:] * stretch[:-1].conj())) > np.pi / 4]
-        limit[turns] = np.minimum(limit[turns], CORNER_MPS)
-        limit[corner[halt_s > 0]] = limit[0] = 0
-        gain = 2 * accel_mps2 * along_m  # v² changes by 2as, forwards from each limit and backwards to it
-        speeding_up = gain + np.minimum.accumulate(limit**2 - gain)
-        braking = np.minimum.accumulate((limit**2 + gain)[::-1])[::-1] - gain
-        speed = np.sqrt(np.minimum(speeding_up, braking).clip(min=1e-6))
+        The path is cut into steps of about `step_m`, and a speed is found for the mark between each two steps.
+        """
+        segments = np.diff(path)
+        steps_in_segment = np.maximum(2, np.abs(segments) // step_m).astype(np.int64)
+        steps = np.repeat(segments / steps_in_segment, steps_in_segment)
+        mark_of_point = _running_total(steps_in_segment)
 
-        halt = np.zeros(len(speed))
-        halt[corner] = halt_s
-        leaves_s = np.cumsum(halt + np.concatenate([[0], 2 * np.abs(step) / (speed[1:] + speed[:-1])]))
-        points = path[0] + np.concatenate([[0], np.cumsum(step)])
-        self._record(np.column_stack([leaves_s - halt, leaves_s]).ravel(), np.repeat(points, 2))
+        limit_mps = np.append(np.repeat(speed_mps, steps_in_segment), 0)
+        corners = mark_of_point[1:-1][turns(segments) > _CORNER_ANGLE]
+        limit_mps[corners] = np.minimum(limit_mps[corners], _CORNER_MPS)
+        limit_mps[mark_of_point[halt_s > 0]] = 0
+        limit_mps[0] = 0
+        mark_mps = _reachable_speeds_mps(limit_mps, _running_total(np.abs(steps)), accel_mps2)
 
-    def at(self, time_s: Floats) -> Points:
+        step_s = 2 * np.abs(steps) / (mark_mps[1:] + mark_mps[:-1])
+        mark_halt_s = np.zeros(len(mark_mps))
+        mark_halt_s[mark_of_point] = halt_s
+        leaves_s = np.cumsum(mark_halt_s + np.append(0, step_s))
+        arrives_s = leaves_s - mark_halt_s
+        marks = path[0] + _running_total(steps)
+        self._record(np.column_stack([arrives_s, leaves_s]).ravel(), np.repeat(marks, 2))
+
+    def at(self, time_s: Floats) -> PlanePoints:
         """The true position at each time."""
         return np.asarray(np.interp(time_s, np.concatenate(self.times_s), np.concatenate(self.points)))
 
-    def _record(self, elapsed_s: Floats, points: Points) -> None:
+    def _record(self, elapsed_s: Floats, points: PlanePoints) -> None:
         self.times_s.append(self.now_s + elapsed_s)
         self.points.append(points)
-        self.now_s, self.here = self.now_s + elapsed_s[-1], points[-1]
+        self.now_s += elapsed_s[-1]
+        self.here = points[-1]
 
 
-def scatter(rng: np.random.Generator, count: int, sigma_m: float) -> Points:
-    """Independent Gaussian offsets."""
-    return rng.normal(0, sigma_m, count) + 1j * rng.normal(0, sigma_m, count)
+def _reachable_speeds_mps(limit_mps: Floats, along_m: Floats, accel_mps2: float) -> Floats:
+    """The highest speed at each mark that can be reached from every limit behind, and braked from for every one ahead.
+
+    Over a distance s at an acceleration a, the square of the speed changes by 2as.
+    """
+    gain = 2 * accel_mps2 * along_m
+    when_speeding_up = gain + np.minimum.accumulate(limit_mps**2 - gain)
+    when_braking = np.minimum.accumulate((limit_mps**2 + gain)[::-1])[::-1] - gain
+    return np.asarray(np.sqrt(np.minimum(when_speeding_up, when_braking).clip(min=_LEAST_SQUARED_SPEED)))
 
 
-def wander(rng: np.random.Generator, time_s: Floats, sigma_m: float, *, memory_s: float) -> Points:
-    """A receiver's error: heavy-tailed, and alike for fixes within `memory_s` of each other."""
-    knots = np.unique(np.concatenate([time_s // memory_s, time_s // memory_s + 1])) * memory_s
-    east, north = sigma_m * rng.standard_t(5, (2, len(knots)))
-    return np.asarray(np.interp(time_s, knots, east + 1j * north))
-
-
-def degrees(points: Points, lat: float, lon: float) -> dict[str, Floats]:
-    """The columns `lat` and `lon` of points around a centre, to OpenStreetMap's seven decimals."""
-    north = lat + points.imag / METRES_PER_DEGREE
-    east = lon + points.real / (METRES_PER_DEGREE * np.cos(np.radians(north)))
-    return {"lat": north.round(7), "lon": ((east + 180) % 360 - 180).round(7)}
-
-
-def truth(rows: list[dict[str, object]], lat: float, lon: float) -> pd.DataFrame:
-    """Rows as a frame, with seconds as instants, and each `...point` as `...lat` and `...lon`."""
-    frame = pd.DataFrame(rows)
-    for name in list(frame):
-        if name.endswith("_at"):
-            frame[name] = instants(frame[name].to_numpy(float).round())
-        elif name.endswith("point"):
-            for axis, values in degrees(frame.pop(name).to_numpy(complex), lat, lon).items():
-                frame[name.removesuffix("point") + axis] = values
-    return frame
+def _running_total(values: np.ndarray) -> np.ndarray:
+    """The sum before each value, and after the last."""
+    return np.append(0, np.cumsum(values))

@@ -14,8 +14,11 @@ def numbers(frame: pd.DataFrame, column: str) -> Floats:
     """A column as floats, with NaN where it has no value. A column that the frame lacks is all NaN."""
     if column not in frame:
         return np.broadcast_to(np.nan, len(frame))
+    given = _single_column(frame, column)
+    if given.dtype.kind in "mM":
+        raise InputError(f"the column {column} must hold numbers, but holds times")
     try:
-        values: Floats = frame[column].to_numpy(np.float64, na_value=np.nan)
+        values: Floats = given.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"the column {column} must hold numbers ({error})") from None
     return values
@@ -25,8 +28,9 @@ def booleans(frame: pd.DataFrame, column: str) -> pd.Series:
     """A column as true, false or missing. A column that the frame lacks is all missing."""
     if column not in frame:
         return pd.Series(index=frame.index, dtype="boolean")
+    given = _single_column(frame, column)
     try:
-        return frame[column].astype("boolean")
+        return given.astype("boolean")
     except (TypeError, ValueError):
         raise InputError(f"the column {column} must hold True and False, or 1 and 0") from None
 
@@ -36,10 +40,17 @@ def with_zoned_times(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
 
     Times that carry no zone are refused, since a guess could be hours off.
     """
-    others = [column for column in columns if not isinstance(frame[column].dtype, pd.DatetimeTZDtype)]
+    others = [column for column in columns if not isinstance(_single_column(frame, column).dtype, pd.DatetimeTZDtype)]
     if not others:
         return frame
     return frame.assign(**{column: _in_utc(frame[column]) for column in others})
+
+
+def _single_column(frame: pd.DataFrame, column: str) -> pd.Series:
+    found = frame[column]
+    if isinstance(found, pd.DataFrame):
+        raise InputError(f"the frame has more than one column {column}; drop or rename the others")
+    return found
 
 
 def _in_utc(times: pd.Series) -> pd.Series:

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 
 from tests.quality.tracks import START, moved, track
 from tripmill import Settings, clean_fixes
+from tripmill.cleaning import REASONS, judge_records
 
 
 def health(records, profile="fleet"):
@@ -64,3 +66,31 @@ def test_many_spikes_are_not_a_second_vehicle():
     rows = np.arange(5, 600, 10)
     angle = np.random.default_rng(0).uniform(0, 2 * np.pi, len(rows))
     assert health(moved(track(600), rows, north_m=3000 * np.cos(angle), east_m=3000 * np.sin(angle))) == ["ok"]
+
+
+def test_the_library_rejects_the_days_that_the_pipeline_hands_to_no_later_stage():
+    next_day = START + pd.Timedelta(days=1)
+    stuck = track(300, step_s=60, start=next_day).assign(lat=48.0, lon=11.0)
+    two_vehicles = [
+        track(200, step_s=30, subject="bob", lon=lon, start=START + pd.Timedelta(seconds=lon)) for lon in (11, 12)
+    ]
+    records = pd.concat([track(), stuck, *two_vehicles, track(subject="bob", start=next_day)], ignore_index=True)
+    stored = judge_records(records, Settings(profile="fleet"))
+    fixes, rejects, coverage = clean_fixes(records, Settings(profile="fleet"))
+
+    assert coverage.health.tolist() == ["ok", "frozen", "shared_id", "ok"]
+    assert_frame_equal(coverage, stored.coverage)
+    assert_frame_equal(fixes, stored.fixes.merge(coverage.loc[coverage.health == "ok", ["subject", "day"]]))
+    assert rejects.index[rejects.reason == "frozen"].tolist() == list(range(60, 360))
+    assert (rejects.reason == "shared_id").sum() == coverage.fixes[2]
+    assert len(fixes) + len(rejects) == len(records)
+    assert set(rejects.reason) <= set(REASONS)
+
+
+def test_a_faulty_day_takes_no_fixes_from_a_day_that_lies_within_it():
+    stuck = track(200, step_s=60, start=pd.Timestamp("2024-05-06 19:35Z")).assign(lat=38.88, lon=-7.2)
+    in_spain = track(5, step_s=60, speed_mps=0, start=pd.Timestamp("2024-05-06 22:20:30Z"), lat=38.88, lon=-6.9)
+    records = pd.concat([stuck.drop(range(160, 175)), in_spain])
+    fixes, _, coverage = clean_fixes(records, Settings(profile="fleet", clean={"reject_spikes": False}))
+    assert coverage.health.tolist() == ["frozen", "ok"]
+    assert fixes.time.tolist() == in_spain.time.tolist()

@@ -13,12 +13,13 @@ from tripmill.cleaning.reasons import RejectReason
 from tripmill.cleaning.records import JudgedRecords, possible_records
 from tripmill.cleaning.spikes import find_spikes
 from tripmill.cleaning.ties import judge_ties
-from tripmill.clock import DAY_S, local_days
+from tripmill.clock import DAY_S, local_days, seconds
 from tripmill.columns import with_zoned_times
 from tripmill.kernels import Floats, Ints
 from tripmill.settings import Settings
 from tripmill.settings.clean import CleanSettings
-from tripmill.tracks import FIX_COLUMNS, Tracks
+from tripmill.spans import Spans
+from tripmill.tracks import FIX_COLUMNS, Tracks, ranges
 
 REACH_S = 3.75 * 3600
 """No record's verdict depends on a record further off in time than this. It exceeds the sum of the steps' reaches."""
@@ -38,14 +39,25 @@ class Cleaned(NamedTuple):
 def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
     """Sort records of `subject, time, lat, lon` into fixes and rejects, and judge each subject's days.
 
-    `hdop`, `satellites`, `accuracy_m`, `speed_mps` and `problem` are used where given. The order of the
-    rows makes no difference.
+    `hdop`, `satellites`, `accuracy_m`, `speed_mps` and `problem` are used where given. The order of the rows makes
+    no difference. The fixes of a day whose `coverage.health` is not `ok` are rejected, with that health as their
+    reason. So `fixes` holds what the pipeline hands to its later stages.
     """
-    return judge_records(raw, settings)
+    records, evidence, days = _judge(raw, settings)
+    reason = _reasons_by_health(records, evidence, days)
+    on_faulty_day = reason != RejectReason.ACCEPTED.value
+    records.reject(on_faulty_day, reason[on_faulty_day])
+    return Cleaned(_fixes(records, evidence.day[~on_faulty_day]), _rejects(records), days)
 
 
 def judge_records(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
-    """What the pipeline stores. `fixes` keeps the days whose `coverage.health` is not `ok`."""
+    """The tables that the pipeline stores. They are those of `clean_fixes`, but faulty days keep their fixes."""
+    records, evidence, days = _judge(raw, settings)
+    return Cleaned(_fixes(records, evidence.day), _rejects(records), days)
+
+
+def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords, FixEvidence, pd.DataFrame]:
+    """The verdict on each record, what is known of the accepted ones, and a frame like the table `coverage`."""
     limits = checked_settings(settings).clean
     raw = with_zoned_times(checked_frame(raw, "raw", FIX_COLUMNS), "time")
     records = possible_records(raw)
@@ -65,8 +77,7 @@ def judge_records(raw: pd.DataFrame, settings: Settings | None = None) -> Cleane
         swaps_so_far=swaps_so_far[records.reason[rows_with_swaps] == RejectReason.ACCEPTED],
         speed_mps=records.accepted_numbers("speed_mps"),
     )
-    days = coverage(records.subjects, tracks, evidence, limits)
-    return Cleaned(_fixes(records, evidence.day), _rejects(records), days)
+    return records, evidence, coverage(records.subjects, tracks, evidence, limits)
 
 
 def _reject_poor_reception(records: JudgedRecords, limits: CleanSettings) -> None:
@@ -91,6 +102,21 @@ def _reject_ties(records: JudgedRecords) -> None:
 
 def _jumps_m(tracks: Tracks, limits: CleanSettings) -> Floats:
     return jumps_m(tracks, limits.jump_speed_mps, limits.max_speed_mps)
+
+
+def _reasons_by_health(records: JudgedRecords, evidence: FixEvidence, days: pd.DataFrame) -> np.ndarray:
+    """A `RejectReason` for each accepted record, which is the health of its day unless that is `ok`."""
+    reason = np.zeros(len(records.rows), np.int8)
+    faulty = days[days.health != "ok"]
+    first, past = Spans.read(faulty, records.subjects).fixes(records.tracks)
+    fixes = ranges(first, past)
+    day_row = np.repeat(np.arange(len(faulty)), past - first)
+
+    # Where a subject crosses into another time zone, the time of one day can hold fixes of the next.
+    on_that_day = evidence.day[fixes] * DAY_S == seconds(faulty.day)[day_row]
+    fault = np.where(faulty.health == "frozen", RejectReason.FROZEN, RejectReason.SHARED_ID)
+    reason[fixes[on_that_day]] = fault[day_row[on_that_day]]
+    return reason
 
 
 def _fixes(records: JudgedRecords, day: Ints) -> pd.DataFrame:

@@ -20,6 +20,8 @@ class RejectReason(IntEnum):
     REPEAT = 9
     CONFLICT = 10
     SPIKE = 11
+    FROZEN = 12
+    SHARED_ID = 13
 
 
 def _meaning_of_problem(advice: str) -> str:
@@ -40,6 +42,8 @@ REASONS = {
     "repeat": "Another record says the same.",
     "conflict": "Another record gives another position for the same time, and fits the track better.",
     "spike": "The position jumps away from the track.",
+    "frozen": "The receiver was stuck at one position all day.",
+    "shared_id": "Two receivers used this id on this day.",
     "ends_before_start": "The diary row ends before it starts.",
 }
 """Every word in `rejects.reason`, and what it means."""

@@ -1,4 +1,4 @@
--- The cases that wait for a reviewer, the newest night's first, and the worst first within a night.
+-- The detour cases. Those with no verdict come first, then those of the newest run, and then the worst.
 SELECT trip_id
 FROM history.anomalies LEFT JOIN verdicts USING (trip_id)
 WHERE is_detour AND retired_run IS NULL

@@ -1,25 +1,53 @@
--- What each wanted day is made of, and what the diary says of it. A trip with no legs stands for them.
-WITH episodes AS (
-    SELECT subject, started_at, finished_at, 'stop' AS kind, if(is_transfer, 'transfer', 'stop') AS look,
-           lat, lon, radius_m, observed_s, purpose
+-- The first $most stops, legs, gaps and diary entries of each day in the frame `wanted`.
+-- `kind` says which of these a row is, and `look` how it is drawn and named.
+WITH
+stop_episodes AS (
+    SELECT
+        subject, started_at, finished_at, lat, lon, radius_m, observed_s, purpose,
+        'stop' AS kind,
+        if(is_transfer, 'transfer', 'stop') AS look
     FROM stops
-    UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'leg' AS kind, distance_m, trip_id,
-           if(mode = 'other' AND confidence = 1, 'travel', mode) AS look,  -- a mode that a setting fixes, as for ships
-           nullif(inferred_mode, mode) AS overruled, if(overruled IS NULL, nullif(confidence, 1), NULL) AS confidence
+),
+-- A confidence of 1 means that a setting fixes the mode. A fixed `other`, as for ships, is shown as plain travel.
+leg_episodes AS (
+    SELECT
+        subject, started_at, finished_at, distance_m, trip_id,
+        'leg' AS kind,
+        if(mode = 'other' AND confidence = 1, 'travel', mode) AS look,
+        if(inferred_mode <> mode, inferred_mode, NULL) AS corrected_from,
+        if(inferred_mode = mode AND confidence <> 1, confidence, NULL) AS confidence
     FROM legs
-    UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'leg' AS kind, 'travel' AS look, distance_m, trip_id
-    FROM trips WHERE main_mode IS NULL
-    UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'gap' AS kind, 'untracked' AS look FROM gaps
-    UNION ALL BY NAME
-    SELECT subject, started_at, finished_at, 'diary' AS kind, if(kind = 'stay', 'stay', coalesce(mode, 'other')) AS look, purpose
+),
+-- A trip that has no legs is shown as one leg.
+trip_episodes AS (
+    SELECT subject, started_at, finished_at, distance_m, trip_id, 'leg' AS kind, 'travel' AS look
+    FROM trips
+    WHERE main_mode IS NULL
+),
+gap_episodes AS (
+    SELECT subject, started_at, finished_at, 'gap' AS kind, 'untracked' AS look
+    FROM gaps
+),
+diary_episodes AS (
+    SELECT
+        subject, started_at, finished_at, purpose,
+        'diary' AS kind,
+        if(diary.kind = 'stay', 'stay', coalesce(mode, 'other')) AS look
     FROM diary
+),
+episodes AS (
+    FROM stop_episodes
+    UNION ALL BY NAME FROM leg_episodes
+    UNION ALL BY NAME FROM trip_episodes
+    UNION ALL BY NAME FROM gap_episodes
+    UNION ALL BY NAME FROM diary_episodes
 )
-SELECT place, epoch(episodes.started_at) AS start_s, epoch(episodes.finished_at) AS end_s,
-       episodes.* EXCLUDE (subject, started_at, finished_at)
+SELECT
+    day_number,
+    epoch(episodes.started_at) AS start_s,
+    epoch(episodes.finished_at) AS end_s,
+    episodes.* EXCLUDE (subject, started_at, finished_at)
 FROM episodes JOIN wanted USING (subject)
 WHERE start_s < until_s AND end_s > since_s
-QUALIFY row_number() OVER (PARTITION BY place ORDER BY start_s, end_s, kind) <= $most
-ORDER BY place, start_s, end_s
+QUALIFY row_number() OVER (PARTITION BY day_number ORDER BY start_s, end_s, kind) <= $most
+ORDER BY day_number, start_s, end_s

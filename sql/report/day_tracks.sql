@@ -1,18 +1,34 @@
--- The track of each wanted day: its fixes between stops, thinned evenly, and each stop's centre at both its ends.
-WITH stays AS (
-    SELECT place, lat, lon, stops.started_at, stops.finished_at
+-- The track of each day in the frame `wanted`: its fixes between stops, and the centre of each stop.
+WITH
+day_stops AS (
+    SELECT day_number, lat, lon, stops.started_at, stops.finished_at
     FROM stops JOIN wanted USING (subject)
     WHERE stops.started_at <= wanted.finished_at AND stops.finished_at >= wanted.started_at
 ),
-moving AS (
-    SELECT place, time, own.lat, own.lon
-    FROM (SELECT place, time, lat, lon FROM fixes JOIN wanted USING (subject, day)) AS own
-    ANTI JOIN stays ON stays.place = own.place AND time BETWEEN started_at AND finished_at
-    QUALIFY (row_number() OVER (PARTITION BY place ORDER BY time) - 1) % (count(*) OVER (PARTITION BY place) // $most + 1) = 0
+day_fixes AS (
+    SELECT day_number, time, lat, lon
+    FROM fixes JOIN wanted USING (subject, day)
 ),
-ends AS (
-    SELECT place, unnest([started_at, finished_at]) AS time, lat, lon
-    FROM stays
-    QUALIFY row_number() OVER (PARTITION BY place ORDER BY started_at) <= $most
+-- The fixes outside the stops. Taking every `stride`th of them leaves a day at most $most.
+moving_fixes AS (
+    SELECT
+        day_fixes.*,
+        row_number() OVER (PARTITION BY day_number ORDER BY time) - 1 AS fix_number,
+        count(*) OVER (PARTITION BY day_number) // $most + 1 AS stride
+    FROM day_fixes
+    ANTI JOIN day_stops ON day_stops.day_number = day_fixes.day_number AND time BETWEEN started_at AND finished_at
+),
+-- A stop's centre stands in the track twice: at the arrival and at the departure.
+stop_ends AS (
+    SELECT day_number, unnest([started_at, finished_at]) AS time, lat, lon
+    FROM day_stops
+    QUALIFY row_number() OVER (PARTITION BY day_number ORDER BY started_at) <= $most
+),
+points AS (
+    SELECT day_number, time, lat, lon FROM moving_fixes WHERE fix_number % stride = 0
+    UNION ALL
+    FROM stop_ends
 )
-SELECT place, epoch(time) AS time_s, lat, lon FROM (FROM moving UNION ALL FROM ends) ORDER BY ALL
+SELECT day_number, epoch(time) AS time_s, lat, lon
+FROM points
+ORDER BY ALL

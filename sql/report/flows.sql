@@ -1,19 +1,34 @@
--- The busiest pairs of different places, over all periods and modes. A pair of zones has no ends to draw.
-WITH pairs AS (
-    SELECT origin, destination, sum(trips)::BIGINT AS trips,
-           weighted_avg(median_distance_m, trips) AS distance_m, weighted_avg(median_duration_s, trips) AS duration_s
+-- The busiest pairs of different places. `ends` has their longitudes and latitudes, which a pair of zones lacks.
+WITH
+-- Each pair's flows, summed over all periods and modes.
+busiest_pairs AS (
+    SELECT
+        origin,
+        destination,
+        sum(trips)::BIGINT AS trips,
+        weighted_avg(median_distance_m, trips) AS distance_m,
+        weighted_avg(median_duration_s, trips) AS duration_s
     FROM flows
     WHERE origin <> destination
     GROUP BY origin, destination
     ORDER BY trips DESC, origin, destination
     LIMIT $most
+),
+labelled_pois AS (
+    SELECT poi_id, coalesce(name, 'Place ' || rank) AS label, [lon, lat] AS position FROM pois
 )
 SELECT
-    coalesce(here.name, 'Place ' || here.rank, origin) AS origin,
-    coalesce(there.name, 'Place ' || there.rank, destination) AS destination,
-    trips, distance_m, duration_s,
-    if(here.lat + there.lat IS NULL, NULL, [[here.lon, here.lat], [there.lon, there.lat]]) AS ends
-FROM pairs
-LEFT JOIN pois AS here ON here.poi_id = origin
-LEFT JOIN pois AS there ON there.poi_id = destination
-ORDER BY trips DESC, pairs.origin, pairs.destination
+    coalesce(origin_poi.label, origin) AS origin,
+    coalesce(destination_poi.label, destination) AS destination,
+    trips,
+    distance_m,
+    duration_s,
+    if(
+        origin_poi.position IS NOT NULL AND destination_poi.position IS NOT NULL,
+        [origin_poi.position, destination_poi.position],
+        NULL
+    ) AS ends
+FROM busiest_pairs
+LEFT JOIN labelled_pois AS origin_poi ON origin_poi.poi_id = origin
+LEFT JOIN labelled_pois AS destination_poi ON destination_poi.poi_id = destination
+ORDER BY trips DESC, busiest_pairs.origin, busiest_pairs.destination

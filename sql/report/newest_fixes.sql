@@ -1,4 +1,4 @@
--- The last run that brought fixes, and how many the days that it touched hold.
+-- The last run that brought fixes, and the number of fixes on the days that it changed.
 SELECT added_run AS run, sum(fixes)::BIGINT AS fixes
 FROM history.coverage
 WHERE retired_run IS NULL

@@ -1,4 +1,4 @@
--- For each period that was driven in, the distance driven over the time that it is expected to take.
+-- The mean speed in each period that was driven in: the distance driven over the time that it is expected to take.
 SELECT
     period,
     sum(samples)::BIGINT AS samples,

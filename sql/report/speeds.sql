@@ -1,12 +1,12 @@
--- The edges that were driven most, each with its speed in every period in which it was driven.
+-- The edges that were driven most. `speeds_mps` has a speed for each of $periods, or null if it was not driven then.
 WITH busiest AS (
-    SELECT edge_id, sum(samples)::BIGINT AS samples, map(list(period), list(speed_mps)) AS by_period
+    SELECT edge_id, sum(samples)::BIGINT AS samples, map(list(period), list(speed_mps)) AS speed_by_period
     FROM road_costs
     WHERE samples > 0
     GROUP BY edge_id
     ORDER BY samples DESC, edge_id
     LIMIT $most
 )
-SELECT name, road_class, geometry, samples, [by_period[period] FOR period IN $periods] AS speeds_mps
+SELECT name, road_class, geometry, samples, [speed_by_period[period] FOR period IN $periods] AS speeds_mps
 FROM busiest JOIN edges USING (edge_id)
 ORDER BY edge_id

@@ -1,14 +1,23 @@
--- All that is known of some trips, in the order given.
-WITH matched AS (
+-- All that is known of the trips $trip_ids, in that order.
+WITH
+-- Each trip's matched routes, with the confidence of the least sure.
+matched AS (
     SELECT trip_id, list(geometry ORDER BY piece) AS routes, min(confidence) AS confidence
     FROM routes
     WHERE list_contains($trip_ids, trip_id)
     GROUP BY trip_id
 )
 SELECT
-    trips.*, epoch(trips.started_at) AS start_s, epoch(trips.finished_at) AS end_s,
+    trips.*,
+    epoch(trips.started_at) AS start_s,
+    epoch(trips.finished_at) AS end_s,
     anomalies.* EXCLUDE (subject, trip_id, started_at, finished_at),
-    routes, confidence, verdict, note, judged, detours
+    matched.routes,
+    matched.confidence,
+    verdicts.verdict,
+    verdicts.note,
+    vehicle_rates.judged,
+    vehicle_rates.detours
 FROM trips
 LEFT JOIN anomalies USING (trip_id)
 LEFT JOIN matched USING (trip_id)

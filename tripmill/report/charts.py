@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-BLUE, PALE, GREY, INK = "#2b6299", "#a9c4de", "#98a1ad", "#1b2430"
-GREEN, AMBER, RED = "#23805a", "#d9922b", "#c23b2e"
+BLUE = "#2b6299"
+PALE = "#a9c4de"
+GREY = "#98a1ad"
+INK = "#1b2430"
+WHITE = "#ffffff"
+GREEN = "#23805a"
+AMBER = "#d9922b"
+RED = "#c23b2e"
 MODE_COLOURS = {
     "walk": "#2f9e73",
     "bike": "#d9a514",
@@ -29,10 +35,13 @@ class Series(NamedTuple):
 
 def columns(labels: Sequence[object], *stack: Series, axis: str = "", digits: str = ",~r") -> Figure:
     """Upright bars, one stack for each label. `digits` is a d3 format for the heights."""
-    shown = [series for series in stack if any(series.values)] or stack[:1]
+    shown = [series for series in stack if any(series.values)]
+    if not shown:
+        shown = list(stack[:1])  # an empty chart still needs a series to draw its axes
+    x = [str(label) for label in labels]
     bars = [
-        {"type": "bar", "name": name, "x": list(map(str, labels)), "y": list(values), "marker": {"color": colour}}
-        for name, values, colour in shown
+        {"type": "bar", "name": series.name, "x": x, "y": list(series.values), "marker": {"color": series.colour}}
+        for series in shown
     ]
     layout = {"xaxis": {"title": {"text": axis}}, "yaxis": {"hoverformat": digits}}
     return {"data": bars, "layout": layout, "has_legend": len(stack) > 1}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tripmill.errors import UsageError
 from tripmill.project import Project
-from tripmill.report.days import Day, days
+from tripmill.report.days import DayView, days
 from tripmill.report.page import write_page
-from tripmill.report.trips import Trip, trips
+from tripmill.report.trips import TripView, trips
 from tripmill.warehouse import Database, reading
 
 
@@ -16,37 +16,48 @@ def show(
     project: Project | Path | str, *, subject: str | None = None, day: date | str | None = None, trip: str | None = None
 ) -> Path:
     """Write the page of a `subject` on a local `day`, or of a `trip` by its id, under `reports/`."""
-    if (subject is None) != (day is None) or (subject is None) == (trip is None):
+    asks_for_day = subject is not None and day is not None and trip is None
+    asks_for_trip = subject is None and day is None and trip is not None
+    if not (asks_for_day or asks_for_trip):
         raise UsageError("give --subject with --day, or else --trip")
     project = Project.at(project)
     with reading(project) as database:
-        shown = _trip(database, trip) if trip is not None else _day(database, str(subject), str(day))
-        kind, name = ("trip", trip) if trip is not None else ("day", f"{subject} {day}")
-        digest = blake2b(name.encode(errors="replace"), digest_size=6).hexdigest()  # a subject's id may be any text
-        return write_page(
-            project.reports / f"{kind}-{digest}.html",
-            f"{kind}_page.html",
-            database,
-            project.settings().report,
-            [shown.scene],
-            project=project.folder.name,
-            run_id=database.record("report/previous_run", run=None)["run_id"],
-            **{kind: shown},
-        )
+        if trip is not None:
+            return _write_close_up(project, database, "trip", trip, _find_trip(database, trip))
+        view = _find_day(database, str(subject), str(day))
+        return _write_close_up(project, database, "day", f"{subject} {day}", view)
 
 
-def _trip(database: Database, trip_id: str) -> Trip:
-    if not (found := trips(database, [trip_id])):
+def _write_close_up(project: Project, database: Database, kind: str, name: str, view: DayView | TripView) -> Path:
+    """`kind` names both the template and the view in it. The file is named by a digest, as an id may be any text."""
+    digest = blake2b(name.encode(errors="replace"), digest_size=6).hexdigest()
+    last_published = database.record("report/previous_run", run=None)["run_id"]
+    return write_page(
+        project.reports / f"{kind}-{digest}.html",
+        f"{kind}_page.html",
+        database,
+        project.settings().report,
+        [view.scene],
+        project=project.folder.name,
+        run_id=last_published,
+        **{kind: view},
+    )
+
+
+def _find_trip(database: Database, trip_id: str) -> TripView:
+    found = trips(database, [trip_id])
+    if not found:
         raise UsageError(f"there is no trip {trip_id}; --trip takes a trip_id of the `trips` table")
     return found[0]
 
 
-def _day(database: Database, subject: str, day: str) -> Day:
+def _find_day(database: Database, subject: str, day: str) -> DayView:
     try:
         wanted = date.fromisoformat(day)
     except ValueError:
         raise UsageError(f"--day takes a date such as 2024-05-06, not {day}") from None
-    if not (nearest := database.record("report/nearest_day", subject=subject, day=wanted)):
+    nearest = database.record("report/nearest_day", subject=subject, day=wanted)
+    if not nearest:
         raise UsageError(f"there is no subject {subject}; the `subjects` table lists them")
     if nearest["day"] != wanted:
         raise UsageError(f"{subject} has no fix on {wanted}; the nearest day with any is {nearest['day']}")

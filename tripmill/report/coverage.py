@@ -15,8 +15,12 @@ _HEALTH_COLOURS = {"ok": BLUE, "frozen": AMBER, "shared_id": RED}
 
 
 @dataclass(frozen=True)
-class Coverage:
-    """The days that came last. A row of `subjects` has `cells` slots, each of `days_per_cell` days."""
+class CoverageSection:
+    """The coverage of the newest days.
+
+    Each of `subjects` is drawn as a strip of `cells` cells, and each cell stands for `days_per_cell` days.
+    `healths` sums up the days of each health, and `hours` is the chart of how long they were observed.
+    """
 
     since: date
     until: date
@@ -27,13 +31,14 @@ class Coverage:
     hours: Figure
 
 
-def coverage(database: Database) -> Coverage | None:
+def coverage(database: Database) -> CoverageSection | None:
+    """The section on coverage, or None if there are no fixes."""
     period = database.record("report/coverage_period", fewest_days=FEWEST_DAYS, most_cells=MOST_CELLS)
     if period["since"] is None:
         return None
     healths = database.records("report/coverage_hours", **period)
     stack = [Series(words(row["health"]), row["by_hours"], _HEALTH_COLOURS[row["health"]]) for row in healths]
-    return Coverage(
+    return CoverageSection(
         **period,
         subjects=database.records("report/coverage_subjects", most=MOST_SUBJECTS, **period),
         healths=healths,

@@ -12,112 +12,159 @@ import pandas as pd
 
 from tripmill import clock
 from tripmill.kernels import Floats
-from tripmill.report.charts import GREY, INK, MODE_COLOURS
-from tripmill.report.scenes import Layer, Note, Scene, Shapes, Style, circle
+from tripmill.report.charts import GREY, INK, MODE_COLOURS, WHITE
+from tripmill.report.scenes import Layer, MapShapes, Note, Scene, Style, circle
 from tripmill.report.timeline import Timeline
 from tripmill.report.words import distance, duration, percent, words
 from tripmill.warehouse import Database
 
 MOST_FIXES = 2_500
 MOST_EPISODES = 600
+_KINDS_ON_THE_MAP = ("stop", "leg")  # each has a layer of its name
 _LEG_STYLES = [Style(words(mode), colour, 3.2) for mode, colour in MODE_COLOURS.items()]
-_STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", "#ffffff", 8)]
+_STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", WHITE, 8)]
+
+Episode = dict[str, Any]
+"""A stop, leg, gap or diary entry, as a row of `sql/report/day_episodes.sql`."""
 
 
-class Block(NamedTuple):
-    """A stretch of a timeline, placed in percent of its width. `pick` is its layer and feature on the map."""
+class TimelineBlock(NamedTuple):
+    """An episode on the timeline. `look` is its CSS class. If it is on the map too, `layer` and `feature` say where."""
 
-    left: float
-    width: float
+    left_percent: float
+    width_percent: float
     look: str
     note: Note
-    pick: tuple[str, int] | None
+    layer: str | None
+    feature: int
 
 
 @dataclass(frozen=True)
-class Day:
-    """`episodes` are stops, legs, gaps and the diary's entries; `track` has rows of seconds, longitude and latitude."""
+class DayView:
+    """What a page shows of one day. `coverage` is the day's row of that table. `track` has `time_s, lon, lat`."""
 
     coverage: dict[str, Any]
     zone: ZoneInfo
-    track: Floats
-    episodes: list[dict[str, Any]]
+    track: pd.DataFrame
+    episodes: list[Episode]
 
-    def of_kind(self, *kinds: str) -> list[dict[str, Any]]:
+    def of_kind(self, *kinds: str) -> list[Episode]:
+        """The episodes of these kinds, in order of time."""
         return [episode for episode in self.episodes if episode["kind"] in kinds]
 
-    def clock(self, time_s: float) -> str:
-        """The local time, with the date if that is another."""
-        local = datetime.fromtimestamp(time_s, self.zone)
-        return f"{local:%H:%M}" if local.date() == self.coverage["day"] else f"{local.day} {local:%b %H:%M}"
+    def local_time(self, time_s: float) -> datetime:
+        """Seconds since 1970 as a time in the day's zone."""
+        return datetime.fromtimestamp(time_s, self.zone)
 
-    def note(self, episode: dict[str, Any]) -> Note:
-        span = f"{self.clock(episode['start_s'])} to {self.clock(episode['end_s'])}"
-        facts = {
-            "{}": duration(episode["end_s"] - episode["start_s"]),
-            "{} observed": episode["observed_s"] is not None and duration(episode["observed_s"]),
-            "radius {}": episode["radius_m"] is not None and distance(episode["radius_m"]),
-            "{} travelled": episode["distance_m"] is not None and distance(episode["distance_m"]),
-            "confidence {}": episode["confidence"] is not None and percent(episode["confidence"]),
-            "corrected from {}": episode["overruled"],
-            "purpose: {}": episode["purpose"],
-            "trip {}": episode["trip_id"],
-        }
-        what = ("Diary: " if episode["kind"] == "diary" else "") + words(episode["look"])
-        return Note(f"{what}, {span}", " · ".join(form.format(fact) for form, fact in facts.items() if fact))
+    def note(self, episode: Episode) -> Note:
+        """What the page says of an episode."""
+        what = words(episode["look"])
+        if episode["kind"] == "diary":
+            what = f"Diary: {what}"
+        title = f"{what}, {self._time_in_words(episode['start_s'])} to {self._time_in_words(episode['end_s'])}"
+        return Note(title, " · ".join(_details(episode)))
 
     @cached_property
     def scene(self) -> Scene:
-        stops, legs = self.of_kind("stop"), self.of_kind("leg")
-        circles = Shapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
-        centres = Shapes.dots([(stop["lon"], stop["lat"]) for stop in stops])
-        lines = Shapes.of([self._between(leg["start_s"], leg["end_s"]) for leg in legs])
-        modes = [list(MODE_COLOURS).index(leg["look"]) for leg in legs]
-        transfers = [int(stop["look"] == "transfer") for stop in stops]
+        """The day's map: the track, with the legs and the stops on top."""
+        stops = self.of_kind("stop")
+        circles = MapShapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
+        track = MapShapes.of([self.track[["lon", "lat"]].to_numpy()])
         return Scene.fitting(
-            Layer("track", "lines", Shapes.of([self.track[:, 1:]]), [Style("Track", GREY, 1.3, dashed=True)]),
+            Layer("track", "lines", track, [Style("Track", GREY, 1.3, dashed=True)]),
             Layer("circles", "areas", circles, [Style("", INK, 1)]),
-            Layer("leg", "lines", lines, _LEG_STYLES, [modes], [self.note(leg) for leg in legs]),
-            Layer("stop", "dots", centres, _STOP_STYLES, [transfers], [self.note(stop) for stop in stops]),
+            self._leg_layer(),
+            self._stop_layer(),
         )
 
     @cached_property
     def timeline(self) -> Timeline:
-        travel = [(leg["start_s"], leg["end_s"]) for leg in self.of_kind("leg", "diary") if leg["look"] != "stay"]
-        return Timeline.of(*_bounds_s(self.coverage["day"], self.zone), travel)
+        """The day's time axis, on which the hours with tracked or reported travel are wide."""
+        legs = [episode for episode in self.of_kind("leg", "diary") if episode["look"] != "stay"]
+        since_s, until_s = _midnights_s(self.coverage["day"], self.zone)
+        return Timeline.of(since_s, until_s, [(leg["start_s"], leg["end_s"]) for leg in legs])
 
-    def blocks(self, *kinds: str) -> Iterator[Block]:
-        """The episodes of some kinds, on the timeline."""
+    def blocks(self, *kinds: str) -> Iterator[TimelineBlock]:
+        """The episodes of some kinds, placed on the timeline."""
         for kind in kinds:
-            for place, episode in enumerate(self.of_kind(kind)):
-                left, right = self.timeline.place(episode["start_s"]), self.timeline.place(episode["end_s"])
-                pick = (kind, place) if kind in ("stop", "leg") else None
-                yield Block(left, round(right - left, 2), episode["look"], self.note(episode), pick)
+            layer = kind if kind in _KINDS_ON_THE_MAP else None
+            for feature, episode in enumerate(self.of_kind(kind)):
+                left = self.timeline.place(episode["start_s"])
+                right = self.timeline.place(episode["end_s"])
+                yield TimelineBlock(left, round(right - left, 2), episode["look"], self.note(episode), layer, feature)
 
-    def _between(self, start_s: float, end_s: float) -> Floats:
-        """The track from one time to another. Its ends are the nearest positions, since none is made up."""
-        time_s = self.track[:, 0]
-        first, last = np.searchsorted(time_s, start_s, "right") - 1, np.searchsorted(time_s, end_s)
-        return self.track[max(first, 0) : last + 1, 1:]
+    def _time_in_words(self, time_s: float) -> str:
+        """The local time, with its date if it lies on another day."""
+        local = self.local_time(time_s)
+        if local.date() == self.coverage["day"]:
+            return f"{local:%H:%M}"
+        return f"{local.day} {local:%b %H:%M}"
+
+    def _leg_layer(self) -> Layer:
+        legs = self.of_kind("leg")
+        positions = self.track[["lon", "lat"]].to_numpy()
+        time_s = self.track.time_s.to_numpy()
+        lines = MapShapes.of([positions[_rows_around(time_s, leg["start_s"], leg["end_s"])] for leg in legs])
+        modes = [list(MODE_COLOURS).index(leg["look"]) for leg in legs]
+        return Layer("leg", "lines", lines, _LEG_STYLES, classes=[modes], notes=[self.note(leg) for leg in legs])
+
+    def _stop_layer(self) -> Layer:
+        stops = self.of_kind("stop")
+        centres = MapShapes.dots([(stop["lon"], stop["lat"]) for stop in stops])
+        is_transfer = [int(stop["look"] == "transfer") for stop in stops]
+        notes = [self.note(stop) for stop in stops]
+        return Layer("stop", "dots", centres, _STOP_STYLES, classes=[is_transfer], notes=notes)
 
 
-def days(database: Database, chosen: list[dict[str, Any]]) -> list[Day]:
-    """Everything about some rows of `coverage`."""
-    if not chosen:
+def days(database: Database, coverage_rows: list[dict[str, Any]]) -> list[DayView]:
+    """The view of each of some rows of `coverage`, in the same order."""
+    if not coverage_rows:
         return []
-    wanted = pd.DataFrame(chosen).assign(place=range(len(chosen)))
+    wanted = pd.DataFrame(coverage_rows).assign(day_number=range(len(coverage_rows)))
     points = database.query("report/day_tracks", wanted=wanted, most=MOST_FIXES)
-    tracks = np.split(points[["time_s", "lon", "lat"]].to_numpy(), np.flatnonzero(np.diff(points.place)) + 1)
-    _, lon, lat = np.array([track[0] for track in tracks]).T
-    zones = [ZoneInfo(name) for name in clock.zones(lat, lon)]
-    wanted[["since_s", "until_s"]] = [_bounds_s(row["day"], zone) for row, zone in zip(chosen, zones, strict=True)]
+    tracks = [track for _, track in points.groupby("day_number")]
+
+    first_points = points.drop_duplicates("day_number")
+    zones = [ZoneInfo(name) for name in clock.zones(first_points.lat.to_numpy(), first_points.lon.to_numpy())]
+    midnights_s = [_midnights_s(row["day"], zone) for row, zone in zip(coverage_rows, zones, strict=True)]
+    wanted[["since_s", "until_s"]] = midnights_s
     episodes = database.records("report/day_episodes", wanted=wanted, most=MOST_EPISODES)
-    return [
-        Day(row, zones[place], tracks[place], [episode for episode in episodes if episode["place"] == place])
-        for place, row in enumerate(chosen)
-    ]
+
+    views = []
+    for number, row in enumerate(coverage_rows):
+        own_episodes = [episode for episode in episodes if episode["day_number"] == number]
+        views.append(DayView(row, zones[number], tracks[number], own_episodes))
+    return views
 
 
-def _bounds_s(day: date, zone: ZoneInfo) -> tuple[float, float]:
+def _details(episode: Episode) -> Iterator[str]:
+    """Each thing that is known of an episode, in words."""
+    yield duration(episode["end_s"] - episode["start_s"])
+    if episode["observed_s"] is not None:
+        yield f"{duration(episode['observed_s'])} observed"
+    if episode["radius_m"] is not None:
+        yield f"radius {distance(episode['radius_m'])}"
+    if episode["distance_m"] is not None:
+        yield f"{distance(episode['distance_m'])} travelled"
+    if episode["confidence"] is not None:
+        yield f"confidence {percent(episode['confidence'])}"
+    if episode["corrected_from"]:
+        yield f"corrected from {episode['corrected_from']}"
+    if episode["purpose"]:
+        yield f"purpose: {episode['purpose']}"
+    if episode["trip_id"]:
+        yield f"trip {episode['trip_id']}"
+
+
+def _rows_around(time_s: Floats, start_s: float, end_s: float) -> slice:
+    """The rows from the last at or before the start to the first at or after the end. No position is made up."""
+    first = np.searchsorted(time_s, start_s, "right") - 1
+    last = np.searchsorted(time_s, end_s)
+    return slice(max(first, 0), last + 1)
+
+
+def _midnights_s(day: date, zone: ZoneInfo) -> tuple[float, float]:
+    """When a local day begins and ends, in seconds since 1970."""
     midnight = datetime.combine(day, time(), zone)
-    return midnight.timestamp(), (midnight + timedelta(days=1)).timestamp()
+    next_midnight = midnight + timedelta(days=1)
+    return midnight.timestamp(), next_midnight.timestamp()

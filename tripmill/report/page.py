@@ -13,11 +13,13 @@ from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUn
 from markupsafe import Markup
 
 from tripmill.cleaning import REASONS
-from tripmill.report import basemap, charts, words
+from tripmill.report import charts, words
+from tripmill.report.basemap import street_layer
 from tripmill.report.scenes import UNITS_PER_DEGREE, Scene
 from tripmill.settings.report import ReportSettings
 from tripmill.warehouse import Database
 
+_OWN_SCRIPTS = ("charts.js", "marks.js", "maps.js", "page.js")
 _TEMPLATES = Environment(
     loader=PackageLoader("tripmill.report"),
     bytecode_cache=FileSystemBytecodeCache(),
@@ -39,13 +41,12 @@ def write_page(
     file: Path, template: str, database: Database, settings: ReportSettings, scenes: Sequence[Scene], **values: Any
 ) -> Path:
     """Write a page with its scripts inside it, and the streets under its maps."""
-    has_streets = scenes and not settings.tiles and database.count("edges")
-    ground = {
-        "streets": basemap.streets_under(database, scenes).packed() if has_streets else None,
-        "tiles": settings.tiles,
-        "unitsPerDegree": UNITS_PER_DEGREE,
-    }
-    page = render(template, scripts=_scripts(), policy=_policy(settings), ground=ground, settings=settings, **values)
+    streets = None
+    if scenes and not settings.tiles and database.count("edges"):
+        streets = street_layer(database, scenes).packed()
+    ground = {"streets": streets, "tiles": settings.tiles, "unitsPerDegree": UNITS_PER_DEGREE}
+    policy = _content_security_policy(settings)
+    page = render(template, scripts=_scripts(), policy=policy, ground=ground, settings=settings, **values)
     file.parent.mkdir(exist_ok=True)
     file.write_text(page, "utf-8", errors="replace")
     return file
@@ -53,13 +54,31 @@ def write_page(
 
 @cache
 def _scripts() -> list[Markup]:
-    own = (files("tripmill.report") / "templates" / name for name in ("charts.js", "marks.js", "maps.js", "page.js"))
-    return [Markup(file.read_text("utf-8")) for file in (files("plotly") / "package_data/plotly.min.js", *own)]
+    """The text of plotly.js and of our own scripts, in the order in which they must run."""
+    plotly = files("plotly") / "package_data/plotly.min.js"
+    own = [files("tripmill.report") / "templates" / name for name in _OWN_SCRIPTS]
+    return [Markup(file.read_text("utf-8")) for file in (plotly, *own)]
 
 
-def _policy(settings: ReportSettings) -> str:
+def _content_security_policy(settings: ReportSettings) -> str:
     """The browser runs these scripts and no other, and fetches nothing but the tiles that were asked for."""
-    digests = " ".join(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in _scripts())
-    tiles = "{0.scheme}://{0.netloc}".format(urlsplit(settings.tiles)) if settings.tiles else ""
-    allowed = f"script-src {digests}; style-src 'unsafe-inline'; img-src data: {tiles}"
-    return f"default-src 'none'; base-uri 'none'; form-action 'none'; {allowed}"
+    script_hashes = " ".join(_hash_source(script) for script in _scripts())
+    tile_server = ""
+    if settings.tiles:
+        address = urlsplit(settings.tiles)
+        tile_server = f"{address.scheme}://{address.netloc}"
+    directives = [
+        "default-src 'none'",
+        "base-uri 'none'",
+        "form-action 'none'",
+        f"script-src {script_hashes}",
+        "style-src 'unsafe-inline'",
+        f"img-src data: {tile_server}",
+    ]
+    return "; ".join(directives)
+
+
+def _hash_source(script: str) -> str:
+    """How a content security policy names one inline script."""
+    digest = sha256(script.encode()).digest()
+    return f"'sha256-{b64encode(digest).decode()}'"

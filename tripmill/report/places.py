@@ -6,51 +6,63 @@ from typing import Any
 
 import numpy as np
 
-from tripmill.report import basemap
+from tripmill.report.basemap import fix_layer
 from tripmill.report.charts import AMBER, BLUE, INK
-from tripmill.report.scenes import Box, Layer, Note, Scene, Shapes, Style, arc
+from tripmill.report.scenes import Box, Layer, MapShapes, Note, Scene, Style, arc
 from tripmill.report.words import counted, distance, duration
 from tripmill.warehouse import Database
 
 MOST_POIS = 600
 MOST_LISTED = 9
 MOST_FLOWS = 40
-_FRAMED_POIS = 100  # the map opens on the most important
-_OFF_MAP_SHARE = 0.2
-_IMPORTANCE = {
+_FRAMED_POIS = 100  # the map opens on this many of the most important
+_OFF_MAP_SHARE = 0.2  # with more travel than this off the roads, they are too poor a background
+_STYLE_BY_IMPORTANCE = {
     "low": Style("Low importance", "#8fb2d4", 7),
     "medium": Style("Medium", "#5589bd", 10),
     "high": Style("High", "#24578c", 13),
 }
+# Two more hex digits after a colour are its opacity.
 _FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8)]
+_FLOW_STYLE_BOUNDS = [0.25, 0.6]  # as shares of the busiest flow's trips
 
 
 @dataclass(frozen=True)
-class Places:
-    """Both lists are in order of rank."""
+class PlacesSection:
+    """The pois in order of rank, the flows from the busiest down, and the map of both."""
 
     pois: list[dict[str, Any]]
     flows: list[dict[str, Any]]
     scene: Scene
-    listed: int = MOST_LISTED
+    most_listed: int = MOST_LISTED
 
 
-def places(database: Database, metrics: Mapping[str, float]) -> Places | None:
-    """Where roads are lacking, the fixes themselves are the background."""
-    if not (pois := database.records("report/pois", most=MOST_POIS)):
+def places(database: Database, metrics: Mapping[str, float]) -> PlacesSection | None:
+    """The section on places, or None if there is no poi. `metrics` are the run's, by `stage.name`."""
+    pois = database.records("report/pois", most=MOST_POIS)
+    if not pois:
         return None
     flows = database.records("report/flows", most=MOST_FLOWS)
-    centres = Shapes.dots([(poi["lon"], poi["lat"]) for poi in pois])
-    importance = [list(_IMPORTANCE).index(poi["importance"]) for poi in pois]
-    lacks_roads = not database.count("edges") or (metrics.get("match.off_map_share") or 0) > _OFF_MAP_SHARE
+    centres = MapShapes.dots([(poi["lon"], poi["lat"]) for poi in pois])
+    outlines = MapShapes.from_wkb([poi["geometry"] for poi in pois])
     layers = [
-        *([basemap.traffic(database)] if lacks_roads else []),
-        Layer("regions", "areas", Shapes.from_wkb([poi["geometry"] for poi in pois]), [Style("", BLUE + "50", 0.8)]),
-        _flow_layer([flow for flow in flows if flow["ends"]]),
-        Layer("poi", "dots", centres, list(_IMPORTANCE.values()), [importance], [_poi_note(poi) for poi in pois]),
-        Layer("rank", "labels", Shapes.dots(centres.points[:MOST_LISTED]), [Style("", INK, 20)]),
+        Layer("regions", "areas", outlines, [Style("", BLUE + "50", 0.8)]),
+        _flow_layer(flows),
+        _poi_layer(pois, centres),
+        Layer("rank", "labels", MapShapes.dots(centres.points[:MOST_LISTED]), [Style("", INK, 20)]),
     ]
-    return Places(pois, flows, Scene(layers, Box.around_most(centres.points[:_FRAMED_POIS])))
+    off_map_share = metrics.get("match.off_map_share") or 0
+    if not database.count("edges") or off_map_share > _OFF_MAP_SHARE:
+        layers.insert(0, fix_layer(database))
+    opening_box = Box.around_most(centres.points[:_FRAMED_POIS])
+    return PlacesSection(pois, flows, Scene(layers, opening_box))
+
+
+def _poi_layer(pois: list[dict[str, Any]], centres: MapShapes) -> Layer:
+    levels = list(_STYLE_BY_IMPORTANCE)
+    styles = list(_STYLE_BY_IMPORTANCE.values())
+    importance = [levels.index(poi["importance"]) for poi in pois]
+    return Layer("poi", "dots", centres, styles, classes=[importance], notes=[_poi_note(poi) for poi in pois])
 
 
 def _poi_note(poi: dict[str, Any]) -> Note:
@@ -59,15 +71,19 @@ def _poi_note(poi: dict[str, Any]) -> Note:
         facts += [counted(poi["pick_ups"], "pick-up"), counted(poi["drop_offs"], "drop-off")]
     if poi["typical_stay_s"] is not None:
         facts.append(f"typical stay {duration(poi['typical_stay_s'])}")
-    return Note(poi["label"], " · ".join([*facts, f"{poi['lat']:.5f}, {poi['lon']:.5f}", f"poi {poi['poi_id']}"]))
+    facts.append(f"{poi['lat']:.5f}, {poi['lon']:.5f}")
+    facts.append(f"poi {poi['poi_id']}")
+    return Note(poi["label"], " · ".join(facts))
 
 
 def _flow_layer(flows: list[dict[str, Any]]) -> Layer:
     """Flows between zones have no line, since the warehouse keeps only the zones' names."""
-    trips = np.array([flow["trips"] for flow in flows])
-    weights = np.searchsorted([0.25, 0.6], trips / trips.max(initial=1)).tolist()
-    arcs = Shapes.of([arc(*flow["ends"]) for flow in flows])
-    return Layer("flow", "lines", arcs, _FLOW_STYLES, [weights], [_flow_note(flow) for flow in flows])
+    drawn = [flow for flow in flows if flow["ends"]]
+    trips = np.array([flow["trips"] for flow in drawn])
+    share_of_busiest = trips / trips.max(initial=1)
+    thickness = np.searchsorted(_FLOW_STYLE_BOUNDS, share_of_busiest).tolist()
+    arcs = MapShapes.of([arc(*flow["ends"]) for flow in drawn])
+    return Layer("flow", "lines", arcs, _FLOW_STYLES, classes=[thickness], notes=[_flow_note(flow) for flow in drawn])
 
 
 def _flow_note(flow: dict[str, Any]) -> Note:

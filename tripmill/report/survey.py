@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 from tripmill.settings.modes import MODES
 from tripmill.warehouse import Database
 
+LegsByModes = dict[tuple[str, str], int]
+"""The number of legs for each pair of a reported and an inferred mode."""
 
-class Confusion(NamedTuple):
+
+class ConfusionMatrix(NamedTuple):
     """Legs by the diary's mode (rows) and the inferred one (columns)."""
 
     modes: list[str]
@@ -17,39 +21,53 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
-    """`shares` rest on valid days, with weights, if `rates` has any; or else on all legs as they are."""
+class SurveySection:
+    """`rates` are by measure. `shares` are the survey's weighted ones, or with no valid day those of all legs."""
 
     rates: dict[str, dict[str, Any]]
     shares: list[dict[str, Any]]
     day_counts: list[dict[str, Any]]
     outcomes: list[dict[str, Any]]
     unreported: list[dict[str, Any]]
-    confusion: Confusion | None
+    confusion: ConfusionMatrix | None
 
 
-def survey(database: Database, metrics: Mapping[str, float]) -> Survey | None:
-    """`metrics` are the run's, by `stage.name`. Where every leg has one mode there is nothing to tell."""
+def survey(database: Database, metrics: Mapping[str, float]) -> SurveySection | None:
+    """The section on the survey, or None if there are no days and only one mode. `metrics` are by `stage.name`."""
     shares = database.records("report/mode_shares") or database.records("report/leg_shares")
     day_counts = database.records("report/day_counts")
     if len(shares) < 2 and not day_counts:
         return None
-    return Survey(
-        {rate["measure"]: rate for rate in database.records("report/trip_rates")},
-        shares,
-        day_counts,
-        database.records("report/outcomes"),
-        database.records("report/unreported"),
-        _confusion(database, metrics),
+    return SurveySection(
+        rates={rate["measure"]: rate for rate in database.records("report/trip_rates")},
+        shares=shares,
+        day_counts=day_counts,
+        outcomes=database.records("report/outcomes"),
+        unreported=database.records("report/unreported"),
+        confusion=_confusion_matrix(database, metrics),
     )
 
 
-def _confusion(database: Database, metrics: Mapping[str, float]) -> Confusion | None:
-    """The held-out counts where there are any, since the model may have learned from the diaries."""
-    pairs: list[tuple[str, str]] = [(reported, inferred) for reported in MODES for inferred in MODES]
-    held_out = {pair: int(metrics.get("modes.held_out_{}_named_{}".format(*pair)) or 0) for pair in pairs}
-    is_held_out = any(held_out.values())
-    legs = held_out if is_held_out else {(row[0], row[1]): row[2] for row in database.read("mode_confusion").to_numpy()}
-    modes: list[str] = [mode for mode in MODES if any(count and mode in pair for pair, count in legs.items())]
+def _confusion_matrix(database: Database, metrics: Mapping[str, float]) -> ConfusionMatrix | None:
+    """The held-out counts are preferred, since the model may have learned from the diaries."""
+    held_out = _held_out_legs(metrics)
+    legs = held_out or _compared_legs(database)
+    if not legs:
+        return None
+    used = {mode for pair in legs for mode in pair}
+    modes: list[str] = [mode for mode in MODES if mode in used]
     rows = [[legs.get((reported, inferred), 0) for inferred in modes] for reported in modes]
-    return Confusion(modes, rows, is_held_out) if modes else None
+    return ConfusionMatrix(modes, rows, is_held_out=bool(held_out))
+
+
+def _held_out_legs(metrics: Mapping[str, float]) -> LegsByModes:
+    legs: LegsByModes = {}
+    for reported, inferred in product(MODES, MODES):
+        count = metrics.get(f"modes.held_out_{reported}_named_{inferred}")
+        if count:
+            legs[reported, inferred] = int(count)
+    return legs
+
+
+def _compared_legs(database: Database) -> LegsByModes:
+    return {(row.diary_mode, row.inferred_mode): row.legs for row in database.read("mode_confusion").itertuples()}

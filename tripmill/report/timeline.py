@@ -9,34 +9,41 @@ from tripmill.kernels import Floats
 
 _HOUR_S = 3600
 _IDLE_WIDTH = 0.1  # of the width of an hour with travel
-_LABEL_WIDTH = 3.5  # percent
+_LABEL_WIDTH_PERCENT = 3.5
 
 
 class Timeline(NamedTuple):
-    """Each full hour from one midnight to the next, and how far across it lies, in percent."""
+    """Each full hour from one midnight to the next, and how far across the page it lies."""
 
     hours_s: Floats
-    across: Floats
+    across_percent: Floats
 
     @classmethod
     def of(cls, since_s: float, until_s: float, travel: Sequence[tuple[float, float]]) -> "Timeline":
+        """The timeline between two midnights. `travel` has the start and end of each leg."""
         hours_s = np.append(np.arange(since_s, until_s, _HOUR_S), until_s)
-        start_s, end_s = np.reshape(travel, (-1, 2)).T
-        busy = ((start_s < hours_s[1:, None]) & (end_s > hours_s[:-1, None])).any(axis=1)
-        across = np.cumulative_sum(np.where(busy, 1, _IDLE_WIDTH), include_initial=True)
+        hour_start_s = hours_s[:-1, None]
+        hour_end_s = hours_s[1:, None]
+        leg_start_s, leg_end_s = np.reshape(travel, (-1, 2)).T
+        has_travel = ((leg_start_s < hour_end_s) & (leg_end_s > hour_start_s)).any(axis=1)
+        widths = np.where(has_travel, 1, _IDLE_WIDTH)
+        across = np.cumulative_sum(widths, include_initial=True)
         return cls(hours_s, 100 * across / across[-1])
 
     def place(self, time_s: float) -> float:
-        """How far across a time lies. One outside the day lies at its edge."""
-        return round(float(np.interp(time_s, self.hours_s, self.across)), 2)
+        """How far across a time lies, in percent. One outside the day lies at its edge."""
+        return round(float(np.interp(time_s, self.hours_s, self.across_percent)), 2)
 
     @property
     def labelled(self) -> list[float]:
-        """The hours that have room for a label. The ends of wide hours come first."""
-        widths = np.diff(self.across)
-        beside = np.maximum(np.r_[0, widths], np.r_[widths, 0]).round(6)
+        """The full hours that get a label. Where two labels would overlap, the one beside the wider hour is kept."""
+        widths = np.diff(self.across_percent)
+        width_before = np.append(0, widths)
+        width_after = np.append(widths, 0)
+        widest_beside = np.maximum(width_before, width_after).round(6)  # rounded, so that equal hours tie
         chosen: list[int] = []
-        for hour in np.argsort(-beside, kind="stable"):
-            if all(abs(self.across[hour] - self.across[other]) >= _LABEL_WIDTH for other in chosen):
+        for hour in np.argsort(-widest_beside, kind="stable"):
+            apart_percent = np.abs(self.across_percent[chosen] - self.across_percent[hour])
+            if (apart_percent >= _LABEL_WIDTH_PERCENT).all():
                 chosen.append(hour)
         return list(self.hours_s[sorted(chosen)])

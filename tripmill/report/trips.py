@@ -3,79 +3,101 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from tripmill import clock
-from tripmill.report.charts import AMBER, BLUE, GREEN, GREY, INK, RED
-from tripmill.report.scenes import Layer, Note, Scene, Shapes, Style
+from tripmill.report.charts import AMBER, BLUE, GREEN, GREY, INK, RED, WHITE
+from tripmill.report.scenes import Layer, MapShapes, Note, Scene, Style
 from tripmill.warehouse import Database
 
 MOST_FIXES = 400
 MOST_ROADS = 20
 _BEST_ROUTE = Style("Best route", GREEN + "70", 8)
-_LANDMARKS = {
-    "origin": Style("Start", "#ffffff", 13),
-    "destination": Style("End", INK, 13),
-    "parts": Style("Routes part and rejoin", AMBER, 9),
-    "rejoins": Style("", AMBER, 9),
-    "via": Style("A call here would explain it", "#8d55ad", 12),
-}
-_TITLES = {"parts": "The routes part", "rejoins": "The routes rejoin"}
+
+
+class TripLandmark(NamedTuple):
+    """A point that a trip's map marks. `prefix` begins the names of its `lat` and `lon` among the trip's facts."""
+
+    prefix: str
+    title: str
+    style: Style
+
+
+_LANDMARKS = [
+    TripLandmark("origin_", "Start", Style("Start", WHITE, 13)),
+    TripLandmark("destination_", "End", Style("End", INK, 13)),
+    TripLandmark("parts_", "The routes part", Style("Routes part and rejoin", AMBER, 9)),
+    TripLandmark("rejoins_", "The routes rejoin", Style("", AMBER, 9)),
+    TripLandmark("via_", "A call here would explain it", Style("A call here would explain it", "#8d55ad", 12)),
+]
 
 
 @dataclass(frozen=True)
-class Trip:
-    """`facts` is a row of `sql/report/trips.sql`, `fixes` are thinned, and `roads` are names in the order driven."""
+class TripView:
+    """What a page shows of one trip.
+
+    `facts` is a row of `sql/report/trips.sql`, `fixes` are thinned, and `roads` are names in the order driven.
+    """
 
     facts: dict[str, Any]
     zone: ZoneInfo
     fixes: list[dict[str, float]]
     roads: list[str]
 
-    def local(self, time_s: float) -> datetime:
+    def local_time(self, time_s: float) -> datetime:
+        """Seconds since 1970 as a time in the zone where the trip began."""
         return datetime.fromtimestamp(time_s, self.zone)
 
     @cached_property
     def scene(self) -> Scene:
-        """A case has the route that it was judged on. Any other trip has its matched route, or its bare track."""
-        facts = self.facts
-        driven = [facts["driven_geometry"]] if facts["driven_geometry"] else facts["routes"] or []
-        colour = RED if facts["is_detour"] else BLUE
-        fixes = Shapes.dots([(fix["lon"], fix["lat"]) for fix in self.fixes])
-        times = [f"Fix at {self.local(fix['time_s']):%H:%M:%S}" for fix in self.fixes]
+        """The trip's map. A trip with no route has a plain line through its fixes."""
+        fixes = MapShapes.dots([(fix["lon"], fix["lat"]) for fix in self.fixes])
+        fix_titles = [f"Fix at {self.local_time(fix['time_s']):%H:%M:%S}" for fix in self.fixes]
+        routes = self._driven_routes()
+        track = MapShapes.of([] if routes else [fixes.points])
+        driven_colour = RED if self.facts["is_detour"] else BLUE
         return Scene.fitting(
-            Layer("track", "lines", Shapes.of([] if driven else [fixes.points]), [Style("", GREY, 1.5)]),
-            Layer("best", "lines", Shapes.from_wkb([facts["reference_geometry"]]), [_BEST_ROUTE]),
-            Layer("driven", "lines", Shapes.from_wkb(driven), [Style("Driven", colour, 2.8)]),
-            Layer("fix", "dots", fixes, [Style("Fix", "#5c6776", 6)], notes=_notes(times, fixes)),
-            self._landmarks(),
+            Layer("track", "lines", track, [Style("", GREY, 1.5)]),
+            Layer("best", "lines", MapShapes.from_wkb([self.facts["reference_geometry"]]), [_BEST_ROUTE]),
+            Layer("driven", "lines", MapShapes.from_wkb(routes), [Style("Driven", driven_colour, 2.8)]),
+            Layer("fix", "dots", fixes, [Style("Fix", "#5c6776", 6)], notes=_position_notes(fix_titles, fixes)),
+            self._landmark_layer(),
         )
 
-    def _landmarks(self) -> Layer:
-        known = [name for name in _LANDMARKS if self.facts[f"{name}_lat"] is not None]
-        dots = Shapes.dots([(self.facts[f"{name}_lon"], self.facts[f"{name}_lat"]) for name in known])
-        styles = [_LANDMARKS[name] for name in known]
-        titles = [_TITLES.get(name, _LANDMARKS[name].label) for name in known]
-        return Layer("landmark", "dots", dots, styles, [list(range(len(known)))], _notes(titles, dots))
+    def _driven_routes(self) -> list[bytes]:
+        """As WKB: for a case, the route that it was judged on, and for any other trip, its matched routes."""
+        if self.facts["driven_geometry"]:
+            return [self.facts["driven_geometry"]]
+        return self.facts["routes"] or []
+
+    def _landmark_layer(self) -> Layer:
+        marks = [mark for mark in _LANDMARKS if self.facts[f"{mark.prefix}lat"] is not None]
+        dots = MapShapes.dots([(self.facts[f"{mark.prefix}lon"], self.facts[f"{mark.prefix}lat"]) for mark in marks])
+        styles = [mark.style for mark in marks]
+        own_style = list(range(len(marks)))
+        notes = _position_notes([mark.title for mark in marks], dots)
+        return Layer("landmark", "dots", dots, styles, classes=[own_style], notes=notes)
 
 
-def trips(database: Database, trip_ids: list[str]) -> list[Trip]:
-    """The trips of these ids that exist, in the same order."""
-    if not trip_ids or not (rows := database.records("report/trips", trip_ids=trip_ids)):
+def trips(database: Database, trip_ids: list[str]) -> list[TripView]:
+    """The views of those of these trips that exist, in the same order."""
+    rows = database.records("report/trips", trip_ids=trip_ids) if trip_ids else []
+    if not rows:
         return []
     wanted = pd.DataFrame(rows, columns=["subject", "trip_id", "started_at", "finished_at"])
-    fixes = dict(database.execute("report/trip_fixes", wanted=wanted, most=MOST_FIXES).fetchall())
-    roads = dict(database.execute("report/trip_roads", wanted=wanted, most=MOST_ROADS).fetchall())
-    zones = clock.zones(*np.array([(row["origin_lat"], row["origin_lon"]) for row in rows]).T)
+    fixes_by_trip = dict(database.execute("report/trip_fixes", wanted=wanted, most=MOST_FIXES).fetchall())
+    roads_by_trip = dict(database.execute("report/trip_roads", wanted=wanted, most=MOST_ROADS).fetchall())
+    origin_lat = np.array([row["origin_lat"] for row in rows])
+    origin_lon = np.array([row["origin_lon"] for row in rows])
     return [
-        Trip(row, ZoneInfo(zone), fixes.get(row["trip_id"], []), roads.get(row["trip_id"], []))
-        for row, zone in zip(rows, zones, strict=True)
+        TripView(row, ZoneInfo(zone), fixes_by_trip.get(row["trip_id"], []), roads_by_trip.get(row["trip_id"], []))
+        for row, zone in zip(rows, clock.zones(origin_lat, origin_lon), strict=True)
     ]
 
 
-def _notes(titles: list[str], dots: Shapes) -> list[Note]:
+def _position_notes(titles: list[str], dots: MapShapes) -> list[Note]:
     return [Note(title, f"{lat:.5f}, {lon:.5f}") for title, (lon, lat) in zip(titles, dots.points, strict=True)]

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 NOTHING = "\N{EN DASH}"
 KMH_PER_MPS = 3.6
-_SPACE = "\N{NO-BREAK SPACE}"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _MEANINGS = {
     "hdop": "HDOP",
@@ -31,66 +31,83 @@ _MEANINGS = {
 
 
 def words(code: str | None) -> str:
-    """What a code from a table means. Most say it themselves."""
-    return _MEANINGS.get(code, code.replace("_", " ").capitalize()) if code else NOTHING
+    """A code from a table in words. Most need only spaces and a capital."""
+    if not code:
+        return NOTHING
+    return _MEANINGS.get(code, code.replace("_", " ").capitalize())
 
 
 def number(value: float | None) -> str:
     """A count in full, and a fraction to three digits."""
     if value is None or pd.isna(value):
         return NOTHING
-    return f"{value:,.0f}" if abs(value) >= 100 or value % 1 == 0 else f"{value:.3g}"
+    if abs(value) >= 100 or value % 1 == 0:
+        return f"{value:,.0f}"
+    return f"{value:.3g}"
 
 
 def counted(count: float, one: str, many: str = "") -> str:
     """A count with its noun, as in `1 stop` and `2 fixes`."""
-    return f"{number(count)} {one if count == 1 else many or one + 's'}"
+    plural = many or f"{one}s"
+    return f"{number(count)} {one if count == 1 else plural}"
 
 
 def percent(share: float | None) -> str:
     """A share, never rounded to all or nothing when it is neither."""
     if share is None or pd.isna(share):
         return NOTHING
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < abs(share) < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    if 0 < abs(share) < 0.1 or 0.99 < share < 1:
+        return f"{share:.1%}"
+    return f"{share:.0%}"
 
 
 def distance(metres: float | None) -> str:
+    """A length in metres, or in kilometres from about one."""
     if metres is None:
         return NOTHING
     if abs(metres) < 995:
-        return f"{metres:.0f}{_SPACE}m"
-    return f"{metres / 1000:,.{1 if abs(metres) < 100_000 else 0}f}{_SPACE}km"
+        return f"{metres:.0f}{_NO_BREAK}m"
+    decimals = 1 if abs(metres) < 100_000 else 0
+    return f"{metres / 1000:,.{decimals}f}{_NO_BREAK}km"
 
 
 def duration(seconds: float | None) -> str:
+    """A time in seconds, minutes or hours. The longer it is, the more coarsely it is given."""
     if seconds is None:
         return NOTHING
-    sign, minutes = "-" if seconds < 0 else "", round(abs(seconds) / 60)
+    sign = "-" if seconds < 0 else ""
+    minutes = round(abs(seconds) / 60)
     if abs(seconds) < 60:
-        return f"{round(seconds)}{_SPACE}s"
+        return f"{round(seconds)}{_NO_BREAK}s"
     if minutes < 10:
-        return f"{round(seconds / 60, 1):g}{_SPACE}min"
+        return f"{round(seconds / 60, 1):g}{_NO_BREAK}min"
     if minutes < 60:
-        return f"{sign}{minutes}{_SPACE}min"
+        return f"{sign}{minutes}{_NO_BREAK}min"
     if minutes < 600 and minutes % 60:
-        return f"{sign}{minutes // 60}{_SPACE}h {minutes % 60}{_SPACE}min"
-    return f"{sign}{minutes / 60:,.0f}{_SPACE}h"
+        return f"{sign}{minutes // 60}{_NO_BREAK}h {minutes % 60}{_NO_BREAK}min"
+    return f"{sign}{minutes / 60:,.0f}{_NO_BREAK}h"
 
 
 def speed(mps: float | None) -> str:
-    return NOTHING if mps is None else f"{mps * KMH_PER_MPS:.0f}{_SPACE}km/h"
+    """A speed in kilometres an hour."""
+    return NOTHING if mps is None else f"{mps * KMH_PER_MPS:.0f}{_NO_BREAK}km/h"
 
 
 def day(when: date | datetime) -> str:
-    return f"{when.day}{_SPACE}{when:%b}{_SPACE}{when.year}"
+    """A date, as in `6 May 2024`."""
+    return f"{when.day}{_NO_BREAK}{when:%b}{_NO_BREAK}{when.year}"
 
 
 def zone(local: datetime) -> str:
-    """The zone of a local time, and its offset. A zone at sea has only that: its name has the opposite sign."""
+    """The zone of a local time, with its offset from UTC."""
     offset = f"UTC{local:%z}"
-    return offset if str(local.tzinfo).startswith(("Etc/", "UTC")) else f"{local.tzinfo} ({offset})"
+    if str(local.tzinfo).startswith(("Etc/", "UTC")):
+        return offset  # the name of a zone at sea would mislead: Etc/GMT+5 is five hours behind UTC
+    return f"{local.tzinfo} ({offset})"
 
 
 def prose(text: str) -> Markup:
@@ -99,5 +116,6 @@ def prose(text: str) -> Markup:
 
 
 FILTERS = {
-    each.__name__: each for each in (words, number, counted, percent, distance, duration, speed, day, zone, prose)
+    function.__name__: function
+    for function in (words, number, counted, percent, distance, duration, speed, day, zone, prose)
 }

@@ -15,8 +15,8 @@ from benchmarks.odd import many_short_tracks, one_long_track, wanderers
 from tripmill import read_fixes
 
 ROWS = 10_000_000
-PLAIN = {"subject": "VARCHAR", "time": "TIMESTAMP", "lat": "DOUBLE", "lon": "DOUBLE"}
-TAXIS = PLAIN | dict.fromkeys(("speed", "heading", "status"), "INTEGER")
+PLAIN_COLUMNS = {"subject": "VARCHAR", "time": "TIMESTAMP", "lat": "DOUBLE", "lon": "DOUBLE"}
+TAXI_COLUMNS = PLAIN_COLUMNS | dict.fromkeys(("speed", "heading", "status"), "INTEGER")
 UP_TO_CLEANING = """
 import sys
 from tripmill.flows.launch import recorded, session
@@ -53,15 +53,18 @@ def measure(bench: Bench) -> Iterator[Table]:
 
 def _formats(bench: Bench) -> Iterator[dict[str, Any]]:
     for file in sorted((bench.data / "formats").iterdir()):
-        if ".osm" not in file.suffixes:
-            records = read_fixes(file)
-            fixes = records[records.problem.isna()]
-            first = f"{fixes.time.iloc[0]:%Y-%m-%d %H:%M:%S} at {fixes.lat.iloc[0]:.3f}, {fixes.lon.iloc[0]:.3f}"
-            yield {"file": file.name, "records": len(records), "positions": len(fixes), "first (UTC)": first}
+        is_map_or_timetable = ".osm" in file.suffixes or "gtfs" in file.name
+        if is_map_or_timetable:
+            continue
+        records = read_fixes(file)
+        fixes = records[records.problem.isna()]
+        first = fixes.iloc[0]
+        described = f"{first.time:%Y-%m-%d %H:%M:%S} at {first.lat:.3f}, {first.lon:.3f}"
+        yield {"file": file.name, "records": len(records), "positions": len(fixes), "first (UTC)": described}
 
 
 def _written(fixes: pd.DataFrame, path: Path, days: int = 1) -> Path:
-    """The fixes as CSV, repeated on each of some days."""
+    """Write the fixes as CSV, repeated on each of some days, and return the path."""
     with duckdb.connect() as connection:
         connection.register("fixes", fixes.assign(time=fixes.time.dt.tz_localize(None)))
         day = "SELECT * REPLACE (time + INTERVAL {} DAY AS time) FROM fixes"
@@ -70,21 +73,27 @@ def _written(fixes: pd.DataFrame, path: Path, days: int = 1) -> Path:
 
 
 def _speed(bench: Bench, name: str, path: Path, arguments: str = "--timezone UTC") -> dict[str, Any]:
-    bare, load = fastest(lambda: _bare(path), repeat=2), _load(bench, path, arguments)
-    ratios = {"times bare": load["ingest s"] / bare, "with cleaning, times bare": load["with cleaning s"] / bare}
-    return {"input": name, "bare s": bare} | load | ratios
+    """One row of the table: tripmill's load of some files beside DuckDB's own."""
+    bare_s = fastest(lambda: _bare_load(path), repeat=2)
+    load = _load(bench, path, arguments)
+    ratios = {"times bare": load["ingest s"] / bare_s, "with cleaning, times bare": load["with cleaning s"] / bare_s}
+    return {"input": name, "bare s": bare_s} | load | ratios
 
 
-def _bare(path: Path) -> None:
+def _bare_load(path: Path) -> None:
+    """Load a CSV file, or a folder of Shanghai's files, which have no header, with DuckDB alone."""
     database = path.with_name("bare.duckdb")
-    files, columns = (path / "*", TAXIS) if path.is_dir() else (path, PLAIN)
+    is_shanghai = path.is_dir()
+    files = path / "*" if is_shanghai else path
+    columns = TAXI_COLUMNS if is_shanghai else PLAIN_COLUMNS
     with duckdb.connect(database) as connection:
         load = "CREATE TABLE fixes AS FROM read_csv(?, columns = ?, header = ?, auto_detect = false)"
-        connection.execute(load, [str(files), columns, not path.is_dir()])
+        connection.execute(load, [str(files), columns, not is_shanghai])
     database.unlink()
 
 
 def _load(bench: Bench, path: Path, arguments: str = "--timezone UTC") -> dict[str, Any]:
+    """Run a new project on some files as far as cleaning, and give what that cost."""
     project = bench.scratch / "ingest/project"
     tripmill("init", project, "--profile", "fleet", "--gps", path, *arguments.split())
     cost = command(sys.executable, "-c", UP_TO_CLEANING, project)

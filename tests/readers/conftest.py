@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from tripmill.readers import delimited, read_diary, read_fixes, reading
+from tripmill.readers import batches, delimited, read_diary, read_fixes, spools
 from tripmill.readers.formats import Formats
+from tripmill.readers.frames import as_frame
 from tripmill.readers.inbox import Inbox
+from tripmill.readers.reading import Reading
 from tripmill.settings import Settings
 from tripmill.settings.input import InputSettings
 
@@ -28,12 +30,19 @@ class Folder:
 
     def outcomes(self, **settings):
         """What came of each file in the folder, by its name."""
-        settings = InputSettings(**settings)
+        reading, _ = self._read_as_the_pipeline_does(InputSettings(**settings))
+        return {source.name: outcome for source, outcome in zip(reading.sources, reading.outcomes, strict=True)}
+
+    def ingested(self, **settings):
+        """The fixes that the pipeline would be handed."""
+        _, tables = self._read_as_the_pipeline_does(InputSettings(**settings))
+        return as_frame(tables, "gps")
+
+    def _read_as_the_pipeline_does(self, settings):
         with tempfile.TemporaryDirectory() as scratch:
             sources = Inbox(self.path, Path(scratch)).find(["."])
-            pass_ = reading.Reading(sources, Formats(settings, Path(scratch), sources), settings)
-            list(pass_.records())
-        return {source.name: outcome for source, outcome in zip(sources, pass_.outcomes, strict=True)}
+            reading = Reading(sources, Formats(settings, Path(scratch), sources), settings)
+            return reading, [table for _, table in reading.records()]
 
     def diary(self, content=None, name="diary.csv", **settings):
         path = self.path if content is None else self.put(name, content)
@@ -49,4 +58,5 @@ def folder(tmp_path):
 def small_pieces(monkeypatch):
     """Makes a file of some dozen lines as hard to read as a huge one."""
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 400)
-    monkeypatch.setattr(reading, "BLOCK_CHARACTERS", 400)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 360)
+    monkeypatch.setattr(spools, "MEMORY_BYTES", 2000)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.readers.samples import HEADER, PLAIN, READ, ROWS, problems, seen
+from tests.readers.samples import HEADER, PLAIN, READ, ROWS, problems, seen, timed
 from tripmill.errors import InputError
 
 SAVED_AS = {
@@ -21,6 +21,8 @@ SAVED_AS = {
     "separator after the header": HEADER.replace("\n", ",\n") + "".join(ROWS),
     "empty rows": HEADER + ROWS[0] + "\n  \n,,,\n" + ROWS[1] + ",,,\n",
     "two files joined": HEADER + ROWS[0] + "\ufeff" + HEADER + ROWS[1],
+    "header sorted to the end": "".join(ROWS) + HEADER,
+    "joined to a file with no header": ROWS[0] + HEADER + ROWS[1],
     "padded with NULs": PLAIN.replace("007", "007\0\0"),
     "typographic": PLAIN.replace(",-", ",\u2212").replace("48.25", "\uff14\uff18.25"),
     "AIS": PLAIN.replace(HEADER, "MMSI,BaseDateTime,LAT,LON\n"),
@@ -118,6 +120,23 @@ def test_decimal_commas_in_a_comma_file_are_not_misread(folder):
 def test_a_line_cut_in_its_position_is_no_fix(folder):
     fixes = folder.fixes("time,lat,lon,hdop,note\n1706695200,1.25,2.25,1,x\n1706695201,1.25,2.25,1\n1706695202,1.25,2.")
     assert problems(fixes) == {4: "wrong_field_count"}
+
+
+def test_a_large_file_is_not_refused_for_opening_with_records_that_do_not_parse(folder, small_pieces):
+    fixes = folder.fixes(HEADER + "007,,48.2,-16.4\n" * 100 + "".join(ROWS))
+    assert (seen(fixes), set(problems(fixes).values())) == (READ, {"no_time"})
+
+
+def test_a_large_file_is_refused_if_none_of_its_records_parses(folder, small_pieces):
+    with pytest.raises(InputError, match="line 2 has no time"):
+        folder.fixes(HEADER + "007,,48.2,-16.4\n" * 100)
+
+
+def test_a_large_file_is_not_refused_for_a_short_stretch_that_needs_a_setting(folder, small_pieces):
+    zoned = ["2024-01-31 10:00Z"] * 100
+    assert list(problems(folder.fixes(timed(*zoned, *["2024-01-31 10:00"] * 4))).values()) == ["no_zone"] * 4
+    with pytest.raises(InputError, match=r"line 102 .*input\.timezone"):
+        folder.fixes(timed(*zoned, *["2024-01-31 10:00"] * 10))
 
 
 def test_a_line_past_the_limit_is_refused(folder):

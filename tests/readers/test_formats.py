@@ -192,6 +192,14 @@ def test_a_workbook_gives_the_sheets_that_have_a_header(folder):
     assert (seen(fixes), fixes.line.tolist()) == (READ, [4, 5])
 
 
+def test_a_sheet_that_continues_another_without_a_header_is_not_passed_over(folder):
+    content = workbook(first=[list(FRAME), READ[0]], second=[READ[1]])
+    with pytest.raises(InputError, match="sheet 2 has records but no header"):
+        folder.fixes(content, "gps.xlsx", timezone="UTC")
+    content = workbook(first=[list(FRAME), READ[0]], second=[list(FRAME), READ[1]])
+    assert seen(folder.fixes(content, "gps.xlsx", timezone="UTC")) == READ
+
+
 def test_a_sheet_with_a_stray_cell_in_its_far_corner_is_refused(folder):
     content = workbook(data=[list(FRAME), *[[]] * 9999, [None] * 16000 + ["x"]])
     with pytest.raises(InputError, match="spans more than"):
@@ -206,6 +214,20 @@ def test_a_sheet_with_a_stray_cell_in_its_far_corner_is_refused(folder):
 def test_parquet(folder, frame):
     frame.to_parquet(folder.path / "gps.parquet")
     assert seen(folder.fixes()) == READ
+
+
+@pytest.mark.parametrize(
+    ("ids", "subjects"),
+    [([7, 8], ["7", "8"]), ([7.0, None], ["7", "-"]), (pd.Categorical(["b", "a"], ["a", "b", "c"]), ["b", "a"])],
+)
+def test_typed_ids_and_flags_of_several_files(folder, ids, subjects):
+    frame = FRAME.assign(subject=ids, occupied=[True, False], trip=None)
+    frame.to_parquet(folder.path / "1.parquet")
+    frame[::-1].to_parquet(folder.path / "2.parquet")
+    fixes = folder.fixes()
+    assert fixes.subject.fillna("-").tolist() == subjects + subjects[::-1]
+    assert fixes.occupied.tolist() == [True, False, False, True]
+    assert fixes.trip.isna().all()
 
 
 def test_a_parquet_data_set_names_its_subjects_in_folders(folder):

@@ -1,10 +1,18 @@
 import gzip
+import io
+import os
+import time
+import zipfile
+import zlib
 
+import pandas as pd
 import pytest
 
-from tests.readers.samples import PLAIN, READ, ROWS, seen, zipped
-from tripmill.errors import InputError
-from tripmill.readers import limits, preview, read_fixes
+from tests.readers.samples import PLAIN, READ, ROWS, seen, timed, zipped
+from tripmill.errors import InputError, TripmillError
+from tripmill.readers import limits, preview, read_diary, read_fixes
+from tripmill.readers.inbox import Inbox
+from tripmill.readers.sources import open_zip_member
 from tripmill.settings import Settings
 
 CLUTTER = [".DS_Store", ".git/config", "__MACOSX/._a.csv", "README.txt", "~$a.xlsx", "a.csv.part", "map.osm.pbf"]
@@ -26,6 +34,75 @@ def test_a_file_that_several_paths_lead_to_is_read_once(folder):
 def test_a_missing_path_is_named(folder):
     with pytest.raises(InputError, match=r"no file or folder at .*\*\.gpx"):
         read_fixes(folder.path / "*.gpx")
+
+
+@pytest.mark.parametrize("read", [read_fixes, read_diary])
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"paths": None}, "`paths` must be a path.*NoneType"),
+        ({"paths": pd.DataFrame({"lat": [1]})}, "`paths` must be a path.*DataFrame"),
+        ({"paths": io.StringIO(PLAIN)}, "`paths` must be a path.*StringIO"),
+        ({"paths": b"gps.csv"}, "`paths` must be a path.*bytes"),
+        ({"paths": [["gps.csv"]]}, "it holds a list"),
+        ({"paths": PLAIN}, "lines of text"),
+        ({"paths": ""}, "a path is empty"),
+        ({"paths": []}, "the list is empty"),
+        ({"paths": "gps.csv", "settings": {"timezone": "UTC"}}, "`settings` must be"),
+        ({"paths": "gps.csv", "threads": 0}, "`threads` must be"),
+    ],
+)
+def test_a_wrong_argument_is_named(read, arguments, message):
+    with pytest.raises(TripmillError, match=message):
+        read(**arguments)
+
+
+def found(project, *paths):
+    return Inbox(project, project).find(paths)
+
+
+def test_a_project_and_its_outside_data_can_move_together_without_changing_a_name(folder):
+    folder.put("old/data/a.csv", PLAIN)
+    folder.put("old/data/b.zip", zipped({"c.csv": PLAIN}))
+    folder.put("old/project/gps/d.csv", PLAIN)
+    names = ["../data/a.csv", "../data/b.zip/c.csv", "gps/d.csv"]
+    assert [source.name for source in found(folder.path / "old/project", "../data", "../project/gps")] == names
+    moved = (folder.path / "old").rename(folder.path / "new")
+    assert [source.name for source in found(moved / "project", "../data/*", moved / "project/gps")] == names
+
+
+def test_an_outside_file_keeps_its_absolute_name_and_is_found_once(folder):
+    file = folder.put("data/a.csv", PLAIN)
+    folder.put("project/tripmill.toml", "")
+    assert [source.name for source in found(folder.path / "project", "../data", str(file))] == [str(file)]
+
+
+def test_the_folder_above_names_a_subject_by_its_own_name(folder, monkeypatch):
+    folder.put("ann/track.csv", "time,lat,lon\n1706695200,1,2\n")
+    monkeypatch.chdir(folder.put("ann/notebooks/notes.md", "").parent)
+    fixes = read_fixes("../track.csv", Settings(input={"subject_from": "folder"}))
+    assert fixes[["file", "subject"]].to_numpy().tolist() == [["../track.csv", "ann"]]
+
+
+def test_an_edit_that_keeps_the_size_and_the_time_of_modification_changes_the_stamp(folder):
+    file = folder.put("a.csv", PLAIN)
+    status = file.stat()
+    (before,) = found(folder.path, "a.csv")
+    while file.stat().st_ctime_ns == status.st_ctime_ns:  # a file system's clock ticks coarsely
+        time.sleep(0.01)
+        file.write_text(PLAIN.replace("007", "008"))
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    (after,) = found(folder.path, "a.csv")
+    assert after.stamp != before.stamp
+
+
+def test_zip_members_are_inflated_without_zlib(monkeypatch):
+    """This fails if zipfile stops using the private attribute that `open_zip_member` replaces."""
+    monkeypatch.setattr(zlib, "decompressobj", lambda *_: object())
+    with zipfile.ZipFile(io.BytesIO(zipped({"a.csv": PLAIN * 1000}))) as archive:
+        assert open_zip_member(archive, "a.csv").read().decode() == PLAIN * 1000
+        with pytest.raises(AttributeError):
+            archive.read("a.csv")
 
 
 def test_archives_nest_up_to_the_limit(folder):
@@ -59,3 +136,9 @@ def test_the_preview_shows_rows_and_says_what_is_missing(folder):
         "words: camel",
     ):
         assert part in shown
+
+
+def test_no_record_is_handed_out_of_a_file_that_fails_near_its_end(folder, small_pieces):
+    folder.put("cut.csv.gz", gzip.compress(timed(*range(1706695200, 1706697200)).encode())[:-20])
+    folder.put("good.csv", PLAIN)
+    assert seen(folder.ingested()) == READ

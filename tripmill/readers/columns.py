@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from itertools import product
+from typing import NamedTuple
 
 from tripmill.readers.sources import Role
 from tripmill.settings.input import ColumnName
@@ -54,81 +54,126 @@ USUAL_NAMES: dict[str, str] = {
     "purpose": "purpose trip_purpose activity activity_type place 出行目的 目的 活动 活动类型 地点",
     "kind": "kind type 类型",
 }
-"""The headers of each column, the most telling first. A bare `speed` is not here, because its unit is unknown."""
+"""The usual headers of each column. If a table has several of them, the one that comes first here is read.
 
-_BRACKETS = re.compile(r"\(.*?\)|\[.*?\]")
-_ZONE_WORDS = re.compile(r"utc|gmt|local")
-_SAYS_UTC = re.compile(r"(utc|gmt)(?!\s*[+-]\s*0?[1-9])", re.IGNORECASE)
-_TIMES = {"time", "date", "started_at", "finished_at", "end_date", "departed_at", "arrived_at"}
+A bare `speed` is not here, because its unit is unknown.
+"""
+
+TIME_COLUMNS = {"time", "date", "started_at", "finished_at", "end_date", "departed_at", "arrived_at"}
+POSITION_COLUMNS = {"lat", "lon", "x", "y"}
+
 _SPANS = (
     ("departed_at", "arrived_at"),
-    *product(("started_at", "departed_at"), ("finished_at", "arrived_at", "duration_min")),
+    ("started_at", "finished_at"),
+    ("started_at", "arrived_at"),
+    ("started_at", "duration_min"),
+    ("departed_at", "finished_at"),
+    ("departed_at", "duration_min"),
     ("arrived_at", "duration_min"),
     ("date", "end_date"),
 )
+"""The pairs of columns that can give the span of a diary's rows. The first that a diary has is used."""
+
+_BRACKETS = re.compile(r"\(.*?\)|\[.*?\]")
+_ZONE_WORDS = re.compile(r"utc|gmt|local")
+_UTC_WITH_NO_OFFSET = re.compile(r"(utc|gmt)(?!\s*[+-]\s*0?[1-9])", re.IGNORECASE)
+
+_NAMED_IN_SETTINGS, _SAYS_UTC, _USUAL = range(3)
+
+
+class _HeaderMatch(NamedTuple):
+    """The column that a header stands for, or "". Of the matches for one column, the least is read."""
+
+    column: str
+    precedence: int = _USUAL
+    place_among_usual_names: int = 0
 
 
 def key(words: str) -> str:
-    """Words without their case, width, spaces and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", words).casefold()))
+    """Words in the form in which they are compared: without their case, width, spaces and punctuation."""
+    folded = unicodedata.normalize("NFKC", words).casefold()
+    return "".join(filter(str.isalnum, folded))
 
 
-_RANKED = {
-    key(name): (column, rank) for column, names in USUAL_NAMES.items() for rank, name in enumerate(names.split())
+_USUAL_MATCHES = {
+    key(name): _HeaderMatch(column, _USUAL, place)
+    for column, names in USUAL_NAMES.items()
+    for place, name in enumerate(names.split())
 }
 
 
 def says_utc(header: str) -> bool:
-    """Whether a header such as `Time (UTC)` gives its column's zone."""
-    return bool(_SAYS_UTC.search(header))
+    """Whether a header such as `Time (UTC)` says that its column is in UTC."""
+    return bool(_UTC_WITH_NO_OFFSET.search(header))
 
 
 def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[str, ...]:
-    """The column that each header stands for, or "". Of two for one column the more telling wins; a tie keeps both."""
-    chosen = {key(header): column for column, header in names.items() if key(header)}
+    """The column that each header stands for, or "" if it is not read. `names` is the setting `input.names`.
+
+    Of two headers for one column, only the better match is read. If they match equally well, both get the column.
+    """
+    named = {key(header): _HeaderMatch(column, _NAMED_IN_SETTINGS) for column, header in names.items() if key(header)}
+    matches = [named.get(key(header)) or _usual_match(header) for header in headers]
+    best: dict[str, _HeaderMatch] = {}
+    for match in sorted(matches):
+        best.setdefault(match.column, match)
+
     unread: set[str] = {column for column, header in names.items() if header == "-"}
-    ranked = [(chosen[key(header)], -1000) if key(header) in chosen else _usual(header) for header in headers]
-    best = dict(sorted(ranked, reverse=True))
     if "subject" in best or "subject" in unread:
-        unread |= {"id"}
+        unread.add("id")
     if "lat" in best and "lon" in best and "x" not in names:
-        unread |= {"x", "y"}
-    return tuple(column if rank == best[column] and column not in unread else "" for column, rank in ranked)
+        unread.update(("x", "y"))
+    read = {match for column, match in best.items() if column not in unread}
+    return tuple(match.column if match in read else "" for match in matches)
 
 
-def _usual(header: str) -> tuple[str, int]:
-    bare = key(_BRACKETS.sub("", unicodedata.normalize("NFKC", header)))
-    for spelling in (key(header), bare, _ZONE_WORDS.sub("", bare)):
-        if spelling in _RANKED:
-            column, rank = _RANKED[spelling]
-            return column, rank - 100 * (column in _TIMES and says_utc(header))
-    return "", 0
+def _usual_match(header: str) -> _HeaderMatch:
+    without_brackets = key(_BRACKETS.sub("", unicodedata.normalize("NFKC", header)))
+    without_zone = _ZONE_WORDS.sub("", without_brackets)
+    for spelling in (key(header), without_brackets, without_zone):
+        if spelling in _USUAL_MATCHES:
+            match = _USUAL_MATCHES[spelling]
+            if match.column in TIME_COLUMNS and says_utc(header):
+                return match._replace(precedence=_SAYS_UTC)
+            return match
+    return _HeaderMatch("")
 
 
-def span_of(columns: Collection[str]) -> tuple[str, ...] | None:
-    """The two columns that say when a diary's rows start and end, or how long they last."""
-    return next((span for span in _SPANS if all(column in columns for column in span)), None)
+def span_of(columns: Collection[str]) -> tuple[str, str] | None:
+    """The two columns that say when a diary's rows start, and when they end or how long they last."""
+    for start, end in _SPANS:
+        if start in columns and end in columns:
+            return start, end
+    return None
 
 
-def clock_of(columns: Collection[str], role: Role) -> str:
-    """The column with the first of a record's times."""
-    span = span_of(columns) if role == "diary" else None
-    return span[0] if span else "time" if "time" in columns else "date"
+def first_time_column(columns: Collection[str], role: Role) -> str:
+    """The column with a fix's time, or with the start of a diary's row."""
+    span = span_of(columns)
+    if role == "diary" and span:
+        return span[0]
+    return "time" if "time" in columns else "date"
+
+
+def has_position(columns: Collection[str]) -> bool:
+    """Whether the columns hold both coordinates."""
+    return ("lat" in columns and "lon" in columns) or ("x" in columns and "y" in columns)
 
 
 def role_of(columns: Collection[str], expected: Role) -> Role | None:
-    """Whether these are the columns of fixes or of a diary. A diary among the GPS files has to have modes."""
-    found = set(columns)
-    has_span = span_of(found) is not None
-    has_position = {"lat", "lon"} <= found or {"x", "y"} <= found
+    """Whether these are the columns of fixes, of a diary or of neither. A diary among the GPS files must have modes."""
+    has_span = span_of(columns) is not None
     if has_span and expected == "diary":
         return "diary"
-    if has_position and ("time" in found or ("date" in found and not has_span)):
+    has_one_time = "time" in columns or ("date" in columns and not has_span)
+    if has_one_time and has_position(columns):
         return "gps"
-    return "diary" if has_span and "mode" in found else None
+    if has_span and "mode" in columns:
+        return "diary"
+    return None
 
 
-def lacking(columns: Collection[str], expected: Role) -> list[str]:
+def missing_columns(columns: Collection[str], expected: Role) -> list[str]:
     """The columns that a file of this role needs and does not have."""
     needed = ("time", "lat", "lon") if expected == "gps" else ("started_at", "finished_at")
     return [column for column in needed if column not in columns]

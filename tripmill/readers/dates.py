@@ -1,6 +1,11 @@
-"""Written dates, and what a file's dates say about the order of day and month."""
+"""Written dates, and what a file's dates say about the order of day, month and year.
+
+A date such as 03/04/24 has one *reading* for each of the `ORDERS`: the day since 1970 that it stands for
+in that order, or NaN if it is impossible in that order. An array of readings has a row for each date.
+"""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from typing import get_args
@@ -11,72 +16,113 @@ from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.input import DateOrder
 
 ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
-SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
-SERIALS = (32_874, 54_789)  # 1990 to 2050
-_PLACES = ((2, 1, 0), (2, 0, 1), (0, 1, 2))  # of year, month and day, in each of the orders
-_MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()  # noqa: SIM905
-_ORNAMENTS = re.compile(r"^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(?<=\d)(ST|ND|RD|TH)\b")
-_LAST_SHORT_YEAR = 79  # GPS time began in 1980
+
+# A spreadsheet's serial number counts the days from the end of 1899.
+SERIAL_OF_1970 = 25_569
+SERIAL_OF_1990 = 32_874
+SERIAL_OF_2050 = 54_789
+
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_WEEKDAY_OR_ORDINAL = re.compile(r"^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(?<=\d)(ST|ND|RD|TH)\b")
+_LAST_SHORT_YEAR = 79  # GPS time began in 1980, so the year 80 is 1980 and 79 is 2079
+
+
+def readings_of(texts: Iterable[str]) -> Floats:
+    """The readings of some dates, which are written in capitals."""
+    return np.array([_readings(text) for text in texts]).reshape(-1, len(ORDERS))
 
 
 @lru_cache(maxsize=1 << 14)
-def readings(text: str) -> tuple[float, ...]:
-    """The days since 1970 that a date in capitals stands for in each of the `ORDERS`; NaN where it is impossible.
-
-    A date that can be read in one way only, because of its long year or named month, is that day in all three.
-    """
-    parts = re.findall(r"[0-9]+|[A-Z]+", _ORNAMENTS.sub("", text))
+def _readings(text: str) -> tuple[float, ...]:
+    parts = re.findall(r"[0-9]+|[A-Z]+", _WEEKDAY_OR_ORDINAL.sub("", text))
     if len(parts) == 1 and parts[0].isdigit():
-        return _run_together(parts[0])
+        return _readings_of_digits(parts[0])
     if len(parts) != 3:
-        return (np.nan,) * 3
-    if len(parts[0]) == 4 and parts[0].isdigit():
-        return (_day(*parts),) * 3
-    if parts[0].isalpha() or parts[1].isalpha():
-        month, day = parts[:2] if parts[0].isalpha() else parts[1::-1]
-        return (_day(parts[2], month, day),) * 3
-    return tuple(_day(*(parts[place] for place in places)) for places in _PLACES)
+        return _in_every_order(np.nan)
+    first, second, third = parts
+    if len(first) == 4 and first.isdigit():
+        return _in_every_order(_day(year=first, month=second, day=third))
+    if first.isalpha():
+        return _in_every_order(_day(month=first, day=second, year=third))
+    if second.isalpha():
+        return _in_every_order(_day(day=first, month=second, year=third))
+    by_order = {
+        "day_first": _day(day=first, month=second, year=third),
+        "month_first": _day(month=first, day=second, year=third),
+        "year_first": _day(year=first, month=second, day=third),
+    }
+    return tuple(by_order[order] for order in ORDERS)
 
 
-def _run_together(digits: str) -> tuple[float, ...]:
-    if len(digits) == 5 and SERIALS[0] <= int(digits) <= SERIALS[1]:
-        return (float(int(digits) - SERIAL_OF_1970),) * 3
-    if len(digits) == 8 and not np.isnan(day := _day(digits[:4], digits[4:6], digits[6:])):
-        return (day,) * 3
-    return readings(f"{digits[:2]} {digits[2:4]} {digits[4:]}") if len(digits) in (6, 8) else (np.nan,) * 3
+def _readings_of_digits(digits: str) -> tuple[float, ...]:
+    """A date with no separators, such as 20240131, 310124 or the serial number 45322."""
+    if len(digits) == 5 and SERIAL_OF_1990 <= int(digits) <= SERIAL_OF_2050:
+        return _in_every_order(float(int(digits) - SERIAL_OF_1970))
+    if len(digits) == 8:
+        day = _day(year=digits[:4], month=digits[4:6], day=digits[6:])
+        if not np.isnan(day):
+            return _in_every_order(day)
+    if len(digits) in (6, 8):
+        return _readings(f"{digits[:2]} {digits[2:4]} {digits[4:]}")
+    return _in_every_order(np.nan)
 
 
-def _day(year: str, month: str, day: str) -> float:
+def _in_every_order(day: float) -> tuple[float, ...]:
+    return (day,) * len(ORDERS)
+
+
+def _day(*, year: str, month: str, day: str) -> float:
+    """The days since 1970, or NaN if there is no such date."""
     try:
-        century = {4: 0, 2: 2000 if int(year) <= _LAST_SHORT_YEAR else 1900}[len(year)]
-        found = date(century + int(year), int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(day))
-    except (KeyError, ValueError, OverflowError):
+        month_number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+        found = date(_full_year(year), month_number, int(day))
+    except (ValueError, OverflowError):
         return np.nan
     return float((found - date(1970, 1, 1)).days)
 
 
-def differ_by_order(days: Floats) -> Flags:
-    """Which of these `readings` differ from one order to the next."""
-    differ: Flags = (days != days[:, :1]).any(axis=1) & ~np.isnan(days).all(axis=1)
-    return differ
+def _full_year(year: str) -> int:
+    if len(year) == 4:
+        return int(year)
+    if len(year) != 2:
+        raise ValueError(f"{year} is no year")
+    century = 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
+    return century + int(year)
 
 
-def fitting_orders(days: Floats, owner: Ints) -> Flags:
-    """For each file, the orders in which all of its dates can be read. `days` has a row of `readings` for each date."""
-    impossible = np.isnan(days) & ~np.isnan(days).all(axis=1, keepdims=True)
-    files = owner.max(initial=0) + 1
-    return np.column_stack([np.bincount(owner[against], minlength=files) == 0 for against in impossible.T])
+def _is_a_date(readings: Floats) -> Flags:
+    """Which dates are possible in at least one order."""
+    return np.asarray(~np.isnan(readings).all(axis=1))
 
 
-def settled(days: Floats, owner: Ints, order: DateOrder | None) -> tuple[Floats, Flags]:
-    """Each date's day, and whether it is in doubt: neither `order` nor the other dates of its file settle it.
+def differ_by_order(readings: Floats) -> Flags:
+    """Which dates stand for another day in another order, or are possible in some orders only."""
+    differ = (readings != readings[:, :1]).any(axis=1)
+    return np.asarray(differ & _is_a_date(readings))
 
-    In a file that mixes orders, every date that depends on the order is in doubt.
+
+def possible_orders(readings: Floats, file: Ints) -> Flags:
+    """A row for each file, which marks the orders in which all of its dates are possible.
+
+    `file` numbers the file of each date.
     """
-    if order:
-        return days[:, ORDERS.index(order)], np.zeros(len(days), bool)
-    fitting = fitting_orders(days, owner)
-    fitting[~fitting.any(axis=1)] = True
-    chosen = days[np.arange(len(days)), fitting.argmax(axis=1)[owner]]
-    doubtful = (fitting[owner] & (days != chosen[:, None])).any(axis=1) & ~np.isnan(days).all(axis=1)
-    return np.where(doubtful, np.nan, chosen), doubtful
+    rules_out = np.isnan(readings) & _is_a_date(readings)[:, np.newaxis]
+    possible = np.ones((file.max(initial=0) + 1, len(ORDERS)), bool)
+    dates, orders = np.nonzero(rules_out)
+    possible[file[dates], orders] = False
+    return possible
+
+
+def days_by_own_file(readings: Floats, file: Ints) -> tuple[Floats, Flags]:
+    """Each date's day as far as the dates of its file settle it, and which dates they leave ambiguous.
+
+    An ambiguous date's day is NaN. In a file that mixes orders, every date that depends on the order is ambiguous.
+    """
+    possible = possible_orders(readings, file)
+    mixes_orders = ~possible.any(axis=1)
+    possible[mixes_orders] = True
+    first_possible = possible.argmax(axis=1)[file]
+    day = readings[np.arange(len(readings)), first_possible]
+    gives_another_day = possible[file] & (readings != day[:, np.newaxis])
+    is_ambiguous = gives_another_day.any(axis=1) & _is_a_date(readings)
+    return np.where(is_ambiguous, np.nan, day), is_ambiguous

@@ -1,7 +1,9 @@
-"""From paths, folders, globs and zip archives to the files that they hold."""
+"""Finding the files under some paths, folders, globs and zip archives."""
+
+# This file uses `os` and `glob` on plain text. `pathlib` is slow over thousands of files, and `resolve` follows links.
+# ruff: noqa: PTH100, PTH110, PTH111, PTH112, PTH116, PTH117, PTH118, PTH123, PTH206, PTH207
 
 import glob
-import io
 import os
 import re
 import shutil
@@ -9,26 +11,23 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import filterfalse
 from pathlib import Path
-from typing import IO, cast
-from zipfile import ZIP_DEFLATED, ZipFile
-
-from isal import isal_zlib
+from typing import IO
+from zipfile import ZipFile
 
 from tripmill.errors import InputError
 from tripmill.project import Project
 from tripmill.readers import limits
 from tripmill.readers.problems import explained
-from tripmill.readers.sources import Role, Source
+from tripmill.readers.sources import Role, Source, open_zip_member
 from tripmill.settings import Settings
 
-_SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+_SHAPEFILE_COMPANIONS = (".dbf", ".shx", ".prj", ".cpg")
 _CLUTTER = re.compile(
     r"""
     (^|/) (\.[^/.][^/]* | __MACOSX | Semantic\ Location\ History) (/|$)            # hidden, or in such a folder
     | (^|/) (readme[^/.]* | licen[cs]e | changelog) (\.txt)? $                      # notes
-    | (^|/) (~\$[^/]* | thumbs\.db | _SUCCESS | Settings\.json | Timeline\ Edits\.json) $   # programs' leavings
+    | (^|/) (~\$[^/]* | thumbs\.db | _SUCCESS | Settings\.json | Timeline\ Edits\.json) $   # left by programs
     | \.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|wav|py|ipynb|r|sh|toml|ya?ml|ini) $  # documents and code
     | (\.(lock|bak|tmp|part|crdownload|duckdb|wal|gpkg-wal|gpkg-shm) | ~) $         # unfinished, or a database's
     | \.(pbf|graphml|osm(\.gz|\.bz2)?) $                                            # road maps
@@ -39,102 +38,134 @@ _CLUTTER = re.compile(
 
 
 class Inbox:
-    """The files under some paths, in order of name, and the paths that lead to nothing.
+    """Finds the files under some paths. `missing` then lists the paths that led to nothing.
 
-    Relative paths start at `project`. Archives within archives are unpacked under `scratch`. Files and
-    folders in `skip` are passed over unless a path names them outright.
+    Relative paths start at `project`. A file is named by its path from there, unless it lies outside and an
+    absolute path led to it. Archives within archives are unpacked under `scratch`. The files and folders in
+    `skip` are passed over, unless a path names them outright.
     """
 
     def __init__(self, project: Path, scratch: Path, skip: Iterable[Path] = ()) -> None:
         self.missing: list[str] = []
-        self._project, self._scratch = os.path.abspath(project), scratch  # noqa: PTH100 (links stay as they were given)
-        self._skip = {os.path.normpath(Path(self._project, path)) for path in skip}
-        self._found: dict[str, Source] = {}
-        self._archive = lru_cache(maxsize=limits.ARCHIVE_DEPTH)(ZipFile)
+        self._project = os.path.abspath(project)
+        self._scratch = scratch
+        self._skip = {self._absolute(path) for path in skip}
+        self._by_location: dict[str, Source] = {}
+        self._cached_archive = lru_cache(maxsize=limits.ARCHIVE_DEPTH)(ZipFile)
 
     def find(self, gps: Iterable[str] = (), diary: Iterable[str] = ()) -> list[Source]:
-        """Look at the paths. A file that several of them lead to is found once."""
-        roles: dict[Role, Iterable[str]] = {"gps": gps, "diary": diary}
-        for role, patterns in roles.items():
-            for pattern in patterns:
-                for path in self._paths(pattern):
-                    self._add_file(path, role)
-        return [source for _, source in sorted(self._found.items())]
+        """The files in order of name. One that several paths lead to is found once, by the last of them."""
+        for pattern in gps:
+            self._add_pattern(pattern, "gps")
+        for pattern in diary:
+            self._add_pattern(pattern, "diary")
+        return sorted(self._by_location.values(), key=lambda source: source.name)
 
     def require_all(self) -> None:
-        """Refuse paths that led to nothing."""
+        """Raise `InputError` if a path led to nothing."""
         if self.missing:
             raise InputError(f"there is no file or folder at {' or '.join(self.missing)}")
 
-    def _paths(self, pattern: str) -> Iterator[str]:
-        """The files that one path leads to. One that is named outright is never clutter."""
-        pattern = os.path.expanduser(pattern)  # noqa: PTH111
-        named = Path(self._project, pattern).exists()
-        matches = [pattern] if named else glob.glob(pattern, root_dir=self._project, recursive=True)  # noqa: PTH207
+    def _absolute(self, path: str | Path) -> str:
+        return os.path.normpath(os.path.join(self._project, path))
+
+    def _add_pattern(self, pattern: str, role: Role) -> None:
+        pattern = os.path.expanduser(pattern)
+        walked_folders: set[str] = set()
+        for match in self._matches(pattern):
+            for path in self._files_under(match, walked_folders):
+                self._add_file(path, role, by_relative_path=not os.path.isabs(pattern))
+
+    def _matches(self, pattern: str) -> list[str]:
+        """The files and folders that a path or glob stands for. One that is named outright is never passed over."""
+        if os.path.exists(os.path.join(self._project, pattern)):
+            return [self._absolute(pattern)]
+        matches = sorted(glob.glob(pattern, root_dir=self._project, recursive=True))
         if not matches:
             self.missing.append(pattern)
-        walked: set[str] = set()
-        for match in sorted(matches):
-            path = os.path.normpath(Path(self._project, match))
-            if named or self._is_wanted(path, within=match):
-                yield from self._walk(path, walked)
+        return [self._absolute(match) for match in matches if self._is_wanted(self._absolute(match), match)]
 
-    def _is_wanted(self, path: str, *, within: str) -> bool:
-        inside = "/".join(part for part in within.split(os.sep) if part[:1] != ".")  # noqa: PTH206
-        skipped = any(path == own or path.startswith(own + os.sep) for own in self._skip)
-        return not skipped and not within.rpartition(os.sep)[2].startswith(".") and not _CLUTTER.search(inside)
+    def _is_wanted(self, path: str, name: str) -> bool:
+        """Whether to look at a file or folder that was found as `name`, in a folder or by a glob."""
+        if any(path == skipped or path.startswith(skipped + os.sep) for skipped in self._skip):
+            return False
+        parts = name.split(os.sep)
+        if parts[-1].startswith("."):
+            return False
+        # A glob enters a hidden folder only if it names it, so such a folder is no reason to pass a file over.
+        visible_parts = [part for part in parts if not part.startswith(".")]
+        return not _CLUTTER.search("/".join(visible_parts))
 
-    def _walk(self, path: str, walked: set[str]) -> Iterator[str]:
-        if not os.path.isdir(path) or not os.access(path, os.R_OK):  # noqa: PTH112
+    def _files_under(self, path: str, walked_folders: set[str]) -> Iterator[str]:
+        """A folder that may not be read is given as a file, so that it is reported as unreadable."""
+        if not os.path.isdir(path) or not os.access(path, os.R_OK):
             yield path
-        elif (real := os.path.realpath(path)) not in walked:
-            walked.add(real)
-            for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
-                if (entry.is_file() or entry.is_dir()) and self._is_wanted(entry.path, within=entry.name):
-                    yield from self._walk(entry.path, walked)
+            return
+        real_path = os.path.realpath(path)
+        if real_path in walked_folders:  # links can lead in a circle
+            return
+        walked_folders.add(real_path)
+        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            if (entry.is_file() or entry.is_dir()) and self._is_wanted(entry.path, entry.name):
+                yield from self._files_under(entry.path, walked_folders)
 
-    def _add_file(self, path: str, role: Role) -> None:
+    def _add_file(self, path: str, role: Role, *, by_relative_path: bool) -> None:
         try:
-            source = self._plain(path, role)
-        except FileNotFoundError:  # moved away since it was listed
+            source = self._source(path, role, by_relative_path)
+        except FileNotFoundError:  # it was moved away since it was listed
             return
         if path.lower().endswith(".zip"):
             self._add_archive(source, path, depth=1, packed_bytes=source.size)
         else:
-            parts = tuple(self._plain(part, role) for part in _shapefile_parts(path) if Path(part).exists())
-            self._add(source, parts)
+            companions = filter(os.path.exists, _shapefile_companions(path))
+            self._add(source, tuple(self._source(companion, role, by_relative_path) for companion in companions))
 
-    def _plain(self, path: str, role: Role) -> Source:
-        status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
-        name = os.fsencode(path.removeprefix(self._project + os.sep)).decode(errors="backslashreplace")
-        stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        return Source(name.replace(os.sep, "/"), role, stamp, status.st_size, lambda: open(path, "rb"))  # noqa: PTH123
+    def _source(self, path: str, role: Role, by_relative_path: bool) -> Source:
+        status = os.stat(path)
+        # A program can set the time of modification back, but not the time at which the inode last changed.
+        stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        location = path.removeprefix(self._project + os.sep)
+        is_outside = location == path
+        name = os.path.relpath(path, self._project) if is_outside and by_relative_path else location
+        return Source(
+            _as_text(name), role, stamp, status.st_size, lambda: open(path, "rb"), location=_as_text(location)
+        )
 
     def _add(self, source: Source, companions: tuple[Source, ...] = ()) -> None:
         if companions:
-            source = replace(source, companions=companions, stamp="+".join(p.stamp for p in (source, *companions)))
-        self._found[source.name] = source
+            stamp = "+".join(part.stamp for part in (source, *companions))
+            source = replace(source, companions=companions, stamp=stamp)
+        self._by_location[source.location] = source
 
     def _add_archive(self, archive: Source, path: str | None, *, depth: int, packed_bytes: int) -> int:
-        """Add an archive's members, or the archive itself with its problem. Returns the bytes that it unpacks to."""
+        """Add an archive's members, or else the archive itself with its problem. Returns the bytes that it unpacks to.
+
+        An archive within another has no `path`. `packed_bytes` is the size of the outermost archive.
+        """
         try:
-            members = self._members(archive, path or self._unpacked(archive, depth))
-            unpacked = sum(member.size for member in members.values())
-            limits.check_expansion(packed_bytes, unpacked)
-            for name in filterfalse(_CLUTTER.search, members):
-                if name.lower().endswith(".zip"):
-                    unpacked += self._add_archive(members[name], None, depth=depth + 1, packed_bytes=packed_bytes)
-                    limits.check_expansion(packed_bytes, unpacked)
-                else:
-                    self._add(members[name], tuple(members[part] for part in _shapefile_parts(name) if part in members))
+            members = self._members(archive, path or self._copy_of_inner_archive(archive, depth))
+            return self._add_members(members, depth=depth, packed_bytes=packed_bytes)
         except Exception as error:
-            self._found = {name: kept for name, kept in self._found.items() if not name.startswith(archive.name + "/")}
+            inside = archive.location + "/"
+            for location in [location for location in self._by_location if location.startswith(inside)]:
+                del self._by_location[location]
             self._add(replace(archive, problem=explained(error)))
             return 0
-        return unpacked
 
-    def _unpacked(self, archive: Source, depth: int) -> str:
-        """The path of a copy of an archive that lies within another."""
+    def _add_members(self, members: dict[str, Source], *, depth: int, packed_bytes: int) -> int:
+        unpacked_bytes = sum(member.size for member in members.values())
+        limits.check_expansion(packed_bytes, unpacked_bytes)
+        for name, member in members.items():
+            if _CLUTTER.search(name):
+                continue
+            if name.lower().endswith(".zip"):
+                unpacked_bytes += self._add_archive(member, None, depth=depth + 1, packed_bytes=packed_bytes)
+                limits.check_expansion(packed_bytes, unpacked_bytes)
+            else:
+                self._add(member, tuple(members[other] for other in _shapefile_companions(name) if other in members))
+        return unpacked_bytes
+
+    def _copy_of_inner_archive(self, archive: Source, depth: int) -> str:
         if depth > limits.ARCHIVE_DEPTH:
             raise InputError(f"archives are nested more than {limits.ARCHIVE_DEPTH} deep; unpack the outer ones")
         with archive.open_packed() as stream, tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as copy:
@@ -142,34 +173,45 @@ class Inbox:
         return copy.name
 
     def _members(self, archive: Source, path: str) -> dict[str, Source]:
+        """The files in an archive, by their names within it."""
         members = {}
-        for member in self._archive(path).infolist():
-            if not member.is_dir():
-                name = member.filename.replace("\\", "/").removeprefix("./")
-                stamp, opener = (
-                    f"{member.file_size}:{member.CRC:08x}",
-                    partial(self._open_member, path, member.filename),
-                )
-                members[name] = Source(
-                    f"{archive.name}/{name}", archive.role, stamp, member.file_size, opener, member.CRC
-                )
+        for member in self._cached_archive(path).infolist():
+            if member.is_dir():
+                continue
+            name = member.filename.replace("\\", "/").removeprefix("./")
+            members[name] = Source(
+                name=f"{archive.name}/{name}",
+                role=archive.role,
+                stamp=f"{member.file_size}:{member.CRC:08x}",
+                size=member.file_size,
+                open_packed=partial(self._open_member, path, member.filename),
+                crc=member.CRC,
+                location=f"{archive.location}/{name}",
+            )
         return members
 
-    def _open_member(self, path: str, member: str) -> IO[bytes]:
-        stream = self._archive(path).open(member)
-        if self._archive(path).getinfo(member).compress_type == ZIP_DEFLATED:
-            vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)  # thrice as fast as zlib's
-        return io.BufferedReader(cast(io.RawIOBase, stream))  # which lets one peek further
+    def _open_member(self, path: str, name: str) -> IO[bytes]:
+        return open_zip_member(self._cached_archive(path), name)
 
 
 def own_files(settings: Settings) -> list[Path]:
-    """A project's outputs, and the files that its other settings name, in case they lie among the inputs."""
-    project, groups = Project(Path()), settings.model_dump(exclude={"input", "profile", "preset"}).values()
-    named = [value for group in groups for value in group.values() if isinstance(value, str) and "." in value]
-    return [project.reports, project.cache, *map(project.path, named)]
+    """What an `Inbox` should skip: the project's outputs, and the files that its other settings name."""
+    project = Project(Path())
+    other_groups = settings.model_dump(exclude={"input", "profile", "preset"}).values()
+    setting_values = [value for group in other_groups for value in group.values()]
+    named_files = [project.path(value) for value in setting_values if isinstance(value, str) and "." in value]
+    return [project.reports, project.cache, *named_files]
 
 
-def _shapefile_parts(name: str) -> list[str]:
+def _as_text(path: str) -> str:
+    """A path with forward slashes, and with escapes for any bytes that are not UTF-8."""
+    return os.fsencode(path.replace(os.sep, "/")).decode(errors="backslashreplace")
+
+
+def _shapefile_companions(name: str) -> list[str]:
+    """The names that the other files of a shapefile would have. Any other file has none."""
+    if name.endswith(".shp"):
+        return [name.removesuffix(".shp") + suffix for suffix in _SHAPEFILE_COMPANIONS]
     if name.endswith(".SHP"):
-        return [name[:-4] + suffix.upper() for suffix in _SHAPEFILE_PARTS]
-    return [name[:-4] + suffix for suffix in _SHAPEFILE_PARTS if name.endswith(".shp")]
+        return [name.removesuffix(".SHP") + suffix.upper() for suffix in _SHAPEFILE_COMPANIONS]
+    return []

@@ -3,11 +3,11 @@
 from tripmill.errors import InputError
 
 LINE_CHARACTERS = 1_000_000
-EXPANSION = 200  # real tracks shrink 5 to 20 times
-FREE_EXPANSION_BYTES = 100_000_000  # below this size, any ratio is harmless
+EXPANSION = 200  # real tracks shrink 5 to 20 times when they are packed
+FREE_EXPANSION_BYTES = 100_000_000  # below this size, any expansion is harmless
 ARCHIVE_DEPTH = 3
-DOCUMENT_DEPTH = 100  # of GPX elements and JSON values, which really go about ten deep
-SHEET_CELLS = 100_000_000  # in the rectangle from A1 to the last one in use, all of which is held in memory
+DOCUMENT_DEPTH = 100  # real GPX and JSON files are nested about ten deep
+SHEET_CELLS = 100_000_000  # every cell from A1 to the last one in use is held in memory
 HEADER_LINES = 100  # how far down a header is looked for
 QUOTED_LINES = 100  # how many lines one quoted value may span
 
@@ -19,7 +19,11 @@ def check_expansion(packed_bytes: int, unpacked_bytes: int) -> None:
 
 
 def check_lines(text: str) -> None:
-    """Refuse text in which a whole stretch of the longest allowed line holds no line end."""
+    """Refuse text with a line that is too long.
+
+    For speed, this only cuts the text into lengths of `LINE_CHARACTERS` and looks for a line end in each.
+    So a line may pass at up to twice the limit.
+    """
     for start in range(0, len(text) - LINE_CHARACTERS + 1, LINE_CHARACTERS):
         if text.find("\n", start, start + LINE_CHARACTERS) < 0:
             raise InputError(f"it has a line of more than {LINE_CHARACTERS:,} characters; write one record a line")

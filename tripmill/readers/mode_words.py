@@ -26,13 +26,14 @@ USUAL_WORDS = {
 _MEANINGS = {key(word): meaning for meaning, words in USUAL_WORDS.items() for word in words.split()}
 
 
-def meanings(own_words: Mapping[str, str] | None = None) -> dict[str, str]:
+def word_meanings(own_words: Mapping[str, str] | None = None) -> dict[str, str]:
     """The mode, or `stay`, for the `key` of each known word. A project's own words win."""
     return _MEANINGS | {key(word): meaning for word, meaning in (own_words or {}).items()}
 
 
 def map_modes(words: pd.Series, own_words: Mapping[str, str] | None = None) -> pd.Series:
     """The mode of each word: walk, bike, bus, car, rail, air or other. It is null for a stay or an unknown word."""
-    known = meanings(own_words)
-    modes = {word: known.get(key(str(word))) for word in words.dropna().unique()}
-    return words.map({word: mode for word, mode in modes.items() if mode != "stay"}).astype("str")
+    known = word_meanings(own_words)
+    meanings = {word: known.get(key(str(word))) for word in words.dropna().unique()}
+    modes = {word: meaning for word, meaning in meanings.items() if meaning != "stay"}
+    return words.map(modes).astype("str")

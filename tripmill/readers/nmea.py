@@ -1,4 +1,7 @@
-"""NMEA 0183. Each sentence with a position is a record: GGA, GNS, GLL and RMC."""
+"""NMEA 0183. Each sentence with a position is a record: GGA, GNS, GLL and RMC.
+
+A receiver writes several sentences for each instant, which it calls an *epoch*.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,21 +12,26 @@ from typing import NamedTuple
 import pynmea2
 
 from tripmill.errors import InputError
-from tripmill.readers.layouts import Layout, Row
+from tripmill.readers.chunks import Row
+from tripmill.readers.layouts import Layout
 
-NMEA = Layout("nmea", columns=("time", "lat", "lon", "hdop", "satellites", "speed_knots", "valid", "bad_checksum"))
-SENTENCE = re.compile(r"\$[A-OQ-Z][A-Z](GGA|GNS|GLL|RMC|ZDA),[^*$\s]*(\*\w\w)?")
+SIGNATURE = re.compile(rb"\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),")
+LAYOUT = Layout("nmea", columns=("time", "lat", "lon", "hdop", "satellites", "speed_knots", "valid", "bad_checksum"))
+
+# The first two letters name the talker, such as BeiDou or a ship's bridge. A P begins a maker's own sentence.
+_SENTENCE = re.compile(r"\$[A-OQ-Z][A-Z](?P<type>GGA|GNS|GLL|RMC|ZDA),[^*$\s]*(\*\w\w)?")
 _HALF_A_DAY_S = 43_200
 _UNMEASURED_QUALITIES = ("0", "7", "8")  # no fix, typed in, simulated
-_UNMEASURED_MODES = "NMS"  # the same three. GNS has a letter for each system of satellites
+_UNMEASURED_MODES = "NMS"  # the same three
+_UNREADABLE = "?"
 
 
-class _Position(NamedTuple):
+class _SentencePosition(NamedTuple):
     line: int
-    lat: str | None
-    lon: str | None
-    valid: bool = True
-    damaged: bool = False
+    lat: str | None = None
+    lon: str | None = None
+    is_measured: bool = True
+    is_damaged: bool = False
 
 
 @dataclass
@@ -35,101 +43,137 @@ class _Epoch:
     hdop: str | None = None
     satellites: str | None = None
     knots: str | None = None
-    positions: list[_Position] = field(default_factory=list)
-    kinds: set[str] = field(default_factory=set)
+    positions: list[_SentencePosition] = field(default_factory=list)
+    addresses: set[str] = field(default_factory=set)
+    """The talker and type of each sentence, such as GPRMC."""
 
-    def rows(self, day: date) -> Iterator[Row]:
-        time = None if self.clock_s is None else f"{day} {timedelta(seconds=self.clock_s)}"
-        valid = None if all(position.valid for position in self.positions) else "no"
-        for line, lat, lon, _, damaged in self.positions:
-            yield line, None if damaged else time, lat, lon, self.hdop, self.satellites, self.knots, valid, damaged
+    def rows(self) -> Iterator[Row]:
+        """A row for each position. If one sentence says that the receiver had no fix, that holds for them all."""
+        time = None if self.clock_s is None else f"{self.day} {timedelta(seconds=self.clock_s)}"
+        valid = None if all(position.is_measured for position in self.positions) else "no"
+        for line, lat, lon, _, is_damaged in self.positions:
+            own_time = None if is_damaged else time
+            yield line, own_time, lat, lon, self.hdop, self.satellites, self.knots, valid, is_damaged
 
 
 def rows(blocks: Iterable[str]) -> Iterator[Row]:
-    """The positions. Only RMC and ZDA have a date, so the others take that of the nearest one before, or else after."""
-    dated: _Epoch | None = None
-    waiting: list[_Epoch] = []
+    """The positions in some blocks of text.
+
+    Only RMC and ZDA have a date. An epoch without them is dated from the epoch before it, or at the start
+    of a file from the first that has a date.
+    """
+    reference: _Epoch | None = None
+    pending: list[_Epoch] = []
     for epoch in _epochs(blocks):
-        waiting.append(epoch)
-        dated = epoch if epoch.day else dated
-        if dated:
-            for held in waiting:
-                held.day = _day(held, dated)
-                yield from held.rows(held.day)
-            dated = dated if epoch.clock_s is None else epoch
-            waiting.clear()
-    if any(epoch.positions for epoch in waiting):
+        pending.append(epoch)
+        if epoch.day:
+            reference = epoch
+        if reference is None:
+            continue
+        for waiting in pending:
+            waiting.day = waiting.day or _nearest_day(waiting.clock_s, reference)
+            yield from waiting.rows()
+        pending.clear()
+        if epoch.clock_s is not None:
+            reference = epoch
+    if any(epoch.positions for epoch in pending):
         raise InputError("its positions have no date; set the receiver to log RMC or ZDA sentences too")
 
 
-def _day(epoch: _Epoch, dated: _Epoch) -> date:
-    """The day that brings an epoch closest to a dated one, which carries the date across midnight."""
-    assert dated.day
-    ahead_s = 0.0 if epoch.clock_s is None or dated.clock_s is None else epoch.clock_s - dated.clock_s
-    return epoch.day or dated.day + timedelta(days=(ahead_s < -_HALF_A_DAY_S) - (ahead_s > _HALF_A_DAY_S))
+def _nearest_day(clock_s: float | None, reference: _Epoch) -> date:
+    """The day that brings a clock closest to a dated epoch. This carries the date across midnight."""
+    assert reference.day
+    if clock_s is None or reference.clock_s is None:
+        return reference.day
+    ahead_s = clock_s - reference.clock_s
+    if ahead_s < -_HALF_A_DAY_S:
+        return reference.day + timedelta(days=1)
+    if ahead_s > _HALF_A_DAY_S:
+        return reference.day - timedelta(days=1)
+    return reference.day
 
 
 def _epochs(blocks: Iterable[str]) -> Iterator[_Epoch]:
     epoch = _Epoch()
-    lines = (line for block in blocks for line in block[:-1].split("\n"))
+    lines = (line for block in blocks for line in block.removesuffix("\n").split("\n"))
     for number, line in enumerate(lines, 1):
-        if not (found := SENTENCE.search(line)):
+        match = _SENTENCE.search(line)
+        if not match:
             continue
         try:
-            sentence = pynmea2.parse(found[0])
+            sentence = pynmea2.parse(match[0])
         except pynmea2.ParseError:
-            if found[1] != "ZDA":
-                epoch.positions.append(_Position(number, None, None, damaged=True))
+            if match["type"] != "ZDA":
+                epoch.positions.append(_SentencePosition(number, is_damaged=True))
             continue
-        kind = sentence.talker + sentence.sentence_type  # one that comes again may be a whole day later
-        if (clock_s := _clock_s(sentence)) != epoch.clock_s or kind in epoch.kinds:
+        clock_s = _clock_s(sentence)
+        address = sentence.talker + sentence.sentence_type
+        # A sentence that comes again with the same clock may be a whole day later.
+        if clock_s != epoch.clock_s or address in epoch.addresses:
             yield epoch
             epoch = _Epoch(clock_s)
-        epoch.kinds.add(kind)
-        _add(sentence, number, epoch)
+        epoch.addresses.add(address)
+        _add_sentence(sentence, number, epoch)
     yield epoch
 
 
 def _clock_s(sentence: pynmea2.TalkerSentence) -> float | None:
-    clock = sentence.timestamp  # pynmea2 gives the text itself where it cannot convert it
-    if clock is None or isinstance(clock, str):
+    """The seconds since midnight."""
+    clock = sentence.timestamp
+    if clock is None or isinstance(clock, str):  # pynmea2 gives the text itself where it cannot convert it
         return None
-    return float(clock.hour * 3600 + clock.minute * 60 + clock.second + round(clock.microsecond, -2) / 1e6)
+    fraction_s = round(clock.microsecond, -2) / 1e6  # pynmea2's own conversion can be a microsecond short
+    return float(clock.hour * 3600 + clock.minute * 60 + clock.second + fraction_s)
 
 
-def _add(sentence: pynmea2.TalkerSentence, line: int, epoch: _Epoch) -> None:
-    said = dict(zip(sentence.name_to_idx, sentence.data, strict=False))
+def _add_sentence(sentence: pynmea2.TalkerSentence, line: int, epoch: _Epoch) -> None:
+    fields = dict(zip(sentence.name_to_idx, sentence.data, strict=False))
     if sentence.sentence_type == "ZDA":
-        epoch.day = _zda_day(said) or epoch.day
+        epoch.day = _zda_day(fields) or epoch.day
         return
-    has_date = len(said.get("datestamp", "")) == len("ddmmyy")  # one that is cut short would parse as another day
-    if said.get("status") == "A" and has_date and isinstance(day := sentence.datestamp, date):
-        epoch.day = day  # a receiver with no fix may not know the date yet
-    epoch.hdop = said.get("horizontal_dil") or said.get("hdop") or epoch.hdop
-    epoch.satellites = said.get("num_sats") or epoch.satellites
-    epoch.knots = said.get("spd_over_grnd") or epoch.knots
-    if said.get("lat") or said.get("lon"):
-        lat, lon = (_degrees(said.get(axis, ""), said.get(f"{axis}_dir", "")) for axis in ("lat", "lon"))
-        epoch.positions.append(_Position(line, lat, lon, _is_measured(said, sentence.sentence_type)))
+    epoch.day = _rmc_day(sentence, fields) or epoch.day
+    epoch.hdop = fields.get("horizontal_dil") or fields.get("hdop") or epoch.hdop
+    epoch.satellites = fields.get("num_sats") or epoch.satellites
+    epoch.knots = fields.get("spd_over_grnd") or epoch.knots
+    if fields.get("lat") or fields.get("lon"):
+        lat = _degrees(fields.get("lat"), fields.get("lat_dir"))
+        lon = _degrees(fields.get("lon"), fields.get("lon_dir"))
+        epoch.positions.append(_SentencePosition(line, lat, lon, _is_measured(fields, sentence.sentence_type)))
 
 
-def _is_measured(said: dict[str, str], sentence_type: str) -> bool:
+def _is_measured(fields: dict[str, str], sentence_type: str) -> bool:
     """Whether the receiver found the position itself, which it may do by dead reckoning."""
-    if said.get("status") == "V" or said.get("gps_qual") in _UNMEASURED_QUALITIES:
+    if fields.get("status") == "V" or fields.get("gps_qual") in _UNMEASURED_QUALITIES:
         return False
-    modes = said.get("mode_indicator") or said.get("faa_mode")
-    return bool(modes.strip(_UNMEASURED_MODES)) if modes else sentence_type != "GNS"
+    modes = fields.get("mode_indicator") or fields.get("faa_mode")  # GNS has a letter for each system of satellites
+    if not modes:
+        return sentence_type != "GNS"  # only GNS must state its mode
+    return any(mode not in _UNMEASURED_MODES for mode in modes)
 
 
-def _zda_day(said: dict[str, str]) -> date | None:
+def _rmc_day(sentence: pynmea2.TalkerSentence, fields: dict[str, str]) -> date | None:
+    if fields.get("status") != "A":  # a receiver with no fix may not know the date yet
+        return None
+    if len(fields.get("datestamp", "")) != len("ddmmyy"):  # a date that is cut short would parse as another day
+        return None
+    day = sentence.datestamp
+    return day if isinstance(day, date) else None
+
+
+def _zda_day(fields: dict[str, str]) -> date | None:
+    if len(fields.get("year", "")) != len("yyyy"):
+        return None
     try:
-        day = date(int(said["year"]), int(said["month"]), int(said["day"]))
-        return day if len(said["year"]) == len("yyyy") else None
-    except (KeyError, ValueError, OverflowError):
+        return date(int(fields["year"]), int(fields["month"]), int(fields["day"]))
+    except (ValueError, OverflowError):
         return None
 
 
-def _degrees(written: str, hemisphere: str) -> str:
-    """`4231.8291` and `N` as `42:31.8291N`. Without its hemisphere, a value is cut short and so unreadable."""
+def _degrees(written: str | None, hemisphere: str | None) -> str:
+    """`4231.8291` and `N` as `42:31.8291N`. A value without its hemisphere has been cut short, and is unreadable."""
+    if not written or not hemisphere:
+        return _UNREADABLE
     whole, point, fraction = written.partition(".")
-    return f"{whole[:-2] or 0}:{whole[-2:]}{point}{fraction}{hemisphere}" if written and hemisphere else "?"
+    degrees = whole[:-2] or "0"
+    minutes = whole[-2:] + point + fraction
+    return f"{degrees}:{minutes}{hemisphere}"

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -12,10 +12,11 @@ from tripmill.readers.frames import as_frame
 from tripmill.readers.inbox import Inbox, own_files
 from tripmill.readers.layouts import Layout
 from tripmill.readers.reading import Reading
-from tripmill.readers.sources import Source
+from tripmill.readers.sources import Role, Source
 from tripmill.settings import Settings
+from tripmill.settings.input import InputSettings
 
-_KINDS_SHOWN = 8
+_FILES_SHOWN = 8
 _ROWS_SHOWN = 3
 _WORDS_SHOWN = 20
 
@@ -29,43 +30,63 @@ def preview(settings: Settings, project_dir: Path) -> str:
         inbox = Inbox(project_dir, Path(scratch), own_files(settings))
         sources = inbox.find(settings.input.gps, settings.input.diary)
         inbox.require_all()
-        kinds = {(source.role, _kind(source)): source for source in reversed(sources)}
         formats = Formats(settings.input, Path(scratch), sources)
-        shown = sorted(kinds.values(), key=lambda source: (source.role != "gps", source.name))[:_KINDS_SHOWN]
-        parts = [_described(Reading([source], formats, settings.input, threads=1, glance=True)) for source in shown]
+        descriptions = [_description(source, formats, settings.input) for source in _examples(sources)]
     count = {0: "no files yet", 1: "1 file"}.get(len(sources), f"{len(sources):,} files")
-    return "\n\n".join([f"Found {count}.", *parts])
+    return "\n\n".join([f"Found {count}.", *descriptions])
 
 
-def _kind(source: Source) -> str:
-    return re.sub(r"\d", "", Path(source.file_name).suffix.lower())
+def _examples(sources: list[Source]) -> list[Source]:
+    """The first file of each role and extension, with the GPS files before the diaries."""
+    first_of_kind: dict[tuple[Role, str], Source] = {}
+    for source in sources:
+        extension = Path(source.file_name).suffix.lower()
+        extension = re.sub(r"\d", "", extension)  # log.1 and log.2 are of one kind
+        first_of_kind.setdefault((source.role, extension), source)
+    examples = sorted(first_of_kind.values(), key=lambda source: (source.role != "gps", source.name))
+    return examples[:_FILES_SHOWN]
 
 
-def _described(reading: Reading) -> str:
+def _description(source: Source, formats: Formats, settings: InputSettings) -> str:
+    reading = Reading([source], formats, settings, threads=1, first_chunk_only=True)
     tables = [table for _, table in reading.records()]
-    (source,), (outcome,) = reading.sources, reading.outcomes
+    (outcome,) = reading.outcomes
     if outcome.problem:
         return f"{source.name} cannot be read yet: {outcome.problem}."
     records = as_frame(tables, outcome.role)
     if outcome.layout is None or records.empty:
         return f"{source.name} has no records."
-    headers = outcome.layout.headers or (reading.settings.columns if outcome.layout.format == "delimited" else ())
-    rows = records.drop(columns="file").head(_ROWS_SHOWN).dropna(axis="columns", how="all")
-    lines = [f"{source.name} ({outcome.layout.format}, {'fixes' if outcome.role == 'gps' else 'a diary'})"]
-    lines += [rows.to_string(index=False, na_rep=""), *_remarks(outcome.layout, headers, records)]
+    content = "fixes" if outcome.role == "gps" else "a diary"
+    first_rows = records.drop(columns="file").head(_ROWS_SHOWN).dropna(axis="columns", how="all")
+    lines = [
+        f"{source.name} ({outcome.layout.format}, {content})",
+        first_rows.to_string(index=False, na_rep=""),
+        *_remarks_on_columns(outcome.layout, settings),
+        *_remarks_on_records(records),
+    ]
     return "\n".join(lines)
 
 
-def _remarks(layout: Layout, headers: Sequence[str], records: pd.DataFrame) -> Iterator[str]:
-    pairs = zip(headers, layout.columns, strict=False)
-    if unread := [header for header, column in pairs if header.strip("-") and not column]:
+def _remarks_on_columns(layout: Layout, settings: InputSettings) -> Iterator[str]:
+    headers = layout.headers
+    if not headers and layout.format == "delimited":
+        headers = settings.columns
+    unread = [
+        header for header, column in zip(headers, layout.columns, strict=False) if header.strip("-") and not column
+    ]
+    if unread:
         yield f"Not read: {', '.join(unread)} (input.names maps other headers)."
     if headers and "subject" not in layout.columns:
         yield "There is no subject column, so the subject is named after the file or its folder."
-    if len(counts := records.problem.value_counts()):
-        found = ", ".join(f"{count:,} {problem}" for problem, count in counts.items())
-        yield f"Of the first {len(records):,} records these will be rejected: {found}."
+
+
+def _remarks_on_records(records: pd.DataFrame) -> Iterator[str]:
+    problem_counts = records.problem.value_counts()
+    if len(problem_counts):
+        problems = ", ".join(f"{count:,} {problem}" for problem, count in problem_counts.items())
+        yield f"Of the first {len(records):,} records these will be rejected: {problems}."
     if "mode" in records:
-        words = records.reported_mode[(records.kind == "leg") & records["mode"].isna()].dropna()
-        if unknown := sorted(words.unique())[:_WORDS_SHOWN]:
-            yield f"Unknown mode words: {', '.join(unknown)} (input.modes maps them)."
+        is_leg_without_mode = (records.kind == "leg") & records["mode"].isna()
+        unknown_words = sorted(records.reported_mode[is_leg_without_mode].dropna().unique())
+        if unknown_words:
+            yield f"Unknown mode words: {', '.join(unknown_words[:_WORDS_SHOWN])} (input.modes maps them)."

@@ -1,12 +1,14 @@
-"""Why a record is no fix, and when that makes its whole file unreadable."""
+"""The problems that a record can have, and when they make its whole file unreadable."""
 
 import errno
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from tripmill.errors import InputError
-from tripmill.kernels import Flags, Ints
+from tripmill.kernels import Flags
 
 _WRITE_TIMES = "write times as in 2024-01-31 10:00:00, or name the right column in input.names"
 
@@ -30,43 +32,85 @@ ADVICE = {
     "no_subject": 'has no subject; fill the column, or set input.names to { subject = "-" } to use the file\'s name',
     "null_island": "has the position 0, 0, which a receiver writes when it has none; "
     "check that the receiver can see the sky, and that the export includes positions",
+    "stray_date": "has a date far from the rest of its file; check the receiver's clock, "
+    "and if the date is right, deliver such records in a file of their own",
 }
-"""Each problem, the most telling first, with what it says of a line."""
+"""For each problem, the words that follow "line 7" in a message. A record with several gets the first listed here."""
 
 PROBLEMS = list(ADVICE)
-_NAMES = pa.array(PROBLEMS)
-_NEED_A_SETTING = [PROBLEMS.index(name) for name in ("wrong_encoding", "ambiguous_date", "no_zone", "not_degrees")]
-_STRAY_SHARE = 0.05  # up to here such records are damage, and beyond it they are how the file is written
+PROBLEM_TYPE = pa.dictionary(pa.int8(), pa.string())
+_PROBLEM_NAMES = pa.array(PROBLEMS)
+
+_NEEDING_A_SETTING = ("wrong_encoding", "ambiguous_date", "no_zone", "not_degrees")
+_MAX_DAMAGED_SHARE = 0.05  # a few such records are damage, but any more show how the file is written
+_FAULTS_OF_THIS_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE)
+_CAUSE_CHARACTERS = 200
 
 
 def first_problem(found: dict[str, Flags], rows: int) -> pa.DictionaryArray:
-    """For each row, the most telling of the problems that it has, or null."""
+    """The `problem` column, from the rows that have each problem. It is null for a row that has none."""
     codes = np.full(rows, -1, np.int8)
     for name in sorted(found, key=PROBLEMS.index, reverse=True):
         codes[found[name]] = PROBLEMS.index(name)
-    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), _NAMES)
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), _PROBLEM_NAMES)
 
 
-def fatal_problem(counts: Ints, records: int, *, opening: bool) -> str | None:
-    """The problem that makes a file unreadable, from the count of each among some of its records.
+def with_later_problems(problem: pa.DictionaryArray, found: dict[str, Flags]) -> pa.DictionaryArray:
+    """A `problem` column with more problems, which count only for the rows that had none."""
+    if not any(rows.any() for rows in found.values()):
+        return problem
+    later = first_problem(found, len(problem))
+    return pa.DictionaryArray.from_arrays(problem.indices.fill_null(later.indices), _PROBLEM_NAMES)
 
-    A file is unreadable if it needs a setting, or if none of its `opening` records can be read.
-    """
-    wanting = counts[_NEED_A_SETTING]
-    if wanting.max() > _STRAY_SHARE * records and (opening or wanting.max() > 1):
-        return PROBLEMS[_NEED_A_SETTING[wanting.argmax()]]
-    if opening and counts.sum() == records and not counts[PROBLEMS.index("no_fix")]:
-        return PROBLEMS[counts.argmax()]
-    return None
+
+@dataclass
+class ProblemTally:
+    """How many records a file has had so far, and how many of them failed to parse with each problem."""
+
+    records: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+    first_lines: dict[str, int] = field(default_factory=dict)
+
+    def add(self, problem: pa.DictionaryArray, line: pa.Array) -> None:
+        """Count the file's next records."""
+        self.records += len(problem)
+        if problem.null_count == len(problem):
+            return
+        codes = problem.indices.drop_null().to_numpy()
+        lines = line.filter(problem.is_valid()).to_numpy()
+        for code, first, count in zip(*np.unique(codes, return_index=True, return_counts=True), strict=True):
+            name = PROBLEMS[code]
+            self.counts[name] += int(count)
+            self.first_lines.setdefault(name, int(lines[first]))
+
+    def missing_setting(self) -> str | None:
+        """Why the file is unreadable, if too many of its records need a setting that is not given."""
+        commonest = max(_NEEDING_A_SETTING, key=self.counts.__getitem__)
+        if self.counts[commonest] <= _MAX_DAMAGED_SHARE * self.records:
+            return None
+        return self._sentence(commonest)
+
+    def nothing_parsed(self) -> str | None:
+        """Why the file is unreadable, if none of its records parsed. A receiver's own "no fix" counts as parsed."""
+        if not self.records or self.counts.total() < self.records or self.counts["no_fix"]:
+            return None
+        return self._sentence(max(PROBLEMS, key=self.counts.__getitem__))
+
+    def _sentence(self, problem: str) -> str:
+        return f"line {self.first_lines[problem]} {ADVICE[problem]}"
 
 
 def explained(error: Exception) -> str:
-    """A parser's failure as a sentence. Trouble with this machine is no fault of the file, and is raised again."""
-    if isinstance(error, MemoryError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EMFILE):
+    """A parser's error as a sentence about the file.
+
+    A lack of memory, disk space or file handles is no fault of the file, so such an error is raised again.
+    """
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) in _FAULTS_OF_THIS_MACHINE:
         raise error
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"it cannot be opened ({error.strerror})"
-    cause = str(error).partition("\n")[0][:200] or type(error).__name__
+    first_line = str(error).partition("\n")[0]
+    cause = first_line[:_CAUSE_CHARACTERS] or type(error).__name__
     return f"it is damaged, cut short or locked ({cause}); copy or export it again"

@@ -1,4 +1,4 @@
-"""Lines of delimited text into a table of cells, in which each row knows its line and none goes missing."""
+"""Splitting delimited text into a table of cells, so that each row knows its line and no record goes missing."""
 
 import csv
 import re
@@ -9,71 +9,95 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tripmill.kernels import Ints
-from tripmill.readers import limits
+from tripmill.readers import limits, values
+from tripmill.readers.chunks import Chunk
 from tripmill.readers.columns import span_of
 from tripmill.readers.delimited import split
-from tripmill.readers.layouts import Layout, Piece
+from tripmill.readers.layouts import Layout
 
-_ESSENTIAL = {"time", "date", "lat", "lon", "x", "y", "north_south", "east_west", "subject"}
-
-
-def cells_of(pieces: list[Piece]) -> pa.Table:
-    """The records of some pieces of one layout, in order, with the `piece` and `line` that each came from."""
-    layout = pieces[0].layout
-    if not isinstance(pieces[0].body, bytes):
-        owner = np.repeat(np.arange(len(pieces)), [len(piece.body) for piece in pieces])
-        return pa.concat_tables(piece.body for piece in pieces).append_column("piece", pa.array(owner))
-    text = b"".join(_one_record_a_line(piece.body, layout) for piece in pieces)
-    cells, place = _without_blanks_and_headers(*_parsed(text, layout), text, layout)
-    starts = np.cumsum([0, *(piece.lines for piece in pieces)])
-    owner = np.repeat(np.arange(len(pieces)), np.diff(np.searchsorted(place, starts)))
-    line = place + (np.array([piece.first_line for piece in pieces]) - starts[:-1])[owner]
-    return cells.append_column("piece", pa.array(owner)).append_column("line", pa.array(line))
+_ESSENTIAL_TO_A_FIX = {"time", "date", "lat", "lon", "x", "y", "north_south", "east_west", "subject"}
 
 
-def _one_record_a_line(text: bytes, layout: Layout) -> bytes:
-    """Move the rest of a quoted value up to its record's line, and drop the quotes of a line that never closes them."""
+def split_chunks(chunks: list[Chunk]) -> tuple[pa.Table, Ints]:
+    """The cells of some chunks of text that have one layout, and how many rows each chunk gave.
+
+    The table has a column of text for each column that the layout reads, and the `line` of each row in its file.
+    """
+    layout = chunks[0].layout
+    text = b"".join(_with_one_record_a_line(chunk.body, layout) for chunk in chunks)
+    cells = _row_for_every_line(text, layout)
+    place_in_text = _places_of_records(cells, text, layout)
+    if len(place_in_text) < len(cells):
+        cells = cells.take(place_in_text)
+
+    chunk_bounds = np.cumsum([0, *(chunk.line_count for chunk in chunks)])
+    rows_per_chunk = np.diff(np.searchsorted(place_in_text, chunk_bounds))
+    first_lines = np.array([chunk.first_line for chunk in chunks])
+    line = place_in_text + np.repeat(first_lines - chunk_bounds[:-1], rows_per_chunk)
+    return cells.append_column("line", pa.array(line)), rows_per_chunk
+
+
+def _lines(text: bytes) -> pa.Array:
+    return pc.split_pattern(pa.array([text]), "\n").flatten()
+
+
+def _separator_pattern(layout: Layout) -> str:
+    return f"\\x{ord(layout.separator):02x}"
+
+
+def _with_one_record_a_line(text: bytes, layout: Layout) -> bytes:
+    """The text with no quote left open at the end of a line. It keeps its number of lines."""
     if layout.separator == " ":
-        text = re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]{2,}", b" ", text))
+        text = re.sub(rb"[ \t]{2,}", b" ", text)
+        text = re.sub(rb"(?m)^ | $", b"", text)
     if b'"' not in text:
         return text
-    mark = f"\\x{ord(layout.separator):02x}"
-    bare = f'([^"{mark}][^{mark}]*)?'
-    value = f'("([^"]|"")*")?{bare}'
-    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
-    unclosed = pc.indices_nonzero(pc.invert(pc.match_substring_regex(lines, f"^{value}({mark}{value})*$"))).to_pylist()
-    if not unclosed:
+    separator = _separator_pattern(layout)
+    quoted = '"([^"]|"")*"'
+    unquoted = f'[^"{separator}][^{separator}]*'
+    value = f"({quoted})?({unquoted})?"
+    lines = _lines(text)
+    is_closed = pc.match_substring_regex(lines, f"^{value}({separator}{value})*$")
+    if not is_closed.false_count:
         return text
     mended: list[bytes] = lines.to_pylist()
-    for first in unclosed:
-        if mended[first]:
-            _close_quote(mended, first, layout)
+    for place in pc.indices_nonzero(pc.invert(is_closed)).to_pylist():
+        if mended[place]:  # it is empty if it has been moved up to an earlier line
+            _close_quote(mended, place, layout)
     return b"\n".join(mended)
 
 
 def _close_quote(lines: list[bytes], first: int, layout: Layout) -> None:
+    """Mend a line that leaves a quote open.
+
+    If later lines complete its record, they are moved up to it and left empty. Otherwise it loses its quotes.
+    """
+    width = len(layout.columns)
     following = (line.decode() + "\n" for line in lines[first : first + limits.QUOTED_LINES])
     reader = csv.reader(following, delimiter=layout.separator, strict=True)
     try:
-        whole = len(next(reader)) == len(layout.columns)
+        is_complete = len(next(reader)) == width
     except csv.Error:
-        whole = False
+        is_complete = False
     past = first + reader.line_num
-    widths = [line.count(layout.separator.encode()) + 1 for line in lines[first + 1 : past - 1]]
-    if whole and len(layout.columns) not in widths:  # or else two stray quotes would swallow the records between them
-        lines[first:past] = [b" ".join(lines[first:past])] + [b""] * (past - first - 1)
+    lines_between = lines[first + 1 : past - 1]
+    # Two stray quotes look like one long value, but the lines between them are records.
+    swallows_a_record = any(line.count(layout.separator.encode()) + 1 == width for line in lines_between)
+    if is_complete and not swallows_a_record:
+        lines[first] = b" ".join(lines[first:past])
+        lines[first + 1 : past] = [b""] * (past - first - 1)
     else:
         lines[first] = lines[first].replace(b'"', b"")
 
 
-def _parsed(text: bytes, layout: Layout) -> tuple[pa.Table, Ints]:
-    """A row for every line, and its place among the lines."""
+def _row_for_every_line(text: bytes, layout: Layout) -> pa.Table:
+    """Arrow splits the lines that have the layout's width. The others are split here and put back in their places."""
     names = [column or f"unread {place}" for place, column in enumerate(layout.columns)]
     wanted = [column for column in layout.columns if column]
-    ragged: dict[int, str] = {}
+    ragged_lines: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
+        ragged_lines[row.number - 1] = row.text
         return "skip"
 
     cells = pyarrow.csv.read_csv(
@@ -88,46 +112,61 @@ def _parsed(text: bytes, layout: Layout) -> tuple[pa.Table, Ints]:
             strings_can_be_null=True,
         ),
     )
-    place = np.arange(len(cells) + len(ragged))
-    if ragged:
-        cells = pa.concat_tables([cells, _mended(list(ragged.values()), layout)], promote_options="default")
-        cells = cells.take(np.argsort(np.concatenate([np.delete(place, list(ragged)), list(ragged)])))
-    return cells, place
+    if not ragged_lines:
+        return cells
+    ragged_places = list(ragged_lines)
+    regular_places = np.delete(np.arange(len(cells) + len(ragged_lines)), ragged_places)
+    ragged_cells = _ragged_cells(list(ragged_lines.values()), layout)
+    cells = pa.concat_tables([cells, ragged_cells], promote_options="default")
+    return cells.take(np.argsort(np.concatenate([regular_places, ragged_places])))
 
 
-def _mended(lines: list[str], layout: Layout) -> pa.Table:
-    """Rows of another width. They are sound if they only add empty values, or leave out optional ones."""
+def _ragged_cells(lines: list[str], layout: Layout) -> pa.Table:
+    """The cells of lines that have another width than the layout.
+
+    Such a line is sound if it only adds empty values, or leaves out optional ones. Any other gives no cells,
+    and has the problem `wrong_field_count`.
+    """
     width = len(layout.columns)
-    if layout.role == "gps":  # a line that ends in a time or position may have been cut in the middle of it
-        least = min(width, 2 + max(place for place, column in enumerate(layout.columns) if column in _ESSENTIAL))
-    else:
-        least = 1 + max(
-            place for place, column in enumerate(layout.columns) if column in (span_of(layout.columns) or ())
-        )
-    rows = [split(line, layout.separator) for line in lines]
-    wrong = [any(row) and (len(row) < least or any(row[width:])) for row in rows]
+    least_width = _least_width(layout)
+    rows = []
+    is_wrong = []
+    for line in lines:
+        row = split(line, layout.separator)
+        is_too_short = any(row) and len(row) < least_width
+        is_too_long = any(row[width:])
+        is_wrong.append(is_too_short or is_too_long)
+        kept = [] if is_wrong[-1] else row
+        rows.append(kept + [""] * (width - len(kept)))
     cells = {
-        column: pa.array(
-            [
-                row[place] or None if place < len(row) and not bad else None
-                for row, bad in zip(rows, wrong, strict=True)
-            ],
-            pa.string(),
-        )
+        column: pa.array([row[place] or None for row in rows], pa.string())
         for place, column in enumerate(layout.columns)
         if column
     }
-    return pa.table(cells | {"wrong_field_count": wrong})
+    return pa.table(cells | {"wrong_field_count": is_wrong})
 
 
-def _without_blanks_and_headers(cells: pa.Table, place: Ints, text: bytes, layout: Layout) -> tuple[pa.Table, Ints]:
-    """Blank lines, and headers that recur where files were joined, are no records."""
-    header = layout.headers[layout.columns.index(layout.clock)] if layout.headers else ""
-    doubtful = pc.indices_nonzero(pc.is_in(cells[layout.clock], pa.array([None, " ", header, " " + header]))).to_numpy()
-    if not len(doubtful):
-        return cells, place
-    lines = pc.split_pattern(pa.array([text]), "\n").flatten().take(doubtful)
-    blank = pc.match_substring_regex(lines, f'^[\\s"\\x1a\\x{ord(layout.separator):02x}]*$')
-    no_record = pc.or_(blank, pc.match_substring(lines, header)) if header else blank
-    kept = np.delete(place, doubtful[no_record.to_numpy(zero_copy_only=False)])
-    return cells.take(kept), kept
+def _least_width(layout: Layout) -> int:
+    """How many values a line must have."""
+    essential = _ESSENTIAL_TO_A_FIX if layout.role == "gps" else set(span_of(layout.columns) or ())
+    up_to_last_essential = 1 + max(place for place, column in enumerate(layout.columns) if column in essential)
+    if layout.role == "diary":
+        return up_to_last_essential
+    # A short line that ends in a time or a coordinate may have been cut in the middle of it.
+    return min(len(layout.columns), up_to_last_essential + 1)
+
+
+def _places_of_records(cells: pa.Table, text: bytes, layout: Layout) -> Ints:
+    """The places of the lines that are records. Blank lines are not, nor are headers that recur in joined files."""
+    places = np.arange(len(cells))
+    time_header = layout.headers[layout.columns.index(layout.time_column)] if layout.headers else ""
+    has_no_time = pc.is_in(cells[layout.time_column], pa.array([None, " ", time_header, " " + time_header]))
+    suspects = pc.indices_nonzero(has_no_time).to_numpy()
+    if not len(suspects):
+        return places
+    lines = _lines(text).take(suspects)
+    # DOS programs end a file with the character 1a.
+    is_no_record = pc.match_substring_regex(lines, f'^[\\s"\\x1a{_separator_pattern(layout)}]*$')
+    if time_header:
+        is_no_record = pc.or_(is_no_record, pc.match_substring(lines, time_header))
+    return np.delete(places, suspects[values.mask(is_no_record)])

@@ -1,7 +1,11 @@
-"""Cells as numbers, degrees, words and flags. A cell that cannot be read gives NaN or null, never an error."""
+"""Reading a column of cells as numbers, degrees, words or flags.
+
+A cell that cannot be read gives NaN or null, and never an error.
+"""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +16,34 @@ from tripmill.readers.columns import key
 
 _UNSIGNED = r"(?:\d+\.?\d*|\.\d+)"
 _NUMBER = rf"[+-]?{_UNSIGNED}(?:[eE][+-]?\d{{1,3}})?"
-_SPACES = ' \t\n\r"\u00a0\u3000\u200b'
+_MINUTES_AND_SECONDS = (
+    rf"[°O:]\s*(?P<minutes>{_UNSIGNED}?)\s*"  # a letter O is often typed for the degree sign
+    rf"(?:['\x{{2032}}\x{{2019}}:]\s*(?P<seconds>{_UNSIGNED}?)['\"\x{{2032}}\x{{201d}}]*)?"
+)
+_PADDING = ' \t\n\r"\u00a0\u3000\u200b'
 _TRIAL_ROWS = 16  # a cast that fails is slow, so it is tried on a few rows first
 
 
 def mask(flags: pa.Array) -> Flags:
     """Arrow's booleans as NumPy's, with null as false."""
-    values: Flags = flags.fill_null(False).to_numpy(zero_copy_only=False)
-    return values
+    booleans: Flags = flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return booleans
+
+
+def is_empty(cells: pa.Array) -> Flags:
+    """Which cells are null."""
+    if not cells.null_count:
+        return np.zeros(len(cells), bool)
+    return mask(cells.is_null())
+
+
+def equals(cells: pa.Array, text: str) -> Flags:
+    """Which cells hold exactly this text."""
+    return mask(pc.equal(cells, text))
 
 
 def cast_or_none(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:
-    """The cells in another type, if Arrow can convert them all."""
+    """The cells in another type, or None unless Arrow can convert them all."""
     try:
         cells[:_TRIAL_ROWS].cast(kind)
         return cells.cast(kind)
@@ -31,103 +51,125 @@ def cast_or_none(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:
         return None
 
 
-def plain_numbers(cells: pa.Array) -> Floats:
-    """The cells that hold just a number, as computers write it."""
-    numbers = cast_or_none(cells, pa.float64())
-    if numbers is None:
-        text = pc.ascii_trim_whitespace(cells)
-        numbers = pc.if_else(pc.match_substring_regex(text, f"^{_NUMBER}$"), text, None).cast(pa.float64())
-    values: Floats = numbers.to_numpy(zero_copy_only=False)
-    return values
-
-
-def tidied(text: pa.Array) -> pa.Array:
-    """Text in capitals, with the usual digits and minus sign, and a point for a decimal comma."""
-    text = pc.utf8_upper(pc.utf8_trim(pc.utf8_normalize(text, "NFKC"), _SPACES))
-    return pc.replace_substring(pc.replace_substring(text, "\u2212", "-"), ",", ".")
+def normalised(text: pa.Array) -> pa.Array:
+    """Text in capitals and without padding, with ASCII digits and minus signs, and with a point for each comma."""
+    text = pc.utf8_normalize(text, "NFKC")
+    text = pc.utf8_upper(pc.utf8_trim(text, _PADDING))
+    text = pc.replace_substring(text, "\u2212", "-")
+    return pc.replace_substring(text, ",", ".")
 
 
 def groups(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    """The named groups of a pattern in each cell: null where it does not match, and "" for an optional group."""
-    found = pc.extract_regex(text, pattern)
-    return dict(zip(found.type.names, found.flatten(), strict=True))
+    """A column for each named group of a pattern.
+
+    It is null where the pattern does not match, and "" where only an optional group is absent.
+    """
+    matches = pc.extract_regex(text, pattern)
+    return dict(zip(matches.type.names, matches.flatten(), strict=True))
 
 
-def or_zero(digits: pa.Array) -> Floats:
-    """An optional group of digits as a number."""
+def plain_numbers(cells: pa.Array) -> Floats:
+    """The number in each cell that holds nothing else, written as computers write it."""
+    numbers = cast_or_none(cells, pa.float64())
+    if numbers is None:
+        text = pc.ascii_trim_whitespace(cells)
+        is_number = pc.match_substring_regex(text, f"^{_NUMBER}$")
+        numbers = pc.if_else(is_number, text, None).cast(pa.float64())
+    floats: Floats = numbers.to_numpy(zero_copy_only=False)
+    return floats
+
+
+def number_or_zero(digits: pa.Array) -> Floats:
+    """The number in an optional group of a pattern, or 0 where the group is absent."""
     return plain_numbers(pc.if_else(pc.equal(digits, ""), "0", digits))
 
 
-def measures(cells: pa.Array) -> Floats:
+def measurements(cells: pa.Array) -> Floats:
     """Numbers that may be followed by a unit or a remark, as in `16.1 km/h` or `7(9)`."""
-
-    def leading(text: pa.Array) -> Floats:
-        return plain_numbers(groups(tidied(text), rf"^(?P<number>{_NUMBER})\s*(?:[A-Z(].*)?$")["number"])
-
-    return _numbers(cells, leading)
+    return _numbers(cells, _leading_numbers)
 
 
 def degrees(cells: pa.Array, hemispheres: str) -> Floats:
-    """Coordinates, also with a letter of `hemispheres` (`NS` or `EW`) or in minutes and seconds."""
-    return _numbers(cells, lambda text: _written_degrees(text, hemispheres))
+    """Coordinates. They may have minutes and seconds, and a letter of `hemispheres`, which is `NS` or `EW`."""
+    return _numbers(cells, partial(_written_degrees, hemispheres=hemispheres))
 
 
 def _numbers(cells: pa.Array, read_others: Callable[[pa.Array], Floats]) -> Floats:
+    """Plain numbers are read at once. The slower `read_others` gets each distinct cell that is left."""
     if not pa.types.is_floating(cells.type):
         cells = pc.ascii_trim_whitespace(cells)
-    values = plain_numbers(cells)
-    others = ~np.isfinite(values)
-    if others.any():
-        values = np.where(others, np.nan, values)
-        if (others := others & mask(cells.is_valid())).any():
-            distinct = cells.filter(others).cast(pa.string()).dictionary_encode()
-            values[others] = read_others(distinct.dictionary)[distinct.indices.to_numpy()]
-    return values
+    numbers = plain_numbers(cells)
+    is_plain = np.isfinite(numbers)
+    if is_plain.all():
+        return numbers
+    numbers = np.where(is_plain, numbers, np.nan)
+    is_other = ~is_plain & ~is_empty(cells)
+    if is_other.any():
+        others = cells.filter(is_other).cast(pa.string()).dictionary_encode()
+        numbers[is_other] = read_others(others.dictionary)[others.indices.to_numpy()]
+    return numbers
+
+
+def _leading_numbers(text: pa.Array) -> Floats:
+    parts = groups(normalised(text), rf"^(?P<number>{_NUMBER})\s*(?:[A-Z(].*)?$")
+    return plain_numbers(parts["number"])
 
 
 def _written_degrees(text: pa.Array, hemispheres: str) -> Floats:
     letter = f"[{hemispheres}]?"
-    seconds = rf"(?:['\x{{2032}}\x{{2019}}:]\s*(?P<seconds>{_UNSIGNED}?)['\"\x{{2032}}\x{{201d}}]*)?"
-    minutes = rf"(?:[°O:]\s*(?P<minutes>{_UNSIGNED}?)\s*{seconds})?"
-    found = groups(tidied(text), rf"^(?P<before>{letter})\s*(?P<degrees>{_NUMBER})\s*{minutes}\s*(?P<after>{letter})$")
-    whole, minute, second = plain_numbers(found["degrees"]), or_zero(found["minutes"]), or_zero(found["seconds"])
-    negative = np.signbit(whole) | mask(pc.equal(found["before"], hemispheres[1]))
-    negative |= mask(pc.equal(found["after"], hemispheres[1]))
-    size = np.where(
-        (minute < 60) & (second < 60) & np.isfinite(whole), abs(whole) + minute / 60 + second / 3600, np.nan
-    )
-    return np.where(negative, -size, size)
+    pattern = rf"^(?P<before>{letter})\s*(?P<degrees>{_NUMBER})\s*(?:{_MINUTES_AND_SECONDS})?\s*(?P<after>{letter})$"
+    parts = groups(normalised(text), pattern)
+    whole = plain_numbers(parts["degrees"])
+    minutes = number_or_zero(parts["minutes"])
+    seconds = number_or_zero(parts["seconds"])
+    is_possible = np.isfinite(whole) & (minutes < 60) & (seconds < 60)
+    size = np.where(is_possible, abs(whole) + minutes / 60 + seconds / 3600, np.nan)
+    south_or_west = hemispheres[1]
+    is_negative = np.signbit(whole) | equals(parts["before"], south_or_west) | equals(parts["after"], south_or_west)
+    return np.where(is_negative, -size, size)
+
+
+def _encoded(cells: pa.Array) -> pa.DictionaryArray:
+    """The cells as a list of distinct texts, and the place of each cell in that list."""
+    return cells if pa.types.is_dictionary(cells.type) else cells.cast(pa.string()).dictionary_encode()
 
 
 def words(cells: pa.Array) -> pa.DictionaryArray:
-    """Text without the spaces around it, and with its accents composed. Nothing but spaces is null."""
-    distinct = cells.cast(pa.string()).dictionary_encode()
-    text = pc.utf8_trim(distinct.dictionary, _SPACES)
-    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        text = pa.array([unicodedata.normalize("NFC", word) for word in text.to_pylist()])
-    indices, blank = distinct.indices, pc.equal(text, "")
-    if blank.true_count:
-        indices = pc.if_else(blank.take(indices), None, indices)
-    return pa.DictionaryArray.from_arrays(indices, text, safe=False)
+    """Text without its padding, and with its accents composed. A cell of nothing but padding is null."""
+    encoded = _encoded(cells)
+    distinct = pc.utf8_trim(encoded.dictionary, _PADDING)
+    if pc.string_is_ascii(distinct).false_count:
+        distinct = pa.array([unicodedata.normalize("NFC", word) for word in distinct.to_pylist()])
+    indices = encoded.indices
+    is_blank = pc.equal(distinct, "")
+    if is_blank.true_count:
+        indices = pc.if_else(is_blank.take(indices), None, indices)
+    return pa.DictionaryArray.from_arrays(indices, distinct, safe=False)
 
 
-def garbled(text: pa.DictionaryArray) -> Flags:
-    """Which cells had bytes that are not in the file's encoding."""
-    found = pc.match_substring(text.dictionary, "\ufffd")
-    return mask(found.take(text.indices)) if found.true_count else np.zeros(len(text), bool)
+def is_garbled(text: pa.DictionaryArray) -> Flags:
+    """Which cells had bytes that are not in the file's encoding. The decoder left U+FFFD in their place."""
+    has_mark = pc.match_substring(text.dictionary, "\ufffd")
+    if not has_mark.true_count:
+        return np.zeros(len(text), bool)
+    return mask(has_mark.take(text.indices))
 
 
-def looked_up(cells: pa.Array, meaning: Callable[[str], object], kind: pa.DataType) -> pa.Array:
-    """What each cell means, asked once for each distinct one."""
-    distinct = cells.cast(pa.string()).dictionary_encode()
-    return pa.array([meaning(word) for word in distinct.dictionary.to_pylist()], kind).take(distinct.indices)
+def mapped(cells: pa.Array, function: Callable[[str], object], kind: pa.DataType) -> pa.Array:
+    """A function of each cell's text. It is called once for each distinct cell, and null stays null."""
+    encoded = _encoded(cells)
+    results = pa.array([function(word) for word in encoded.dictionary.to_pylist()], kind)
+    return results.take(encoded.indices)
 
 
-def flags(cells: pa.Array, true: str, false: str) -> pa.Array:
-    """True or false for the words in these two lists, and null for any other."""
-    meanings = dict.fromkeys(true.split(), True) | dict.fromkeys(false.split(), False)
+def flags(cells: pa.Array, true: Collection[str], false: Collection[str] = ()) -> pa.Array:
+    """True for the words in `true`, false for those in `false`, and null for any other."""
+    meanings = dict.fromkeys(true, True) | dict.fromkeys(false, False)
 
     def meaning(word: str) -> bool | None:
-        return None if word.strip().startswith("-") else meanings.get(key(word.strip().removesuffix(".0")))
+        word = word.strip().removesuffix(".0")
+        if word.startswith("-"):  # `key` drops punctuation, and would turn -1 into 1
+            return None
+        return meanings.get(key(word))
 
-    return looked_up(cells, meaning, pa.bool_())
+    return mapped(cells, meaning, pa.bool_())

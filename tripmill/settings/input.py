@@ -45,8 +45,10 @@ class InputSettings(Group):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
         try:
-            return name if name is None else ZoneInfo(name).key
+            return ZoneInfo(name).key
         except (KeyError, ValueError, OSError):
             raise ValueError(f"{name!r} is no time zone; give a name such as UTC or Asia/Shanghai") from None
 
@@ -54,7 +56,7 @@ class InputSettings(Group):
     @classmethod
     def _known_encoding(cls, name: str) -> str:
         try:
-            return io.TextIOWrapper(io.BytesIO(), name).encoding
+            return io.TextIOWrapper(io.BytesIO(), name).encoding  # unlike `codecs.lookup`, this refuses hex and zlib
         except LookupError:
             raise ValueError(f"{name!r} is no encoding; give a name such as utf-8, gb18030 or cp1252") from None
 

@@ -1,0 +1,83 @@
+"""From cells to the records of `raw_fixes`."""
+
+import numpy as np
+import pyarrow as pa
+
+from tripmill.readers import values
+from tripmill.readers.cells import CellTable, format_problems, read_positions, read_subjects
+from tripmill.readers.problems import first_problem, with_later_problems
+from tripmill.readers.records import FIXES, ParsedRecords, float_column, table_of, time_column
+from tripmill.readers.times import NO_TIME, read_times, with_dates
+from tripmill.readers.zones import in_utc
+from tripmill.validity import record_faults
+
+_MPS_PER_UNIT = {"speed_mps": 1.0, "speed_kmh": 1 / 3.6, "speed_knots": 1852 / 3600, "speed_mph": 0.44704}
+_OCCUPIED = ("1", "true", "t", "yes", "y", "occupied", "hired", "busy", "载客", "重车", "有客", "是")
+_VACANT = ("0", "false", "f", "no", "n", "vacant", "free", "empty", "空车", "空载", "空驶", "否")
+_NO_FIX = ("nofix", "v", "void", "invalid", "0", "false", "no")
+_LARGEST_MEASUREMENT = 1e9  # a 32-bit integer holds this
+
+
+def parse_fixes(cells: CellTable) -> ParsedRecords:
+    """A record for each row. One whose values parse but are impossible keeps them, beside its problem."""
+    subject, subject_problems = read_subjects(cells)
+    positions = read_positions(cells)
+    time_cells = _time_cells(cells)
+    times = read_times(time_cells, cells.chunk_of_row, cells.layout.date_order)
+    utc = in_utc(times, cells.layout.timezone)
+    has_time = times.micros != NO_TIME
+    micros = np.where(utc.problems["bad_time"], times.micros, utc.micros)
+
+    problems = format_problems(cells) | subject_problems | positions.problems | utc.problems
+    problems["no_time"] = values.is_empty(time_cells)
+    problems["bad_time"] = ~has_time  # a time that parsed but is impossible is found by `record_faults`
+    has_no_position = positions.is_unknown
+    if "valid" in cells:
+        problems["no_fix"] = values.mask(values.flags(cells["valid"], true=_NO_FIX))
+        has_no_position |= problems["no_fix"]
+    parse_problem = first_problem(problems, len(cells))
+    faults = record_faults(micros / 1e6, positions.lat, positions.lon)
+
+    columns = {
+        "line": cells["line"],
+        "subject": subject,
+        "time": time_column(micros),
+        "lat": float_column(positions.lat, has_no_position),
+        "lon": float_column(positions.lon, has_no_position),
+        "problem": with_later_problems(parse_problem, faults),
+    }
+    depends_on = {
+        "timezone": times.is_local & has_time,
+        "date_order": times.depends_on_date_order,
+        "crs": positions.depends_on_crs,
+    }
+    table = table_of(columns | _optional_columns(cells), FIXES)
+    return ParsedRecords(table, parse_problem, utc.near_fold, depends_on)
+
+
+def _time_cells(cells: CellTable) -> pa.Array:
+    """The whole times, whether they are in one column or in two."""
+    if "date" in cells and "time" in cells:
+        whole, _ = with_dates(cells["date"], cells["time"])
+        return whole
+    return cells[cells.layout.time_column]
+
+
+def _optional_columns(cells: CellTable) -> dict[str, pa.Array]:
+    """The values that a fix can do without. One that cannot be read is null, and is no problem."""
+    measured = {
+        name: values.measurements(cells[name]) for name in ("accuracy_m", "hdop", "satellites") if name in cells
+    }
+    for name, mps_per_unit in _MPS_PER_UNIT.items():
+        if name in cells:
+            measured["speed_mps"] = values.measurements(cells[name]) * mps_per_unit
+            break
+    columns = {}
+    for name, numbers in measured.items():
+        is_known = abs(numbers) < _LARGEST_MEASUREMENT
+        columns[name] = float_column(numbers, ~is_known).cast(FIXES.field(name).type, safe=False)
+    if "trip" in cells:
+        columns["trip"] = values.words(cells["trip"])
+    if "occupied" in cells:
+        columns["occupied"] = values.flags(cells["occupied"], true=_OCCUPIED, false=_VACANT)
+    return columns

@@ -1,0 +1,66 @@
+"""Finding the subject of a file that has no column which plainly names it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from tripmill.errors import InputError
+from tripmill.readers.columns import key, recognise
+from tripmill.readers.layouts import Layout
+from tripmill.readers.sources import Source
+from tripmill.settings.input import InputSettings
+
+_TAKEOUT_FOLDERS = ("takeout", "locationhistory", "locationhistorytimeline", "timeline")
+_ID_SAMPLE_ROWS = 50
+
+
+def subject_from_path(source: Source, settings: InputSettings) -> str:
+    """The subject that a file's name or folder gives."""
+    *folders, name = (source.location or source.name).split("/")
+    is_geolife_track = name.lower().endswith(".plt") and len(folders) > 1 and folders[-1] == "Trajectory"
+    if is_geolife_track:
+        return folders[-2].removesuffix(".zip")
+    for folder in folders:  # a Parquet data set has folders such as subject=007
+        header, equals_sign, value = folder.partition("=")
+        if equals_sign and recognise([header], settings.names) == ("subject",):
+            return value
+    is_geolife_diary = name == "labels.txt"
+    if settings.subject_from == "folder" or is_geolife_diary:
+        for folder in reversed(folders):
+            if key(folder) not in _TAKEOUT_FOLDERS:
+                return folder.removesuffix(".zip")
+    stem, _, extension = source.file_name.rpartition(".")
+    if not stem or extension.isdigit():
+        return source.file_name
+    return stem
+
+
+def with_id_resolved(layout: Layout, rows: Iterable[Sequence[str]]) -> Layout:
+    """Decide on a column that is named just `id`: it holds the subjects, or it numbers the rows and is not read.
+
+    `rows` are the values of the file's first records.
+    """
+    id_place = layout.columns.index("id")
+    time_place = layout.columns.index(layout.time_column)
+    whole_rows = (row for row in rows if len(row) > max(id_place, time_place))
+    ids_and_times = ((row[id_place], row[time_place]) for row in whole_rows if row[id_place])
+    columns = list(layout.columns)
+    columns[id_place] = "subject" if _ids_are_subjects(ids_and_times) else ""
+    return replace(layout, columns=tuple(columns))
+
+
+def _ids_are_subjects(ids_and_times: Iterator[tuple[str, str]]) -> bool:
+    """Row numbers rise while time passes. The ids of subjects repeat sooner or later."""
+    sample = list(islice(ids_and_times, _ID_SAMPLE_ROWS))
+    if not sample:
+        return False
+    ids = [id_ for id_, _ in sample]
+    distinct_times = {time for _, time in sample}
+    ids_rise = all(map(str.isdecimal, ids)) and all(float(one) < float(next_) for one, next_ in pairwise(ids))
+    time_passes = len(distinct_times) > (len(sample) + 1) // 2
+    if ids_rise and time_passes:
+        return False
+    distinct_ids = set(ids)
+    if len(distinct_ids) == _ID_SAMPLE_ROWS and not any(id_ in distinct_ids for id_, _ in ids_and_times):
+        raise InputError('its column id never repeats; set input.names to { subject = "id" } or { subject = "-" }')
+    return True

@@ -19,6 +19,8 @@ import pandas as pd
 
 from tripmill.geodesy import METRES_PER_DEGREE
 from tripmill.roads import read_roads
+from tripmill.roads.edges import opposite
+from tripmill.roads.shapes import end_point
 
 START = pd.Timestamp("2024-05-06 09:00", tz="UTC")
 
@@ -27,7 +29,8 @@ class Town:
     """Each character is `cell_m` wide and high. A restriction reads `("AB", "B", "BD", "no_right_turn")`."""
 
     def __init__(self, drawing, /, *ways, cell_m=20, at=(48.0, 11.0), restrictions=(), **tagged_ways):
-        self.at, self.restrictions = at, restrictions
+        self.at = at
+        self.restrictions = restrictions
         self.ways = {name: {} for name in ways} | tagged_ways
         self.marks = {
             mark: (column * cell_m, -row * cell_m)
@@ -39,6 +42,7 @@ class Town:
             self.roads = read_roads(self.write(Path(folder, "town.osm")))
 
     def position(self, east_m, north_m):
+        """The latitude and longitude at an offset from the drawing's top left corner."""
         lat, lon = self.at
         lon = lon + east_m / METRES_PER_DEGREE / math.cos(math.radians(lat))
         return lat + north_m / METRES_PER_DEGREE, (lon + 180) % 360 - 180
@@ -91,9 +95,9 @@ class Town:
         places = np.array([self.position(*self.marks[mark]) for mark in nodes])
         shapes = self.roads.shapes
 
-        def name(edge):
-            ends = shapes.points[[shapes.bounds[edge >> 1], shapes.bounds[(edge >> 1) + 1] - 1]]
-            marks = [nodes[np.abs(places - (end["lat"], end["lon"])).sum(axis=1).argmin()] for end in ends]
-            return "".join(marks[::-1] if edge & 1 else marks)
+        def node_at_end(edge):
+            point = shapes.points[end_point(shapes, edge)]
+            degrees_away = np.abs(places - (point["lat"], point["lon"])).sum(axis=1)
+            return nodes[degrees_away.argmin()]
 
-        return [name(edge) for edge in self.roads.rows_of(edge_ids)]
+        return [node_at_end(opposite(edge)) + node_at_end(edge) for edge in self.roads.rows_of(edge_ids)]

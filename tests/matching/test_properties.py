@@ -11,9 +11,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from tests.streets import Town
 from tripmill import Settings, detect_trips, match, read_roads
-from tripmill.errors import InputError
 from tripmill.geodesy import METRES_PER_DEGREE, distance_m
-from tripmill.matching import lattice, matcher
+from tripmill.matching import workers
 from tripmill.simulator import make_town, simulate_taxis
 from tripmill.warehouse import TABLES
 
@@ -58,10 +57,8 @@ def test_frames_have_the_columns_of_their_tables(roads, fixes):
 
 def test_traversals_join_up_in_space_and_time(roads, fixes):
     matched = match(fixes, roads)
-    traversals, lines = (
-        matched.traversals,
-        shapely.from_wkb(roads.edges.geometry)[roads.rows_of(matched.traversals.edge_id)],
-    )
+    traversals = matched.traversals
+    lines = shapely.from_wkb(roads.edges.geometry)[roads.rows_of(traversals.edge_id)]
     follows = traversals.duplicated(["trip_id", "piece"]).to_numpy()[1:]
     assert (traversals.entered_at.array[1:] == traversals.left_at.array[:-1])[follows].all()
     assert (traversals.left_at >= traversals.entered_at).all()
@@ -108,8 +105,8 @@ def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
     town = Town("A-1--B\n|    |\nD----C", "AB", "BC", "CD", "DA", cell_m=50)
     fixes = town.drive("1" + "BCDA" * 20 + "1", 3, noise_m=2)
     expected = match(fixes, town.roads).traversals
-    monkeypatch.setattr(lattice, "_STATES", 100)
-    monkeypatch.setattr(matcher, "_FIRST_PASSAGES", 3)
+    monkeypatch.setattr(workers, "LATTICE_SIZE", 100)
+    monkeypatch.setattr(workers, "_FIRST_TRAVERSAL_ROOM", 3)
     found = match(fixes, town.roads).traversals
     assert found.edge_id.tolist() == expected.edge_id.tolist()
     assert (len(found), found.piece.max()) == (81, 0)
@@ -160,11 +157,16 @@ def test_legs_of_one_trip_are_numbered_as_its_pieces():
     assert matched.traversals[["piece", "sequence"]].to_numpy().tolist() == [[0, 0], [1, 1]]
 
 
-def test_roads_or_trips_of_the_wrong_kind_are_refused(roads, fixes):
-    with pytest.raises(InputError, match="read_roads"):
-        match(fixes, "roads.osm.pbf")
-    with pytest.raises(InputError, match="trip_id"):
-        match(fixes, roads, Settings())
+def test_a_fix_that_two_legs_share_is_listed_once_and_one_that_two_trips_share_twice():
+    town = Town("A1-2-3-4-5B", "AB", cell_m=50)
+    fixes = town.fixes("12345")
+    halves = pd.DataFrame(
+        {"subject": "car", "started_at": fixes.time[[0, 2]].array, "finished_at": fixes.time[[2, 4]].array}
+    )
+    as_legs = match(fixes, town.roads, halves.assign(trip_id="t")).matched_fixes
+    as_trips = match(fixes, town.roads, halves.assign(trip_id=["t", "u"])).matched_fixes
+    assert as_legs.time.tolist() == fixes.time.tolist()
+    assert as_trips.time.tolist() == fixes.time[[0, 1, 2, 2, 3, 4]].tolist()
 
 
 def test_confidence_falls_as_fixes_grow_noisier_and_fewer():

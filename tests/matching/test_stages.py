@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.streets import Town
+from tripmill import match, read_roads, score_detours
 from tripmill.simulator import make_town, simulate_people
 from tripmill.tasks.publish import RunFailed
 
@@ -47,13 +48,30 @@ def test_a_run_follows_the_map_and_reuses_it_otherwise(project):
         project.run("roads.path=elsewhere.osm")
 
 
-def test_of_people_only_the_legs_by_car_are_matched(project):
+def test_of_people_only_the_legs_by_car_are_matched_in_a_run_and_by_the_library(project):
     town = make_town(seed=0)
     town.save_osm(project.folder / "town.osm.pbf")
-    project.configure("people", '[roads]\npath = "town.osm.pbf"')
+    project.configure("people", '[roads]\npath = "town.osm.pbf"\n[detours]\njudge = true')
     project.put("gps/people.csv", simulate_people(town, seed=0, people=5, days=1).fixes)
     project.run()
     legs, routes = project.table("legs"), project.table("routes").sort_values("started_at")
     during = pd.merge_asof(routes, legs.sort_values("started_at"), on="started_at", by="subject")
     assert set(during["mode"]) == {"car"} != set(legs["mode"])
     assert routes.length_m.sum() == pytest.approx(legs.distance_m[legs["mode"] == "car"].sum(), rel=0.2)
+
+    fixes = project.table("fixes")
+    roads = read_roads(project.folder / "town.osm.pbf")
+    matched = match(fixes, roads)
+    for name in ("routes", "traversals", "matched_fixes"):
+        assert_same_rows(getattr(matched, name), project.table(name))
+    assert_same_rows(score_detours(fixes, roads), project.table("anomalies"))
+
+
+def assert_same_rows(found, stored):
+    """The two frames may differ in their order, and in how they hold text and geometry."""
+    columns = [name for name in found if "geometry" not in name and name != "model_version"]
+
+    def as_text(frame):
+        return sorted(frame[columns].to_csv(index=False).splitlines())
+
+    assert as_text(found) == as_text(stored)

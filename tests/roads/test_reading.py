@@ -1,8 +1,10 @@
 import gzip
 
 import geopandas
+import networkx
 import numpy as np
 import osmnx
+import pandas as pd
 import pytest
 import shapely
 from pandas.testing import assert_frame_equal
@@ -12,7 +14,7 @@ from tripmill import read_roads
 from tripmill.errors import InputError
 from tripmill.roads import download_roads
 from tripmill.roads.store import load_roads, save_roads
-from tripmill.roads.tags import restriction_of, rules_of
+from tripmill.roads.tags import restriction_rule, way_rules
 
 CROSS = """
      D
@@ -29,9 +31,11 @@ def legal(town, roads=None):
 
 
 def banned(town):
-    turns, ids = town.roads.turns, town.roads.edge_id
-    pairs = zip(*(town.names(ids[edges[turns.banned]]) for edges in (turns.origins(), turns.onto)), strict=True)
-    return sorted(origin + onto[1] for origin, onto in pairs)
+    """Each banned turn by its three nodes."""
+    turns = town.roads.turns
+    origins = town.names(town.roads.edge_id[turns.origins()[turns.banned]])
+    targets = town.names(town.roads.edge_id[turns.onto[turns.banned]])
+    return sorted(origin + target[1] for origin, target in zip(origins, targets, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -101,12 +105,12 @@ def test_restrictions_ban_turns(restriction, turns):
     ],
 )
 def test_a_restriction_binds_only_if_it_covers_cars(tags, binds):
-    assert bool(restriction_of(tags)) == binds
+    assert bool(restriction_rule(tags)) == binds
 
 
 @pytest.mark.parametrize("access", ["emergency", "taxi", "official; delivery"])
 def test_a_road_for_some_users_is_restricted(access):
-    assert rules_of({"highway": "residential", "access": access}).restricted
+    assert way_rules({"highway": "residential", "access": access}).restricted
 
 
 def test_a_download_keeps_the_access_tags(tmp_path, monkeypatch):
@@ -202,3 +206,33 @@ def test_a_map_without_roads_or_without_a_coordinate_system_is_refused():
         read_roads(geopandas.GeoDataFrame(geometry=[shapely.Point(0, 0)], crs=4326))
     with pytest.raises(InputError, match="coordinate system"):
         read_roads(geopandas.GeoDataFrame(geometry=[shapely.LineString([(0, 0), (1, 1)])]))
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (None, "it is a NoneType"),
+        (["roads.osm"], "it is a list"),
+        (pd.DataFrame({"graph": [1], "crs": [4326]}), "it is a DataFrame"),
+        (networkx.path_graph(3), "it is a Graph"),
+        (networkx.MultiDiGraph([(1, 2)]), "one that OSMnx made"),
+        (networkx.MultiDiGraph([(1, 2)], crs=4326), "one that OSMnx made"),
+        (geopandas.GeoDataFrame({"highway": ["primary"]}), "no geometry"),
+    ],
+)
+def test_a_source_that_is_no_map_is_refused(source, words):
+    with pytest.raises(InputError, match=words):
+        read_roads(source)
+
+
+@pytest.mark.parametrize("name", ["maps", "maps.osm", "maps.graphml", "maps.parquet"])
+def test_an_empty_folder_is_no_map(tmp_path, name):
+    (tmp_path / name).mkdir()
+    with pytest.raises(InputError, match=name):
+        read_roads(tmp_path / name)
+
+
+def test_a_table_without_lines_is_no_map(tmp_path):
+    (tmp_path / "fixes.csv").write_text("subject,lat,lon\na,48,11\n")
+    with pytest.raises(InputError, match="no layer of lines"):
+        read_roads(tmp_path / "fixes.csv")

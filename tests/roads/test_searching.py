@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import dijkstra
 from tripmill import read_roads
 from tripmill.geodesy import METRES_PER_DEGREE
 from tripmill.roads import search
-from tripmill.roads.grid import NEAR, streets_near
+from tripmill.roads.edges import NONE
+from tripmill.roads.grid import NEAREST_POINT, find_streets_near
 
 
 def degrees(points_m, lat, lon):
@@ -35,9 +36,9 @@ def test_the_grid_finds_the_nearest_streets_anywhere(at):
     expected = np.sort(shapely.distance(shapely.points(points)[:, None], lines))
     lon, lat = degrees(points, *at).T
     assert np.minimum(roads.distances_m(lat, lon, 120), 120) == pytest.approx(expected[:, 0].clip(max=120), abs=0.1)
-    near = np.empty(4, NEAR)
+    near = np.empty(4, NEAREST_POINT)
     for k in range(len(points)):
-        count = streets_near(roads.shapes, roads.grid, lat[k], lon[k], 120.0, near)
+        count = find_streets_near(roads.shapes, roads.grid, lat[k], lon[k], 120.0, near)
         found = np.append(near["distance_m"][:count], [120] * (4 - count))
         assert found == pytest.approx(expected[k, :4].clip(max=120), abs=0.1)
 
@@ -51,15 +52,17 @@ def test_positions_far_from_any_road_are_infinitely_far():
 def test_the_search_settles_edges_at_their_least_cost(seed):
     rng = np.random.default_rng(seed)
     roads, _ = tangle(rng)
-    turns, size, limit = roads.turns, len(roads.length_m), 3000.0
+    turns = roads.turns
+    size = len(roads.length_m)
+    limit = 3000.0
     turn_cost = rng.choice([0, 50, 500, np.inf], len(turns.onto)).astype(np.float32)
     graph = csr_array((roads.length_m[turns.origins()] + turn_cost, (turns.origins(), turns.onto)), (size, size))
     memory = search.new_search(turns)
     for start in range(10):
         found = np.full(size, np.inf)
         search.restart(memory)
-        search.reach(memory, start, 0.0, search.NONE)
-        while (edge := search.settle(memory, limit)) != search.NONE:
+        search.offer(memory, start, 0.0, NONE)
+        while (edge := search.settle_next(memory, limit)) != NONE:
             found[edge] = memory.labels["cost"][edge]
             search.relax(memory, turns, turn_cost, edge, found[edge] + roads.length_m[edge])
         assert found == pytest.approx(dijkstra(graph, indices=start, limit=limit), rel=1e-5)

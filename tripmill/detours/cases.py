@@ -1,96 +1,121 @@
-"""How a driven route compares with the best one, and how a case explains itself."""
-
-from typing import NamedTuple
+"""The columns of `anomalies`: the measures of each judged trip, and the lines, places and words of each case."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tripmill.detours.paths import owners, picked
-from tripmill.detours.referee import Measured
+from tripmill.detours.comparison import RouteComparison
 from tripmill.kernels import Floats, Ints
+from tripmill.ragged import bounds_of, group_of_items, place_in_group
 from tripmill.roads import Roads
-from tripmill.roads.shapes import Stretches, lines, positions_at
-from tripmill.settings.detours import DetourSettings
+from tripmill.roads.paths import EdgePaths
+from tripmill.roads.shapes import positions_at
+from tripmill.roads.wkb import paths_as_wkb
 
-_MEASURES = ["driven_m", "reference_m", "excess_m", "expected_s", "excess_s", "shortest_m", "excess_over_shortest_m"]
-_PLACES = [f"{place}_{axis}" for place in ("parts", "rejoins", "via") for axis in ("lat", "lon")]
-COLUMNS = {
-    **dict.fromkeys(["subject", "trip_id", "started_at", "finished_at", "period"]),
-    **{"detour_score": float, "is_detour": bool, "reason": "str", "explanation": "str"},
-    **dict.fromkeys(_MEASURES + _PLACES, float),
-    **dict.fromkeys(["driven_geometry", "reference_geometry"], pd.ArrowDtype(pa.large_binary())),
-    **dict.fromkeys(["map_version", "model_version"], "str"),
+_TRIP_COLUMNS = ["subject", "trip_id", "started_at", "finished_at", "period"]
+_WKB = pd.ArrowDtype(pa.large_binary())
+_RESULT_TYPES = {
+    "detour_score": float,
+    "is_detour": bool,
+    "reason": "str",
+    "explanation": "str",
+    "driven_m": float,
+    "reference_m": float,
+    "excess_m": float,
+    "expected_s": float,
+    "excess_s": float,
+    "shortest_m": float,
+    "excess_over_shortest_m": float,
+    "parts_lat": float,
+    "parts_lon": float,
+    "rejoins_lat": float,
+    "rejoins_lon": float,
+    "via_lat": float,
+    "via_lon": float,
+    "driven_geometry": _WKB,
+    "reference_geometry": _WKB,
+    "map_version": "str",
+    "model_version": "str",
 }
-"""The columns of `anomalies`, with the types of those that may be wholly empty."""
 
 
-class Comparison(NamedTuple):
-    """Driven routes, the best between the same ends, and the length of the shortest where that was sought."""
-
-    driven: Measured
-    best: Measured
-    shortest_m: Floats
-
-    def score(self, settings: DetourSettings) -> Floats:
-        """The lesser of the ratios of cost and of length, from 1: the shortest route is honest too, however slow."""
-        cost_ratio = (self.driven.cost / self.best.cost.clip(min=1)).clip(min=1)
-        return np.asarray(np.fmin(cost_ratio, length_ratio(self.driven.metres, self.shortest_m, settings)))
-
-    def take(self, rows: Ints) -> "Comparison":
-        return Comparison(self.driven.take(rows), self.best.take(rows), self.shortest_m[rows])
-
-    def kinder(self, other: "Comparison", settings: DetourSettings) -> "Comparison":
-        """Of two readings of each trip, the one that scores lower."""
-        shortest_m, count = np.concatenate([self.shortest_m, other.shortest_m]), len(self.shortest_m)
-        both = Comparison(self.driven.plus(other.driven), self.best.plus(other.best), shortest_m)
-        return both.take(np.arange(count) + count * (other.score(settings) < self.score(settings)))
+def as_anomalies(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with every column of the table, in its order, and of its type even where a column is wholly empty."""
+    return rows.reindex(columns=[*_TRIP_COLUMNS, *_RESULT_TYPES]).astype(_RESULT_TYPES)
 
 
-def length_ratio(driven_m: Floats, shortest_m: Floats, settings: DetourSettings) -> Floats:
-    """How many times longer each route is than the shortest, from 1. A lap of a block says little on a short ride."""
-    return 1 + np.maximum(driven_m - shortest_m, 0) / np.maximum(shortest_m, settings.short_ride_m)
-
-
-def describe(
-    compared: Comparison, score: Floats, reason: np.ndarray, roads: Roads, via: Floats | None = None
+def describe_routes(
+    comparison: RouteComparison,
+    score: Floats,
+    reason: np.ndarray,
+    roads: Roads,
+    via: tuple[Floats, Floats] | None = None,
 ) -> pd.DataFrame:
-    """The measures of each route. A `detour` also gets its lines, places and words. `via` is rows of lat and lon."""
-    driven, best, shortest_m = compared
-    better = (best.cost < driven.cost) | (reason == "detour")
-    reference_m, reference_s = np.where(better, [best.metres, best.time_s], [driven.metres, driven.time_s])
-    measures = driven.metres, reference_m, driven.metres - reference_m, driven.time_s, driven.time_s - reference_s
-    columns = dict(zip(_MEASURES, np.round([*measures, shortest_m, driven.metres - shortest_m], 1), strict=True))
+    """A row for each trip. `via` is the latitude and longitude of a point that would explain each case, or NaN."""
+    driven, best, shortest_m = comparison
+    is_case = reason == "detour"
+    best_is_reference = (best.cost < driven.cost) | is_case  # otherwise the driven route is its own reference
+    reference_m = np.where(best_is_reference, best.length_m, driven.length_m)
+    reference_s = np.where(best_is_reference, best.time_s, driven.time_s)
+    measures = {
+        "driven_m": driven.length_m,
+        "reference_m": reference_m,
+        "excess_m": driven.length_m - reference_m,
+        "expected_s": driven.time_s,
+        "excess_s": driven.time_s - reference_s,
+        "shortest_m": shortest_m,
+        "excess_over_shortest_m": driven.length_m - shortest_m,
+    }
+    rows = pd.DataFrame({name: values.round(1) for name, values in measures.items()})
+    rows["detour_score"] = score.round(4)
+    rows["reason"] = reason
     if via is not None:
-        columns["via_lat"], columns["via_lon"] = via
-    verdicts = pd.DataFrame({"detour_score": score.round(4), "reason": reason, **columns})
-    case = np.flatnonzero(reason == "detour")
-    if not len(case):
-        return verdicts
-    cases = _drawn(picked(driven.paths, case), picked(best.paths, case), roads).set_axis(case)
-    cases["explanation"] = [_explanation(row) for row in verdicts.join(cases, how="right").to_dict("records")]
-    return verdicts.join(cases)
+        rows["via_lat"], rows["via_lon"] = via
+    if not is_case.any():
+        return rows
+
+    case_rows = np.flatnonzero(is_case)
+    cases = _lines_and_places(driven.paths.take(case_rows), best.paths.take(case_rows), roads).set_axis(case_rows)
+    cases["explanation"] = [_explanation(case) for case in rows[is_case].to_dict("records")]
+    return rows.join(cases)
 
 
-def _drawn(driven: Stretches, best: Stretches, roads: Roads) -> pd.DataFrame:
-    """Both lines, and the junctions at which their common beginning ends and their common ending begins."""
-    parts = driven.bounds[:-1] + _in_common(driven, best, driven.bounds[:-1], best.bounds[:-1], 1) - 1
-    rejoins = driven.bounds[1:] - _in_common(driven, best, driven.bounds[1:] - 1, best.bounds[1:] - 1, -1)
-    columns = {"driven_geometry": lines(roads.shapes, driven), "reference_geometry": lines(roads.shapes, best)}
-    for name, row, offset_m in (("parts", parts, driven.to_m), ("rejoins", rejoins, driven.from_m)):
-        columns[f"{name}_lat"], columns[f"{name}_lon"] = positions_at(roads.shapes, driven.edge[row], offset_m[row])
-    return pd.DataFrame(columns)
+def _lines_and_places(driven: EdgePaths, best: EdgePaths, roads: Roads) -> pd.DataFrame:
+    """Both routes as lines, the junction at which they first part, and the junction at which they last rejoin."""
+    last_before_parting = driven.bounds[:-1] + _edges_in_common(driven, best, from_end=False) - 1
+    first_after_rejoining = driven.bounds[1:] - _edges_in_common(driven, best, from_end=True)
+    parts_lat, parts_lon = positions_at(
+        roads.shapes, driven.edge[last_before_parting], driven.to_m[last_before_parting]
+    )
+    rejoins_lat, rejoins_lon = positions_at(
+        roads.shapes, driven.edge[first_after_rejoining], driven.from_m[first_after_rejoining]
+    )
+    return pd.DataFrame(
+        {
+            "driven_geometry": paths_as_wkb(roads.shapes, driven),
+            "reference_geometry": paths_as_wkb(roads.shapes, best),
+            "parts_lat": parts_lat,
+            "parts_lon": parts_lon,
+            "rejoins_lat": rejoins_lat,
+            "rejoins_lon": rejoins_lon,
+        }
+    )
 
 
-def _in_common(driven: Stretches, best: Stretches, driven_from: Ints, best_from: Ints, step: int) -> Ints:
-    """How many edges each pair of routes shares from one end, which is at least the end's own."""
-    sizes, pair = np.diff(driven.bounds), owners(best.bounds)
-    place = np.arange(len(pair)) - best.bounds[pair]
-    mine = driven.edge[driven_from[pair] + step * np.minimum(place, sizes[pair] - 1)]
-    shared: Ints = np.minimum(sizes, np.diff(best.bounds))
-    differs = mine != best.edge[best_from[pair] + step * place]
-    np.minimum.at(shared, pair[differs], place[differs])
-    return shared
+def _edges_in_common(driven: EdgePaths, best: EdgePaths, *, from_end: bool) -> Ints:
+    """How many edges each pair of routes shares at its start, or at its end. They always share the outermost one."""
+    in_common: Ints = np.minimum(np.diff(driven.bounds), np.diff(best.bounds))
+
+    # Compare the routes of each pair edge by edge, as far as the shorter one goes.
+    compared_bounds = bounds_of(in_common)
+    pair = group_of_items(compared_bounds)
+    place = place_in_group(compared_bounds)
+    if from_end:
+        differs = driven.edge[driven.bounds[pair + 1] - 1 - place] != best.edge[best.bounds[pair + 1] - 1 - place]
+    else:
+        differs = driven.edge[driven.bounds[pair] + place] != best.edge[best.bounds[pair] + place]
+    np.minimum.at(in_common, pair[differs], place[differs])
+    return in_common
 
 
 def _explanation(case: dict[str, float]) -> str:

@@ -1,51 +1,47 @@
 """Road costs: the time that each edge takes in each period of the week.
 
-Su et al. take the mean over an edge's passages. By default the same mean is made robust, and is built in layers,
-each drawn toward the one before: the map, the road class, the class in a period, the edge, the edge in a period.
+Su et al. take the mean over an edge's traversals. By default that mean is made robust here, and is drawn toward the
+edge's road class where there are few traversals (see `shrinkage.py`).
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tripmill.arguments import checked_settings
 from tripmill.clock import seconds
-from tripmill.detours.paths import trip_rows
-from tripmill.detours.periods import PERIODS, periods_on
-from tripmill.errors import InputError
+from tripmill.detours.matches import MIN_CONFIDENCE, MatchedFrames, check_matched, edge_rows, trip_rows
+from tripmill.detours.periods import PERIODS, periods_on_edges
+from tripmill.detours.shrinkage import shrunken_means
 from tripmill.kernels import Floats, Ints
-from tripmill.roads import Roads
-from tripmill.roads.tags import CLASSES
+from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
 from tripmill.settings.costs import CostSettings
 
-MIN_CONFIDENCE = 0.4  # of a matched route; below it the edges may not be the ones driven
-PARKED_S = 240.0  # a passage that loses more than this was parked, not held by a light
-CAP_TIMES, CAP_PLUS_S = 3.0, 30.0  # no passage counts as slower than this, or as quicker than a third of its time
-PERIOD_PRIOR = 3.0  # an edge's periods differ less than edges do, so it takes this many times the samples to show
-_TICKS_PER_S = 1024  # sums of whole ticks are exact, in any order
+MOST_TRAVERSALS = 5_000_000
+"""Costs are learned from the newest this many traversals, which take about 1 GB meanwhile."""
 
+# What `costs.robust` does. The values are judgements; `evaluation.py` measures the error that they give.
+_CAP_FACTOR = 3.0  # a traversal counts as at least the expected time over this, and at most the time times this
+_CAP_EXTRA_S = 30.0  # the upper cap is raised by this, so that a short edge keeps most of a wait at a light
+_PARKED_EXTRA_S = 240.0  # a vehicle that takes this much more than _CAP_FACTOR allows was parked, and is left out
+_ROBUST_ROUNDS = 2  # the first round caps by the nominal times, and the second by what the first has learned
 
-class Matches(Protocol):
-    """What `tripmill.match` returns, or the tables of the same names."""
-
-    @property
-    def routes(self) -> pd.DataFrame: ...
-    @property
-    def traversals(self) -> pd.DataFrame: ...
+_NEEDED_COLUMNS = {"routes": ["confidence"], "traversals": ["edge_id", "entered_at", "left_at", "partial"]}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RoadCosts:
     """A frozen model of travel times. Each matrix has a row for each of `periods`.
 
-    The edges `edge_id` take `time_s`, learned from `samples`. Any other takes its nominal time times the `slowness`
-    of its road class.
+    `time_s` and `samples` have a column for each of the edges `edge_id`, which are those that were driven. Any other
+    edge takes its nominal time multiplied by `slowness`, which has a column for each road class.
     """
 
     alpha: float
@@ -61,115 +57,128 @@ class RoadCosts:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "RoadCosts":
         """The model that `to_json` gave."""
-        kinds = {"slowness": np.float64, "edge_id": np.int64, "time_s": np.float64, "samples": np.int64}
-        arrays: dict[str, Any] = {name: np.array(content[name], kind) for name, kind in kinds.items()}
-        return cls(**content | arrays)
+        return cls(
+            alpha=content["alpha"],
+            periods=content["periods"],
+            slowness=np.array(content["slowness"], np.float64),
+            edge_id=np.array(content["edge_id"], np.int64),
+            time_s=np.array(content["time_s"], np.float64),
+            samples=np.array(content["samples"], np.int64),
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The model as plain lists and numbers."""
-        return {name: np.asarray(getattr(self, name)).tolist() for name in self.__dataclass_fields__}
+        return {field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)}
 
     @cached_property
     def version(self) -> str:
         """A digest of the content."""
         digest = blake2b(json.dumps([self.alpha, self.periods]).encode(), digest_size=8)
-        for part in (self.slowness, self.edge_id, self.time_s, self.samples):
-            digest.update(part.tobytes())
+        for array in (self.slowness, self.edge_id, self.time_s, self.samples):
+            digest.update(array.tobytes())
         return digest.hexdigest()
 
     def cost(self, metres: np.ndarray, time_s: np.ndarray) -> np.ndarray:
-        """The paper's cost of a piece of driving."""
+        """The paper's cost of driving so many metres in so many seconds."""
         return np.asarray(self.alpha * metres + (1 - self.alpha) * time_s)
 
     def times_s(self, roads: Roads) -> NDArray[np.float32]:
-        """The time over each edge of a map in each period. Single precision halves what a large map takes."""
+        """The time over each edge of a map in each period. Single precision halves the memory for a large map."""
         time_s = self.slowness.astype(np.float32).take(roads.road_class, axis=1)
         time_s *= roads.length_m / roads.speed_mps
         edge = roads.rows_of(self.edge_id)
-        time_s[:, edge[edge >= 0]] = self.time_s[:, edge >= 0]
+        is_on_map = edge >= 0
+        time_s[:, edge[is_on_map]] = self.time_s[:, is_on_map]
         return time_s
 
     def frame(self, roads: Roads) -> pd.DataFrame:
-        """A frame like the table `road_costs`."""
-        edge, count = roads.rows_of(self.edge_id), len(self.periods)
-        metres, time_s = np.repeat(roads.length_m[edge], count), self.time_s.T.ravel()
-        columns = {
-            "edge_id": np.repeat(self.edge_id, count),
-            "period": pd.array(self.periods, "str").take(np.tile(np.arange(count), len(edge))),
-            "travel_time_s": time_s,
-            "speed_mps": metres / time_s,
-            "cost": self.cost(metres, time_s),
-            "samples": self.samples.T.ravel(),
-            "edge_samples": np.repeat(self.samples.sum(axis=0), count),
-        }
-        return pd.DataFrame(columns)[np.repeat(edge >= 0, count)]
+        """A frame like the table `road_costs`, with a row for each driven edge of the map in each period."""
+        period_count = len(self.periods)
+        edge = np.repeat(roads.rows_of(self.edge_id), period_count)
+        period = np.tile(np.arange(period_count), len(self.edge_id))
+        length_m = roads.length_m[edge]
+        time_s = self.time_s.T.ravel()
+        rows = pd.DataFrame(
+            {
+                "edge_id": np.repeat(self.edge_id, period_count),
+                "period": pd.array(self.periods, "str").take(period),
+                "travel_time_s": time_s,
+                "speed_mps": length_m / time_s,
+                "cost": self.cost(length_m, time_s),
+                "samples": self.samples.T.ravel(),
+                "edge_samples": np.repeat(self.samples.sum(axis=0), period_count),
+            }
+        )
+        return rows[edge >= 0]
 
 
-def learn_costs(matched: Matches, roads: Roads, settings: Settings | None = None) -> RoadCosts:
-    """Learn road costs from what `tripmill.match` made of some trips."""
+def learn_costs(matched: MatchedFrames, roads: Roads, settings: Settings | None = None) -> RoadCosts:
+    """Learn road costs from the result of `tripmill.match`. As in a run, only the newest 5 million traversals count."""
+    check_matched(matched, _NEEDED_COLUMNS)
+    roads = checked_roads(roads)
+    settings = checked_settings(settings)
+
+    traversals = _newest(matched.traversals)
     trips = matched.routes.groupby(["subject", "trip_id"], as_index=False).confidence.min()
-    confidence = np.append(trips.confidence, 0)[trip_rows(trips, matched.traversals)]
-    return fit_costs(matched.traversals.assign(confidence=confidence), roads, (settings or Settings()).costs)
+    trip = trip_rows(trips, traversals)
+    has_route = trip >= 0
+    confidence = np.zeros(len(traversals))
+    confidence[has_route] = trips.confidence.to_numpy()[trip[has_route]]
+    return fit_costs(traversals.assign(confidence=confidence), roads, settings.costs)
+
+
+def _newest(traversals: pd.DataFrame) -> pd.DataFrame:
+    """The newest MOST_TRAVERSALS, and any others that were entered at the same time as the oldest of those."""
+    surplus = len(traversals) - MOST_TRAVERSALS
+    if surplus <= 0:
+        return traversals
+    entered_s = seconds(traversals.entered_at)
+    oldest_kept_s = np.partition(entered_s, surplus)[surplus]
+    return traversals[entered_s >= oldest_kept_s]
 
 
 def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) -> RoadCosts:
     """Road costs from `edge_id, entered_at, left_at, partial` and the `confidence` of the trip, in any order."""
-    usable = ~traversals.partial & (traversals.confidence >= MIN_CONFIDENCE * settings.robust)
-    passages = traversals.loc[usable, ["edge_id", "entered_at", "left_at"]]
-    edge, entered_s = edge_rows(roads, passages), seconds(passages.entered_at)
-    periods, period = ["all"], np.zeros(len(edge), np.int64)
+    least_confidence = MIN_CONFIDENCE if settings.robust else 0.0
+    is_usable = ~traversals.partial & (traversals.confidence >= least_confidence)
+    usable = traversals.loc[is_usable, ["edge_id", "entered_at", "left_at"]]
+    edge = edge_rows(roads, usable.edge_id)
+    entered_s = seconds(usable.entered_at)
+    taken_s = seconds(usable.left_at) - entered_s
     if settings.by_period:
-        periods, period = PERIODS, periods_on(roads, edge, entered_s)
-    column, seen = pd.factorize(edge, sort=True)
-    cell, taken_s = period * len(seen) + column, seconds(passages.left_at) - entered_s
-    nominal_s = np.tile(roads.length_m[seen] / roads.speed_mps[seen], (len(periods), 1))
+        period_names = PERIODS
+        period = periods_on_edges(roads, edge, entered_s)
+    else:
+        period_names = ["all"]
+        period = np.zeros(len(edge), np.int64)
 
-    def fitted(cell: Ints, taken_s: Floats) -> tuple[Floats, Floats, Ints]:
-        samples = np.bincount(cell, minlength=nominal_s.size).reshape(nominal_s.shape)
-        total_s = np.bincount(cell, np.rint(taken_s * _TICKS_PER_S), nominal_s.size).reshape(nominal_s.shape)
-        prior = settings.prior_samples
-        return *_layers(total_s / _TICKS_PER_S, samples, nominal_s, roads.road_class[seen], prior), samples
+    # Each matrix has a row for each period, and a column for each edge that was driven.
+    column, driven_edges = pd.factorize(edge, sort=True)
+    cell = period * len(driven_edges) + column
+    nominal_s = np.tile(roads.length_m[driven_edges] / roads.speed_mps[driven_edges], (len(period_names), 1))
+    road_class = roads.road_class[driven_edges]
 
-    time_s = nominal_s
-    for _ in range(2 if settings.robust else 1):  # the second round caps by what the first learned
-        slowness, time_s, samples = fitted(*_tamed(cell, taken_s, time_s) if settings.robust else (cell, taken_s))
+    if settings.robust:
+        expected_s = nominal_s
+        for _ in range(_ROBUST_ROUNDS):
+            kept_cell, capped_s = _winsorised(cell, taken_s, expected_s)
+            estimates = shrunken_means(kept_cell, capped_s, nominal_s, road_class, settings.prior_samples)
+            expected_s = estimates.time_s
+    else:
+        estimates = shrunken_means(cell, taken_s, nominal_s, road_class, settings.prior_samples)
     return RoadCosts(
-        settings.alpha, periods, slowness.round(4), roads.edge_id[seen], time_s.round(2).clip(min=0.01), samples
+        alpha=settings.alpha,
+        periods=period_names,
+        slowness=estimates.slowness.round(4),
+        edge_id=roads.edge_id[driven_edges],
+        time_s=estimates.time_s.round(2).clip(min=0.01),
+        samples=estimates.samples,
     )
 
 
-def edge_rows(roads: Roads, traversals: pd.DataFrame) -> Ints:
-    """The map's row for each traversal."""
-    edge = roads.rows_of(traversals.edge_id)
-    if (edge < 0).any():
-        raise InputError("the trips were matched to another map; pass the roads that tripmill.match was given")
-    return edge
-
-
-def _tamed(cell: Ints, taken_s: Floats, expected_s: Floats) -> tuple[Ints, Floats]:
+def _winsorised(cell: Ints, taken_s: Floats, expected_s: Floats) -> tuple[Ints, Floats]:
+    """The samples without those of parked vehicles, and with each time held near its cell's expected time."""
     usual_s = expected_s.ravel()[cell]
-    moving = taken_s < CAP_TIMES * usual_s + PARKED_S
-    return cell[moving], taken_s.clip(usual_s / CAP_TIMES, CAP_TIMES * usual_s + CAP_PLUS_S)[moving]
-
-
-def _layers(total_s: Floats, samples: Ints, nominal_s: Floats, road_class: Ints, prior: float) -> tuple[Floats, Floats]:
-    """The slowness of each class, and the time of each edge. Each layer scales the times toward what was seen."""
-    time_s, slowness = nominal_s.copy(), np.ones((len(nominal_s), len(CLASSES)))
-    period, column = np.divmod(np.arange(nominal_s.size).reshape(nominal_s.shape), max(len(road_class), 1))
-
-    def scale(group: Ints, groups: int, prior: float) -> Floats:
-        count, seen_s, expected_s = (
-            np.bincount(group.ravel(), part.ravel(), groups) for part in (samples, total_s, samples * time_s)
-        )
-        ratio = np.divide(seen_s, expected_s, out=np.ones(groups), where=expected_s > 0)
-        factor: Floats = 1 + (ratio - 1) * count / np.maximum(count + prior, 1)
-        time_s[:] *= factor[group]
-        return factor
-
-    slowness *= scale(0 * period, 1, prior)
-    slowness *= scale(period, len(slowness), prior)[:, None]
-    slowness *= scale(road_class[column], len(CLASSES), prior)
-    slowness *= scale(period * len(CLASSES) + road_class, slowness.size, prior).reshape(slowness.shape)
-    scale(column, len(road_class), prior)
-    scale(period * len(road_class) + column, time_s.size, PERIOD_PRIOR * prior)
-    return slowness, time_s
+    is_moving = taken_s < _CAP_FACTOR * usual_s + _PARKED_EXTRA_S
+    capped_s = taken_s.clip(usual_s / _CAP_FACTOR, _CAP_FACTOR * usual_s + _CAP_EXTRA_S)
+    return cell[is_moving], capped_s[is_moving]

@@ -1,52 +1,71 @@
-"""How good the costs and the cases are: against held-out vehicles, and against verdicts."""
+"""How good the costs are on held-out vehicles, and how well the cases agree with verdicts."""
 
 import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
-from tripmill.detours.costs import MIN_CONFIDENCE, edge_rows, fit_costs
-from tripmill.detours.periods import periods_on
+from tripmill.detours.costs import RoadCosts, fit_costs
+from tripmill.detours.matches import MIN_CONFIDENCE, edge_rows
+from tripmill.detours.periods import periods_on_edges
+from tripmill.kernels import Floats
 from tripmill.roads import Roads
 from tripmill.settings.costs import CostSettings
 
-HELD_OUT_EVERY = 5  # vehicles
-SHORTEST_S = 120.0  # the time of a shorter route is mostly chance
+_HELD_OUT_EVERY = 5  # vehicles, which gives the customary split of 80 to 20
+_SHORTEST_ROUTE_S = 120.0  # one red light can double the time of a shorter route
 
 
 def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) -> dict[str, float]:
     """The mean absolute error of route times on a fifth of the vehicles, with costs learned from the others.
 
-    Beside it stand the map's road-class speeds, and those speeds after learning how slow each class really is.
-    `traversals` has that table's columns and the trip's `confidence`. Nothing comes of fewer than two vehicles.
+    Two baselines stand beside it: the map's nominal speeds, and those speeds scaled by road class and period.
+    `traversals` has the columns of that table, and the trip's `confidence`. One vehicle alone gives no figures.
     """
     vehicle, vehicles = pd.factorize(traversals.subject, sort=True)
-    held_out = vehicle % HELD_OUT_EVERY == 0
-    test = traversals[held_out & (traversals.confidence >= MIN_CONFIDENCE)]
+    is_held_out = vehicle % _HELD_OUT_EVERY == 0
+    test = traversals[is_held_out & (traversals.confidence >= MIN_CONFIDENCE)]
     route = test.groupby(["subject", "trip_id", "piece"]).ngroup().to_numpy()
     taken_s = np.bincount(route, seconds(test.left_at) - seconds(test.entered_at))
-    timed = taken_s >= SHORTEST_S
-    if len(vehicles) < 2 or not timed.any():
+    is_long_enough = taken_s >= _SHORTEST_ROUTE_S
+    if len(vehicles) < 2 or not is_long_enough.any():
         return {}
-    costs, edge, metres = fit_costs(traversals[~held_out], roads, settings), edge_rows(roads, test), test.length_m
-    period, nominal_s = (
-        periods_on(roads, edge, seconds(test.entered_at)) * settings.by_period,
-        metres / roads.speed_mps[edge],
-    )
-    predictions_s = {
-        "learned": costs.times_s(roads)[period, edge] * metres / roads.length_m[edge],
+
+    costs = fit_costs(traversals[~is_held_out], roads, settings)
+    figures = {}
+    for name, predicted_s in _predicted_times_s(test, roads, costs).items():
+        error_s = np.abs(np.bincount(route, predicted_s) - taken_s)
+        figures[f"{name}_error_s"] = round(float(error_s[is_long_enough].mean()), 2)
+    figures["error_cut"] = 1 - figures["learned_error_s"] / max(figures["road_class_error_s"], 0.01)
+    figures["routes"] = float(is_long_enough.sum())
+    return figures
+
+
+def _predicted_times_s(traversals: pd.DataFrame, roads: Roads, costs: RoadCosts) -> dict[str, Floats]:
+    """The time of each traversal by the learned costs, and by each baseline."""
+    edge = edge_rows(roads, traversals.edge_id)
+    length_m = traversals.length_m.to_numpy()
+    period = np.zeros(len(edge), np.int64)
+    if len(costs.periods) > 1:
+        period = periods_on_edges(roads, edge, seconds(traversals.entered_at))
+    nominal_s = length_m / roads.speed_mps[edge]
+    return {
+        "learned": costs.times_s(roads)[period, edge] * length_m / roads.length_m[edge],
         "road_class": nominal_s,
         "fitted_road_class": nominal_s * costs.slowness[period, roads.road_class[edge]],
     }
-    figures = {
-        f"{name}_error_s": round(float(np.abs(np.bincount(route, time_s) - taken_s)[timed].mean()), 2)
-        for name, time_s in predictions_s.items()
-    }
-    cut = 1 - figures["learned_error_s"] / max(figures["road_class_error_s"], 0.01)
-    return figures | {"error_cut": cut, "routes": float(timed.sum())}
 
 
 def agreement(flagged: pd.Series, true: pd.Series) -> dict[str, float]:
-    """Precision, recall and F1 of the cases, given which trips truly were detours. Each is NaN if it has no base."""
-    hits, claimed, wanted = int((flagged & true).sum()), int(flagged.sum()), int(true.sum())
-    shares = {"precision": (hits, claimed), "recall": (hits, wanted), "f1": (2 * hits, claimed + wanted)}
-    return {name: part / whole if whole else np.nan for name, (part, whole) in shares.items()}
+    """The precision, recall and F1 of the cases, given which trips truly were detours. A share of nothing is NaN."""
+    hits = int((flagged & true).sum())
+    flagged_count = int(flagged.sum())
+    true_count = int(true.sum())
+    return {
+        "precision": _share(hits, flagged_count),
+        "recall": _share(hits, true_count),
+        "f1": _share(2 * hits, flagged_count + true_count),
+    }
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else np.nan

@@ -5,21 +5,34 @@ import numpy as np
 from tripmill.clock import local_seconds
 from tripmill.kernels import Floats, Ints
 from tripmill.roads import Roads
+from tripmill.roads.edges import street_of
 
 PERIODS = ["night", "morning_peak", "midday", "evening_peak", "evening", "weekend"]
-_WEEKDAY = np.repeat([0, 1, 2, 3, 4, 0], [7, 3, 6, 3, 3, 2])  # the period of each hour
-_BY_HOUR = np.concatenate([np.tile(_WEEKDAY, 5), np.tile(np.where(_WEEKDAY, 5, 0), 2)])
-_MONDAY_TO_1970_H = 72
+
+# The local hours from which and up to which each period runs. Any other hour is `night`.
+_WEEKDAY_HOURS = {"morning_peak": (7, 10), "midday": (10, 16), "evening_peak": (16, 19), "evening": (19, 22)}
+_WEEKEND_HOURS = {"weekend": (7, 22)}
+_HOUR_OF_WEEK_AT_EPOCH = 3 * 24  # weeks begin on Monday, and 1970 began on a Thursday
+
+
+def _period_by_hour_of_week() -> Ints:
+    period = np.full((7, 24), PERIODS.index("night"))
+    for day in range(7):
+        hours = _WEEKDAY_HOURS if day < 5 else _WEEKEND_HOURS
+        for name, (first_hour, past_hour) in hours.items():
+            period[day, first_hour:past_hour] = PERIODS.index(name)
+    return period.ravel()
 
 
 def periods_at(time_s: Floats, lat: Floats, lon: Floats) -> Ints:
-    """The place in `PERIODS` of each time, by the clock at its position."""
-    hour = (local_seconds(time_s, lat, lon) // 3600).astype(np.int64)
-    periods: Ints = _BY_HOUR[(hour + _MONDAY_TO_1970_H) % len(_BY_HOUR)]
-    return periods
+    """The index in `PERIODS` of each time, by the local clock at its position."""
+    local_hour = (local_seconds(time_s, lat, lon) // 3600).astype(np.int64)
+    hour_of_week = (local_hour + _HOUR_OF_WEEK_AT_EPOCH) % (7 * 24)
+    return np.asarray(_period_by_hour_of_week()[hour_of_week])
 
 
-def periods_on(roads: Roads, edge: Ints, time_s: Floats) -> Ints:
-    """The same for times on edges."""
-    points, start = roads.shapes.points, roads.shapes.bounds[edge >> 1]
-    return periods_at(time_s, points["lat"][start], points["lon"][start])
+def periods_on_edges(roads: Roads, edge: Ints, time_s: Floats) -> Ints:
+    """The index in `PERIODS` of each time, by the local clock on its edge."""
+    points = roads.shapes.points
+    first_point = roads.shapes.bounds[street_of(edge)]
+    return periods_at(time_s, points["lat"][first_point], points["lon"][first_point])

@@ -1,21 +1,29 @@
-"""PC-ATD's rule as printed (Su et al.): a trip that costs over gamma times the least cost is anomalous."""
+"""PC-ATD's rule, as printed (Su et al.): a trip is anomalous if it costs over gamma times the least possible cost.
+
+The paper stores the least costs between all pairs of junctions. Here each trip's is searched for when it is needed.
+"""
 
 import numpy as np
 import pandas as pd
 
-from tripmill.detours.cases import Comparison, describe
-from tripmill.detours.paths import ends
-from tripmill.detours.referee import Measured, Referee
+from tripmill.detours.cases import describe_routes
+from tripmill.detours.comparison import RouteComparison
+from tripmill.detours.route_scorer import MeasuredPaths, RouteScorer
 from tripmill.kernels import Floats
 
 
-def as_published(
-    driven: Measured, taken_s: Floats, referee: Referee, gamma: float, threads: int | None
+def judge_as_published(
+    driven: MeasuredPaths, taken_s: Floats, scorer: RouteScorer, gamma: float, threads: int | None
 ) -> pd.DataFrame:
-    """A verdict on each matched route, by its own metres and seconds. The least cost is searched for, not stored."""
-    own_cost = referee.costs.cost(driven.metres, taken_s)
-    best = referee.best(driven.period, *ends(driven.paths), np.maximum(own_cost, driven.cost), threads)
-    score = np.where(np.isfinite(best.cost), own_cost / best.cost.clip(min=1), np.nan)
-    reason = np.select([score > gamma, score <= gamma], ["detour", "direct"], "off_map")
-    shortest_m = referee.shortest_m(*ends(driven.paths), driven.metres, threads)
-    return describe(Comparison(driven, best, shortest_m), score, reason, referee.roads)
+    """Judge each matched route by its own metres, and by the seconds that its trip really took."""
+    origins = driven.paths.origins()
+    goals = driven.paths.destinations()
+    actual_cost = scorer.costs.cost(driven.length_m, taken_s)
+    best = scorer.best_routes(driven.period, origins, goals, np.maximum(actual_cost, driven.cost), threads)
+
+    has_best = np.isfinite(best.cost)
+    score = np.where(has_best, actual_cost / best.cost.clip(min=1), np.nan)
+    reason = np.select([score > gamma, score <= gamma], ["detour", "direct"], default="off_map")
+
+    shortest_m = scorer.shortest_m(origins, goals, driven.length_m, threads)
+    return describe_routes(RouteComparison(driven, best, shortest_m), score, reason, scorer.roads)

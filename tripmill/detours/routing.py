@@ -1,148 +1,200 @@
-"""The cheapest route between two spots, by A* with landmarks (Goldberg and Harrelson's ALT).
+"""The cheapest route between two positions, by A* with landmarks (Goldberg and Harrelson's ALT).
 
-A route from here to a goal costs at least the difference between their costs from any landmark, or to it.
-That bound steers Dijkstra's search, and changes nothing but its speed.
+By the triangle inequality, a route costs at least the difference between its two ends' costs from any landmark, or to
+any landmark. That lower bound steers Dijkstra's search toward the goal, and changes nothing but its speed.
 """
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.detours.paths import Spots
-from tripmill.kernels import Floats, Ints, in_threads, inner, kernel, lean, shares
+from tripmill.kernels import Flags, Floats, Ints, in_threads, inner, kernel, lean, shares
+from tripmill.ragged import bounds_of
 from tripmill.roads import Roads
-from tripmill.roads.search import NONE, Search, TurnCosts, new_search, reach, relax, restart, settle
-from tripmill.roads.shapes import Stretches
+from tripmill.roads.edges import NONE, opposite
+from tripmill.roads.paths import EdgePaths, EdgePositions
+from tripmill.roads.search import EdgeSearch, TurnCosts, new_search, offer, relax, restart, settle_next, settled_costs
 from tripmill.roads.turns import Turns
 
-LANDMARKS = (2, 16)  # the fewest and the most
-LANDMARK_EDGES = 2_000_000  # each landmark takes two searches of the whole map, so a large map gets fewer
-_TICKS = 64  # to a unit of cost
+# Each landmark takes two searches of the whole map, so a large map gets fewer.
+_FEWEST_LANDMARKS = 2
+_MOST_LANDMARKS = 16  # as in the ALT paper
+_LANDMARKS_TIMES_EDGES = 2_000_000
+_TICKS_PER_COST = 64  # costs to landmarks are whole ticks, which the processor compares many at a time
+
+LandmarkTicks = NDArray[np.int32]
 
 
-class Router(NamedTuple):
-    """`edge_cost` has a row for each period. In a period, `landmarks` bound costs when multiplied by its `scale`."""
+class LandmarkRouter(NamedTuple):
+    """A map with costs for its edges and turns. An infinite cost closes an edge or a turn."""
 
     turns: Turns
     length_m: Floats
     edge_cost: NDArray[np.float32]
+    """A row for each period, and a column for each edge."""
     turn_cost: TurnCosts
-    landmarks: NDArray[np.int32]
-    scale: Floats
+    landmark_ticks: LandmarkTicks
+    """A row for the start of each edge: the cost from each landmark, and then minus the cost to each landmark."""
+    cost_per_tick: Floats
+    """What a tick is worth in each period."""
 
 
-def new_router(roads: Roads, edge_cost: np.ndarray, turn_cost: np.ndarray, hub: int) -> Router:
-    """A router whose landmarks lie around the edge `hub`. They also serve for any costs that are no lower."""
+class _RouteQueries(NamedTuple):
+    """Routes to find, each from the end of the edge `origin` to the start of the edge `goal`."""
+
+    period: Ints
+    origin: Ints
+    goal: Ints
+    is_straight_ahead: Flags
+    """Whether the goal lies ahead on the origin's own edge, so that no search is needed."""
+    limit: Floats
+
+
+def new_landmark_router(roads: Roads, edge_cost: np.ndarray, turn_cost: np.ndarray, hub: int) -> LandmarkRouter:
+    """A router whose landmarks lie far out from the edge `hub`. They stay valid if any of its costs are raised.
+
+    One set of landmarks serves all periods. It is measured on each edge's least cost relative to its period's mean.
+    """
     edge_cost = edge_cost.astype(np.float32, copy=False)
-    scale = edge_cost.mean(axis=1, dtype=np.float64)
-    least = reduce(np.minimum, map(np.divide, edge_cost, scale)) * scale.mean()
-    bounds = _landmarks(roads.turns, least, hub, int(np.clip(LANDMARK_EDGES // len(least), *LANDMARKS)))
-    scale = scale / scale.mean() / _TICKS
-    return Router(roads.turns, np.array(roads.length_m), edge_cost, turn_cost.astype(np.float32), bounds, scale)
+    edge_count = edge_cost.shape[1]
+    period_mean = edge_cost.mean(axis=1, dtype=np.float64)
+    least_relative_cost = np.full(edge_count, np.inf)
+    for cost, mean in zip(edge_cost, period_mean, strict=True):
+        least_relative_cost = np.minimum(least_relative_cost, cost / mean)
+    landmark_count = int(np.clip(_LANDMARKS_TIMES_EDGES // edge_count, _FEWEST_LANDMARKS, _MOST_LANDMARKS))
+    return LandmarkRouter(
+        turns=roads.turns,
+        length_m=np.array(roads.length_m),
+        edge_cost=edge_cost,
+        turn_cost=turn_cost.astype(np.float32),
+        landmark_ticks=_place_landmarks(roads.turns, least_relative_cost * period_mean.mean(), hub, landmark_count),
+        cost_per_tick=period_mean / period_mean.mean() / _TICKS_PER_COST,
+    )
 
 
-def _landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> NDArray[np.int32]:
-    """Each landmark is the junction farthest, both ways, from those before it. Opposite costs search backwards."""
-    search, free = new_search(turns), np.zeros(len(turns.onto), np.float32)
-    opposite = np.arange(len(cost)) ^ 1
+def _place_landmarks(turns: Turns, cost: Floats, hub: int, count: int) -> LandmarkTicks:
+    """The first landmark is the junction farthest from the hub. Each other is the farthest from those before it."""
+    search = new_search(turns)
+    free_turns = np.zeros(len(turns.onto), np.float32)
+    reverse_cost = cost[opposite(np.arange(len(cost)))]  # a search with these finds the costs toward its source
 
-    def spread(source: int, cost: Floats) -> Floats:
-        _flood(search, turns, free, cost, source)
-        return np.where(search.labels["settled_in"] == search.state["number"], search.labels["cost"], 0)
+    def costs_around(source: int, edge_cost: Floats) -> NDArray[np.float32]:
+        _search_whole_map(search, turns, free_turns, edge_cost, source)
+        return settled_costs(search)
 
-    bounds, nearest = np.empty((len(cost), 2 * count), np.int32), spread(hub, cost)
-    for column in range(count):
-        landmark = int(nearest.argmax())
-        away, back = spread(landmark, cost), spread(landmark, cost[opposite])
-        bounds[:, column], bounds[:, count + column] = away * _TICKS, back * -_TICKS
-        nearest = np.minimum(nearest if column else np.inf, np.minimum(away, back))
-    return bounds
+    ticks = np.empty((len(cost), 2 * count), np.int32)
+    landmark = int(costs_around(hub, cost).argmax())
+    to_nearest_landmark = np.full(len(cost), np.inf, np.float32)
+    for number in range(count):
+        from_landmark = costs_around(landmark, cost)
+        to_landmark = costs_around(landmark, reverse_cost)
+        ticks[:, number] = from_landmark * _TICKS_PER_COST
+        ticks[:, count + number] = to_landmark * -_TICKS_PER_COST
+        to_nearest_landmark = np.minimum(to_nearest_landmark, np.minimum(from_landmark, to_landmark))
+        landmark = int(to_nearest_landmark.argmax())
+    return ticks
 
 
 @lean
-def _flood(search: Search, turns: Turns, turn_cost: TurnCosts, cost: Floats, source: int) -> None:
+def _search_whole_map(search: EdgeSearch, turns: Turns, turn_cost: TurnCosts, edge_cost: Floats, source: int) -> None:
+    """Settle every edge that can be reached from the end of the edge `source`."""
     restart(search)
     relax(search, turns, turn_cost, source, 0.0)
-    edge = settle(search, np.inf)
+    edge = settle_next(search, np.inf)
     while edge != NONE:
-        relax(search, turns, turn_cost, edge, search.labels[edge].cost + cost[edge])
-        edge = settle(search, np.inf)
+        relax(search, turns, turn_cost, edge, search.labels[edge].cost + edge_cost[edge])
+        edge = settle_next(search, np.inf)
 
 
-def best_routes(
-    router: Router, period: Ints, origins: Spots, goals: Spots, limit: Floats, threads: int | None
-) -> Stretches:
-    """The cheapest route from each origin to its goal. It is empty if there is none within the limit."""
-    stays = (origins.edge == goals.edge) & (origins.offset_m <= goals.offset_m)
+@inner
+def lower_bound(router: LandmarkRouter, period: int, edge: int, goal_ticks: LandmarkTicks) -> float:
+    """The least that a route can cost from the start of an edge to a goal, given the goal's `landmark_ticks`."""
+    ticks = np.int32(0)
+    for column in range(len(goal_ticks)):
+        ticks = max(ticks, np.int32(goal_ticks[column] - router.landmark_ticks[edge, column]))
+    return float(ticks * router.cost_per_tick[period])
 
-    def find(share: tuple[int, int]) -> tuple[Ints, Ints]:
-        queries = (np.array(column[slice(*share)]) for column in (period, origins.edge, goals.edge, stays, limit))
-        return _routes(router, new_search(router.turns), *queries)
 
-    found = in_threads(find, shares(np.arange(len(period) + 1), threads), threads)
-    sizes, edge = (np.concatenate(part) for part in zip(*found, strict=True))
-    bounds, some = np.concatenate([[0], np.cumsum(sizes)]), sizes > 0
-    from_m, to_m = np.zeros(len(edge)), router.length_m[edge]
-    from_m[bounds[:-1][some]], to_m[bounds[1:][some] - 1] = origins.offset_m[some], goals.offset_m[some]
-    return Stretches(bounds, edge, from_m, to_m)
+def cheapest_paths(
+    router: LandmarkRouter,
+    period: Ints,
+    origins: EdgePositions,
+    goals: EdgePositions,
+    limit: Floats,
+    threads: int | None,
+) -> EdgePaths:
+    """The cheapest path from each origin to its goal. It is empty if the edges in between cost more than the limit."""
+    is_straight_ahead = (origins.edge == goals.edge) & (origins.offset_m <= goals.offset_m)
+    queries = _RouteQueries(period, origins.edge, goals.edge, is_straight_ahead, limit)
+
+    def find_share(share: tuple[int, int]) -> tuple[Ints, Ints]:
+        first, past = share
+        some_queries = _RouteQueries._make(np.array(column[first:past]) for column in queries)
+        return _find_paths(router, new_search(router.turns), some_queries)
+
+    found = in_threads(find_share, shares(np.arange(len(period) + 1), threads), threads)
+    sizes = np.concatenate([share_sizes for share_sizes, _ in found])
+    edge = np.concatenate([share_edges for _, share_edges in found])
+
+    bounds = bounds_of(sizes)
+    is_found = sizes > 0
+    from_m = np.zeros(len(edge))
+    from_m[bounds[:-1][is_found]] = origins.offset_m[is_found]
+    to_m = router.length_m[edge]
+    to_m[bounds[1:][is_found] - 1] = goals.offset_m[is_found]
+    return EdgePaths(bounds, edge, from_m, to_m)
 
 
 @kernel
-def _routes(
-    router: Router, search: Search, period: Ints, origin: Ints, goal: Ints, stays: np.ndarray, limit: Floats
-) -> tuple[Ints, Ints]:
-    """The number of edges in each route, and the edges of all."""
-    sizes, edges = np.zeros(len(period), np.int64), [0][:0]
-    for query in range(len(period)):
+def _find_paths(router: LandmarkRouter, search: EdgeSearch, queries: _RouteQueries) -> tuple[Ints, Ints]:
+    """The number of edges in each path, and the edges of all paths, end to end."""
+    sizes = np.zeros(len(queries.period), np.int64)
+    edges = [NONE for _ in range(0)]  # an empty list whose type Numba can tell
+    for query in range(len(sizes)):
+        origin = queries.origin[query]
+        goal = queries.goal[query]
         first = len(edges)
-        if not stays[query]:
-            if not _seek(router, search, period[query], origin[query], goal[query], limit[query]):
+        if not queries.is_straight_ahead[query]:
+            if not _search_to_goal(router, search, queries.period[query], origin, goal, queries.limit[query]):
                 continue
-            edge = goal[query]
+            edge = goal
             while edge != NONE:
                 edges.append(edge)
-                edge = search.labels[edge].before
-        edges.append(origin[query])
+                edge = search.labels[edge].previous
+        edges.append(origin)
         sizes[query] = len(edges) - first
-        for k in range(sizes[query] // 2):
+        for k in range(sizes[query] // 2):  # the path was listed from its end, so reverse it
             edges[first + k], edges[-1 - k] = edges[-1 - k], edges[first + k]
     return sizes, np.array(edges)
 
 
 @inner
-def _seek(router: Router, search: Search, period: int, origin: int, goal: int, limit: float) -> bool:
-    """Search from the end of one edge to the start of another.
+def _search_to_goal(
+    router: LandmarkRouter, search: EdgeSearch, period: int, origin: int, goal: int, limit: float
+) -> bool:
+    """Search from the end of one edge to the start of another, and say whether a path was found.
 
-    A label holds the cost to the end of its edge, plus the bound from there, where its opposite starts;
-    the goal's holds the cost alone.
+    The goal's label holds the cost to its start. Any other label holds the cost to the end of its edge, plus the lower
+    bound from there. The end of an edge is the start of its opposite, which is where that bound is looked up.
     """
+    turns = router.turns
+    goal_ticks = router.landmark_ticks[goal]
     restart(search)
-    turns, aim, edge, before, spent = router.turns, router.landmarks[goal], origin, NONE, 0.0
+    edge = origin
+    previous = NONE  # the origin is not labelled, because a path may come round to it again
+    cost_so_far = 0.0
     while True:
         for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
             onto = turns.onto[turn]
-            cost = spent + router.turn_cost[turn]
+            cost_to_start = cost_so_far + router.turn_cost[turn]
             if onto == goal:
-                reach(search, onto, cost, before)
+                offer(search, onto, cost_to_start, previous)
             elif router.edge_cost[period, onto] < np.inf:
-                reach(
-                    search,
-                    onto,
-                    cost + router.edge_cost[period, onto] + at_least(router, period, onto ^ 1, aim),
-                    before,
-                )
-        edge = before = settle(search, limit)
+                cost_to_end = cost_to_start + router.edge_cost[period, onto]
+                offer(search, onto, cost_to_end + lower_bound(router, period, opposite(onto), goal_ticks), previous)
+        edge = settle_next(search, limit)
         if edge in (NONE, goal):
             return edge == goal
-        spent = search.labels[edge].cost - at_least(router, period, edge ^ 1, aim)
-
-
-@inner
-def at_least(router: Router, period: int, edge: int, goal: NDArray[np.int32]) -> float:
-    """A bound on the cost from the start of an edge to a goal, which is given as its row of `landmarks`."""
-    ticks = np.int32(0)
-    for column in range(len(goal)):
-        ticks = max(ticks, np.int32(goal[column] - router.landmarks[edge, column]))
-    return float(ticks * router.scale[period])
+        previous = edge
+        cost_so_far = search.labels[edge].cost - lower_bound(router, period, opposite(edge), goal_ticks)

@@ -1,201 +1,224 @@
-"""The reading of a track that favours the driver: the walk near its fixes that wastes least.
+"""For the review: the cheapest path that passes near a track's fixes, which is the reading that favours the driver.
 
-A matcher seeks the likeliest route, and now and then draws a loop to reach the wrong carriageway or a stray fix.
-Here any road near a fix will do, and a fix may be passed over if that saves more than a set price. A start or an end
-from which the best route is long earns a credit, so doubtful ends go the driver's way too.
+The matcher seeks the likeliest route, and now and then draws a loop to reach the wrong carriageway or a stray fix.
+Here any road near a fix will do, and a fix may be skipped if that saves more than a set price. Viterbi's algorithm
+chooses among the candidates, and those that it chooses are the path's waypoints.
+
+A candidate's cost is that of reaching the start of its edge, which is what a search over edges finds.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tripmill.detours.options import WIDTH, Layers
-from tripmill.detours.paths import Spots
-from tripmill.detours.referee import Measured, Referee
-from tripmill.detours.routing import Router, at_least
-from tripmill.kernels import Floats, Ints, in_threads, inner, lean, shares
-from tripmill.roads.search import NONE, Search, new_search, reach, restart, settle
+from tripmill.detours.candidates import CANDIDATES_PER_LAYER, ReviewLattice, candidates_of
+from tripmill.detours.comparison import RouteComparison
+from tripmill.detours.path_ends import end_credits
+from tripmill.detours.route_scorer import RouteScorer
+from tripmill.detours.routing import LandmarkRouter, LandmarkTicks, lower_bound
+from tripmill.kernels import Floats, Ints, Records, in_threads, inner, lean, shares
+from tripmill.roads.edges import NONE
+from tripmill.roads.search import EdgeSearch, new_search, offer, restart, settle_next
 
-MOST_SKIPPED = 2  # fixes in a row
-SKIP_S = 80.0  # the price of passing over a fix
-END_SKIP_S = 120.0  # over the first or the last, which also moves the best route
-BEAM_S = 100.0  # an option that costs this much more than its fix's best is dropped
-HASTE, GRACE_S = 2.0, 120.0  # nobody drives in some seconds what usually takes more than twice as many, and these
-CREDITED = 0.3  # of what an end adds to the best route; more would excuse any ride that ends beneath a flyover
+# These values are judgements. `benchmarks/detours.py` measures the accuracy that they give.
+# Prices are in seconds of driving, which each track turns into costs at its own rate.
+SKIP_S = 80.0  # the price of skipping a fix
+_MOST_SKIPPED = 2  # fixes in a row
+_BEAM_S = 100.0  # a candidate that costs this much more than its layer's best is not reached
+_MOST_SPEEDUP = 2.0  # a path may usually take this many times the seconds between its fixes, plus _EXTRA_TIME_S
+_EXTRA_TIME_S = 120.0
 
-_STATE = np.dtype([("cost", "f8"), ("credit", "f8"), ("before", "i8")])
-"""An option's cost up to the start of its edge, its credit if the walk ends there, and the option before it."""
+_STATE = np.dtype(
+    [
+        ("cost", "f8"),  # of the cheapest path to the start of the candidate's edge, less the credit of its start
+        ("end_credit", "f8"),  # for ending the path at this candidate
+        ("previous", "i8"),  # the candidate before it on that path, or NONE
+    ]
+)
 
 
-class _Job(NamedTuple):
-    """`per_second` is what a second of each track costs. `search` and `aim` are the thread's own."""
+class _WaypointJob(NamedTuple):
+    """What the kernel reads and writes. `search` and `goal_ticks` are one thread's working memory."""
 
-    layers: Layers
-    states: np.ndarray
+    lattice: ReviewLattice
+    states: Records
+    """A row for each candidate."""
     chosen: Ints
+    """The result, with a row for each layer."""
     period: Ints
-    per_second: Floats
-    router: Router
-    search: Search
-    aim: np.ndarray
+    cost_per_second: Floats
+    router: LandmarkRouter
+    search: EdgeSearch
+    goal_ticks: LandmarkTicks
 
 
-def find_waypoints(layers: Layers, matched: Measured, halfway: Spots, referee: Referee, threads: int | None) -> Ints:
-    """The option that the kindest walk takes in each layer, or NONE. A track that no walk can follow has only NONE.
+def find_waypoints(lattice: ReviewLattice, matched: RouteComparison, scorer: RouteScorer, threads: int | None) -> Ints:
+    """The candidate that is chosen in each layer, or NONE. A track that no path can follow has NONE throughout."""
+    states = np.empty(len(lattice.candidates), _STATE)
+    states["cost"] = -end_credits(lattice, matched, scorer, threads, at_start=True)
+    states["end_credit"] = end_credits(lattice, matched, scorer, threads, at_start=False)
+    states["previous"] = NONE
+    chosen = np.full(len(lattice.layers), NONE)
+    cost_per_second = matched.driven.cost / matched.driven.time_s
+    router = scorer.lenient_router
 
-    `halfway` is a spot in the middle of each track's best route.
-    """
-    per_second, chosen = matched.cost / matched.time_s, np.full(len(layers.fixes), NONE)
-    states, router = np.full(len(layers.options), NONE, _STATE), referee.driver
-    states["cost"] = -_credits(layers, matched, halfway, referee, threads, starting=True)
-    states["credit"] = _credits(layers, matched, halfway, referee, threads, starting=False)
+    def choose_for_share(share: tuple[int, int]) -> None:
+        search = new_search(router.turns)
+        goal_ticks = np.empty_like(router.landmark_ticks[0])
+        job = _WaypointJob(lattice, states, chosen, matched.driven.period, cost_per_second, router, search, goal_ticks)
+        _choose_waypoints(job, *share)
 
-    def follow(share: tuple[int, int]) -> None:
-        room = new_search(router.turns), router.landmarks[0].copy()
-        _follow(_Job(layers, states, chosen, matched.period, per_second, router, *room), *share)
-
-    in_threads(follow, shares(layers.bounds, threads), threads)
+    in_threads(choose_for_share, shares(lattice.bounds, threads), threads)
     return chosen
 
 
-def _credits(
-    layers: Layers, matched: Measured, halfway: Spots, referee: Referee, threads: int | None, *, starting: bool
-) -> Floats:
-    """What it is worth to start, or else to end, at each option; minus infinity where a walk may not.
-
-    In the outermost layer that grows with the best route from there to `halfway`, or from `halfway` to there.
-    The layer next to it pays for a skip.
-    """
-    track = np.flatnonzero(np.diff(layers.bounds) > 1)
-    first, last = layers.bounds[track], layers.bounds[track + 1] - 1
-    outer, second, other = (first, first + 1, last) if starting else (last, last - 1, first)
-    edge = layers.options["edge"].reshape(-1, WIDTH)
-    lawful, credit = (edge != NONE) & ~referee.roads.wrong_way[edge], np.full(edge.shape, -np.inf)
-
-    row, slot = lawful[outer].nonzero()
-    spots, own, cost = layers.spots(outer[row] * WIDTH + slot), track[row], np.full((len(track), WIDTH), np.inf)
-    pairs = (spots, halfway.take(own)) if starting else (halfway.take(own), spots)
-    cost[row, slot] = referee.best(matched.period[own], *pairs, matched.cost[own], threads).cost
-    least = cost.min(axis=1, keepdims=True, initial=np.finfo(float).max)
-    credit[outer] = np.where(np.isfinite(cost), CREDITED * (cost - least), -np.inf)
-
-    progress_m, spare = layers.apart_m(outer, other) - layers.apart_m(second, other), last - first > 3
-    price = (END_SKIP_S / matched.time_s[track] + progress_m / matched.metres[track]) * matched.cost[track]
-    credit[second[spare]] = -price[spare, None]
-    return np.where(lawful, credit, -np.inf).ravel()
-
-
 @lean
-def _follow(job: _Job, first: int, past: int) -> None:
-    """Viterbi's algorithm. A walk starts at a spot, so the part of its edge before that is taken off."""
-    for track in range(first, past):
-        for option in range(job.layers.bounds[track] * WIDTH, job.layers.bounds[track + 1] * WIDTH):
-            if job.states[option].cost < np.inf:
-                job.states[option].cost -= _into_edge(job, track, option)
-        for layer in range(job.layers.bounds[track] + 1, job.layers.bounds[track + 1]):
-            _advance(job, track, layer)
+def _choose_waypoints(job: _WaypointJob, first_track: int, past_track: int) -> None:
+    for track in range(first_track, past_track):
+        first_layer = job.lattice.bounds[track]
+        past_layer = job.lattice.bounds[track + 1]
+        for row in candidates_of(first_layer, past_layer):
+            may_start_here = job.states[row].cost < np.inf
+            if may_start_here:  # such a path does not drive the part of the edge before the candidate
+                job.states[row].cost -= _cost_into_edge(job, track, row)
+        for layer in range(first_layer + 1, past_layer):
+            _search_to_layer(job, track, layer)
         _trace_back(job, track)
 
 
 @inner
-def _advance(job: _Job, track: int, layer: int) -> None:
-    """Find the cheapest way to each option of a layer, by one A* search from all the options that may precede it."""
-    search, router, turns, period = job.search, job.router, job.router.turns, job.period[track]
-    _take_aim(job, layer)
-    least, limit = _set_out(job, track, layer)
-    edge = settle(search, limit)
+def _search_to_layer(job: _WaypointJob, track: int, layer: int) -> None:
+    """Find the cheapest path to each candidate of a layer, by one A* search from all candidates that may precede it.
+
+    A label holds the cost to the start of its edge, less `base_cost`, plus the lower bound from there to the layer.
+    """
+    search = job.search
+    router = job.router
+    period = job.period[track]
+    _aim_at_layer(job.lattice.candidates, router.landmark_ticks, layer, job.goal_ticks)
+    base_cost, limit = _start_search(job, track, layer)
+    edge = settle_next(search, limit)
     while edge != NONE:
-        ahead = at_least(router, period, edge, job.aim)
-        cost = search.labels[edge].cost - ahead
-        if ahead == 0:
-            limit = min(limit, _arrive(job, track, layer, edge, least + cost) - least + BEAM_S * job.per_second[track])
-        for turn in range(turns.bounds[edge], turns.bounds[edge + 1]):
-            onward = router.edge_cost[period, edge] + router.turn_cost[turn]
-            reach(search, turns.onto[turn], cost + onward + at_least(router, period, turns.onto[turn], job.aim), edge)
-        edge = settle(search, limit)
+        bound = lower_bound(router, period, edge, job.goal_ticks)
+        cost = search.labels[edge].cost - bound
+        if bound == 0:  # only then can the edge be that of a candidate
+            arrival_cost = _record_arrival(job, track, layer, edge, base_cost + cost)
+            limit = min(limit, arrival_cost - base_cost + _BEAM_S * job.cost_per_second[track])
+        for turn in range(router.turns.bounds[edge], router.turns.bounds[edge + 1]):
+            onto = router.turns.onto[turn]
+            step_cost = router.edge_cost[period, edge] + router.turn_cost[turn]
+            offer(search, onto, cost + step_cost + lower_bound(router, period, onto, job.goal_ticks), edge)
+        edge = settle_next(search, limit)
 
 
 @inner
-def _arrive(job: _Job, track: int, layer: int, edge: int, cost: float) -> float:
-    """If the edge is an option of the layer, note the way to it and give the cost of its spot."""
-    for option in range(layer * WIDTH, (layer + 1) * WIDTH):
-        if job.layers.options[option].edge == edge:
-            state = job.states[option]
+def _aim_at_layer(candidates: Records, landmark_ticks: LandmarkTicks, layer: int, goal_ticks: LandmarkTicks) -> None:
+    """Set `goal_ticks` so that the lower bound to it is a lower bound to every candidate of the layer."""
+    goal_ticks[:] = np.iinfo(np.int32).max
+    for row in candidates_of(layer, layer + 1):
+        edge = candidates[row].edge
+        if edge != NONE:
+            for column in range(len(goal_ticks)):
+                goal_ticks[column] = min(goal_ticks[column], landmark_ticks[edge, column])
+
+
+@inner
+def _start_search(job: _WaypointJob, track: int, layer: int) -> tuple[float, float]:
+    """Queue the candidates that may precede a layer.
+
+    Returns the least of their costs, from which labels are counted, and the greatest label that the time allows.
+    """
+    layers = job.lattice.layers
+    base_cost = np.inf
+    most_cost = -np.inf
+    for source in _possible_sources(job.lattice.bounds, track, layer):
+        cost = _cost_with_skips(job, track, source, layer)
+        if cost < np.inf:
+            elapsed_s = layers[layer].time_s - layers[source // CANDIDATES_PER_LAYER].time_s
+            allowed_cost = (_MOST_SPEEDUP * elapsed_s + _EXTRA_TIME_S) * job.cost_per_second[track]
+            base_cost = min(base_cost, cost)
+            most_cost = max(most_cost, cost + _cost_into_edge(job, track, source) + allowed_cost)
+
+    restart(job.search)
+    for source in _possible_sources(job.lattice.bounds, track, layer):
+        if job.states[source].cost < np.inf:
+            edge = job.lattice.candidates[source].edge
+            cost = _cost_with_skips(job, track, source, layer) - base_cost
+            offer(job.search, edge, cost + lower_bound(job.router, job.period[track], edge, job.goal_ticks), NONE)
+    return base_cost, most_cost - base_cost
+
+
+@inner
+def _record_arrival(job: _WaypointJob, track: int, layer: int, edge: int, cost: float) -> float:
+    """If a candidate of the layer lies on a settled edge, keep the path to it.
+
+    Returns the cost up to the candidate's position, or infinity if there is no such candidate.
+    """
+    for row in candidates_of(layer, layer + 1):
+        if job.lattice.candidates[row].edge == edge:
+            state = job.states[row]
             if cost < state.cost:
-                state.cost, state.before = cost, _source(job, track, edge, layer)
-            return cost + _into_edge(job, track, option)
+                state.cost = cost
+                state.previous = _source_of_path(job, track, layer, edge)
+            return cost + _cost_into_edge(job, track, row)
     return np.inf
 
 
 @inner
-def _take_aim(job: _Job, layer: int) -> None:
-    """A goal that is no farther from anywhere than any option of the layer."""
-    job.aim[:] = np.iinfo(np.int32).max
-    for option in job.layers.options[layer * WIDTH : (layer + 1) * WIDTH]:
-        if option.edge != NONE:
-            for column in range(len(job.aim)):
-                job.aim[column] = min(job.aim[column], job.router.landmarks[option.edge, column])
+def _source_of_path(job: _WaypointJob, track: int, layer: int, edge: int) -> int:
+    """The candidate from which the search came to a settled edge."""
+    first_edge = edge
+    while job.search.labels[first_edge].previous != NONE:
+        first_edge = job.search.labels[first_edge].previous
+    cheapest = NONE
+    least_cost = np.inf
+    for source in _possible_sources(job.lattice.bounds, track, layer):
+        if job.lattice.candidates[source].edge == first_edge:
+            cost = _cost_with_skips(job, track, source, layer)
+            if cost < least_cost:
+                cheapest = source
+                least_cost = cost
+    return cheapest
 
 
 @inner
-def _set_out(job: _Job, track: int, layer: int) -> tuple[float, float]:
-    """Begin the search for a layer. Its costs are counted from `least`, and time allows none beyond `limit`."""
-    least, limit, fixes = np.inf, -np.inf, job.layers.fixes
-    for source in _sources(job, track, layer):
-        cost = _leaving_cost(job, track, source, layer)
-        if cost < np.inf:
-            allowed_s = HASTE * (fixes[layer].time_s - fixes[source // WIDTH].time_s) + GRACE_S
-            least = min(least, cost)
-            limit = max(limit, cost + _into_edge(job, track, source) + allowed_s * job.per_second[track])
-    restart(job.search)
-    for source in _sources(job, track, layer):
-        if job.states[source].cost < np.inf:
-            edge, cost = job.layers.options[source].edge, _leaving_cost(job, track, source, layer) - least
-            reach(job.search, edge, cost + at_least(job.router, job.period[track], edge, job.aim), NONE)
-    return least, limit - least
+def _possible_sources(bounds: Ints, track: int, layer: int) -> range:
+    """The candidates that may come just before a layer on a path."""
+    return candidates_of(max(bounds[track], layer - 1 - _MOST_SKIPPED), layer)
 
 
 @inner
-def _sources(job: _Job, track: int, layer: int) -> range:
-    """The options that may precede a layer."""
-    return range(max(job.layers.bounds[track], layer - 1 - MOST_SKIPPED) * WIDTH, layer * WIDTH)
+def _cost_with_skips(job: _WaypointJob, track: int, row: int, layer: int) -> float:
+    """A candidate's cost, plus the price of the layers between it and a later layer."""
+    skipped = layer - 1 - row // CANDIDATES_PER_LAYER
+    return float(job.states[row].cost + skipped * SKIP_S * job.cost_per_second[track])
 
 
 @inner
-def _leaving_cost(job: _Job, track: int, option: int, layer: int) -> float:
-    """An option's cost, with the price of the fixes between it and a later layer."""
-    return float(job.states[option].cost + (layer - 1 - option // WIDTH) * SKIP_S * job.per_second[track])
+def _cost_into_edge(job: _WaypointJob, track: int, row: int) -> float:
+    """The cost from the start of a candidate's edge to its position."""
+    candidate = job.lattice.candidates[row]
+    edge_cost = job.router.edge_cost[job.period[track], candidate.edge]
+    return float(edge_cost * candidate.offset_m / job.router.length_m[candidate.edge])
 
 
 @inner
-def _into_edge(job: _Job, track: int, option: int) -> float:
-    """The cost from the start of an option's edge to its spot."""
-    spot = job.layers.options[option]
-    return float(job.router.edge_cost[job.period[track], spot.edge] * spot.offset_m / job.router.length_m[spot.edge])
-
-
-@inner
-def _source(job: _Job, track: int, edge: int, layer: int) -> int:
-    """The option from which the search came to a settled edge."""
-    while job.search.labels[edge].before != NONE:
-        edge = job.search.labels[edge].before
-    best, least = NONE, np.inf
-    for source in _sources(job, track, layer):
-        if job.layers.options[source].edge == edge and _leaving_cost(job, track, source, layer) < least:
-            best, least = source, _leaving_cost(job, track, source, layer)
-    return best
-
-
-@inner
-def _trace_back(job: _Job, track: int) -> None:
-    """Mark the options of the walk that wastes least. Noise must not make a spot lie behind the one before."""
-    option, least, options = NONE, np.inf, job.layers.options
-    for end in _sources(job, track, job.layers.bounds[track + 1]):
+def _trace_back(job: _WaypointJob, track: int) -> None:
+    """Find the end with the least cost after its credit, and put the path that leads there in `chosen`."""
+    row = NONE
+    least_cost = np.inf
+    for end in _possible_sources(job.lattice.bounds, track, job.lattice.bounds[track + 1]):
         if job.states[end].cost < np.inf:
-            waste = job.states[end].cost + _into_edge(job, track, end) - job.states[end].credit
-            option, least = (end, waste) if waste < least else (option, least)
-    while option != NONE:
-        job.chosen[option // WIDTH], before = option, job.states[option].before
-        if before != NONE and options[before].edge == options[option].edge:
-            options[before].offset_m = min(options[before].offset_m, options[option].offset_m)
-        option = before
+            cost = job.states[end].cost + _cost_into_edge(job, track, end) - job.states[end].end_credit
+            if cost < least_cost:
+                row = end
+                least_cost = cost
+
+    candidates = job.lattice.candidates
+    while row != NONE:
+        job.chosen[row // CANDIDATES_PER_LAYER] = row
+        previous = job.states[row].previous
+        if previous != NONE and candidates[previous].edge == candidates[row].edge:
+            # Noise may put a waypoint behind the one before it, which would look like a lap of the block.
+            candidates[previous].offset_m = min(candidates[previous].offset_m, candidates[row].offset_m)
+        row = previous

@@ -1,6 +1,14 @@
-"""Map matching: from the fixes of trips to routes, and to timed passages over road edges."""
+"""Map matching: from the fixes of trips to routes, and to timed traversals of road edges.
 
-from tripmill.matching.matcher import match
+| step | files |
+|---|---|
+| Choose the trips or legs, and share them among threads | `matcher`, `selection`, `workers`, `job` |
+| Find road distances | `costing`, `graph`, `search`, `tables` |
+| Choose a position on the roads for each fix | `likelihood` (the default) or `published` (the paper's), on `lattice` |
+| Join those positions into routes | `assembly`, `timing`, `borders`, `confidence`, `result` |
+"""
+
+from tripmill.matching.matcher import match, match_by_mode
 from tripmill.matching.result import Matched
 
-__all__ = ["Matched", "match"]
+__all__ = ["Matched", "match", "match_by_mode"]

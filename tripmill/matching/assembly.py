@@ -1,113 +1,163 @@
-"""From matched fixes to routes, split by edge (Su et al., PC-ATD, sections 3.2 and 3.3).
+"""From matched fixes to routes that are split by edge (Su et al., PC-ATD, sections 3.2 and 3.3).
 
-The path between two fixes is read back from the tables, and a point is inserted at each junction passed. Only those
-points and reversals of direction are kept, and they split the route into passages.
+The path between two fixes is read back from the distance tables, and a point is inserted at each junction passed.
+Only those points and reversals of direction are kept. They split the route into traversals.
 """
-
-from typing import Any
 
 import numpy as np
 
-from tripmill.kernels import inner, kernel
-from tripmill.matching.confidence import confidence
-from tripmill.matching.intrinsics import widened
-from tripmill.matching.lattice import BEGINS, INTERPOLATED, MATCHED, OUTLIER, SAME_EDGE, Job
-from tripmill.matching.tables import list_path
-from tripmill.matching.timing import extend_ends, place_between, time_passages
+from tripmill.kernels import Record, Records, as_int64, inner, kernel
+from tripmill.matching.confidence import route_confidence
+from tripmill.matching.job import INTERPOLATED, MATCHED, OUTLIER, ROUTE_START, SAME_EDGE, MatchJob
+from tripmill.matching.tables import TableRouter, list_path
+from tripmill.matching.timing import interpolate_fixes, time_traversals
+from tripmill.roads.edges import opposite
 
-PASSAGE = np.dtype(
+TRAVERSAL = np.dtype(
     [
         ("edge", "i8"),
         ("from_m", "f8"),
         ("to_m", "f8"),
-        ("driven_m", "f8"),  # along its route, where it begins
+        ("driven_m", "f8"),  # from the start of its route to its own start
         ("entered_s", "f8"),
         ("left_s", "f8"),
         ("partial", "?"),
     ],
     align=True,
 )
-ROUTE = np.dtype([("track", "i8"), ("passages", "i8"), ("confidence", "f8")])
-_LEAST_M = 1e-3  # anything shorter is rounding
+ROUTE = np.dtype(
+    [
+        ("track", "i8"),
+        ("first_fix", "i8"),
+        ("last_fix", "i8"),
+        ("first_traversal", "i8"),
+        ("traversal_count", "i8"),
+        ("confidence", "f8"),
+    ]
+)
+_SHORTEST_M = 1e-3  # a shorter traversal is only an effect of rounding
+
+
+class TooManyTraversalsError(Exception):
+    """The array that was given for the traversals is too short. A call with a longer one starts afresh."""
 
 
 @kernel
-def assemble(job: Job, first_track: int, past_track: int, routes: np.ndarray, passages: np.ndarray) -> tuple[int, int]:
-    """Write the routes of these tracks and their passages, and count both. Raises IndexError for want of room."""
-    route_count = count = 0
+def assemble(job: MatchJob, first_track: int, past_track: int, routes: Records, traversals: Records) -> tuple[int, int]:
+    """Write the routes of these tracks and their traversals. Returns the number of each."""
+    route_count = 0
+    traversal_count = 0
     for track in range(first_track, past_track):
-        first, past = job.tracks.bounds[track], job.tracks.bounds[track + 1]
-        for fix in range(first + 1, past):  # a fix that hardly moved from an outlier is one too
-            if job.marks[fix].status == INTERPOLATED and job.marks[fix - 1].status == OUTLIER:
-                job.marks[fix].status = OUTLIER
-        for fix in range(first, past):
-            if job.marks[fix].status != MATCHED or job.marks[fix].via != BEGINS:
+        first_fix = job.tracks.bounds[track]
+        past_fix = job.tracks.bounds[track + 1]
+        _spread_outliers(job.results[first_fix:past_fix])
+        for fix in range(first_fix, past_fix):
+            starts_route = job.results[fix].status == MATCHED and job.results[fix].via == ROUTE_START
+            if not starts_route:
                 continue
-            last, size = _lay_route(job, fix, past, passages[count:])
-            own = passages[count : count + size]
-            place_between(job, fix, last)
-            time_passages(job, fix, last, own)
-            if not _is_empty(own[0]):
-                extend_ends(job, track, fix, last, own)
-                route = routes[route_count]
-                route.track, route.passages, route.confidence = track, size, confidence(job, fix, last)
-                route_count, count = route_count + 1, count + size
-    return route_count, count
+            last_fix, size = _trace_route(job.router, job.results, fix, past_fix, traversals[traversal_count:])
+            route_traversals = traversals[traversal_count : traversal_count + size]
+            interpolate_fixes(job.tracks, job.results, fix, last_fix)
+            time_traversals(job.tracks.time_s, job.results, fix, last_fix, route_traversals)
+            if _is_empty(route_traversals[0]):  # the vehicle never moved
+                continue
+            for traversal in route_traversals:
+                traversal.partial = traversal.to_m - traversal.from_m < job.shapes.length_m[traversal.edge]
+
+            route = routes[route_count]
+            route.track = track
+            route.first_fix = fix
+            route.last_fix = last_fix
+            route.first_traversal = traversal_count
+            route.traversal_count = size
+            route.confidence = route_confidence(job.tracks, job.results, fix, last_fix)
+            route_count += 1
+            traversal_count += size
+    return route_count, traversal_count
 
 
 @inner
-def _lay_route(job: Job, first: int, past: int, passages: np.ndarray) -> tuple[int, int]:
-    """Lay the passages of the route that begins at a fix. Gives its last fix, and the number of passages."""
-    last, size = first, _enter(passages, widened(0), widened(job.marks[first].edge), job.marks[first].offset_m)
-    job.marks[first].driven_m = 0.0
-    for fix in range(first + 1, past):
-        mark = job.marks[fix]
-        if mark.status == MATCHED:
-            if mark.via == BEGINS:
+def _spread_outliers(results: Records) -> None:
+    """A fix that has hardly moved from an outlier is an outlier too."""
+    for fix in range(1, len(results)):
+        if results[fix].status == INTERPOLATED and results[fix - 1].status == OUTLIER:
+            results[fix].status = OUTLIER
+
+
+@inner
+def _trace_route(
+    router: TableRouter, results: Records, first_fix: int, past_fix: int, traversals: Records
+) -> tuple[int, int]:
+    """Write the traversals of the route that starts at a fix. Returns its last fix, and the number of traversals."""
+    start = results[first_fix]
+    start.driven_m = 0.0
+    size = _open_traversal(traversals, as_int64(0), as_int64(start.edge), start.offset_m)
+    last_fix = first_fix
+    for fix in range(first_fix + 1, past_fix):
+        result = results[fix]
+        if result.status == MATCHED:
+            if result.via == ROUTE_START:
                 break
-            grown = _drive_to(job, mark, passages, size)
-            mark.driven_m, mark.junctions, size = _end_m(passages[grown - 1]), grown - size, grown
-        if mark.status in (MATCHED, INTERPOLATED):
-            last = fix
-    return last, size - 1 if size > 1 and _is_empty(passages[size - 1]) else size
-
-
-@inner
-def _drive_to(job: Job, mark: Any, passages: np.ndarray, size: int) -> int:
-    """Extend the route to a matched fix. A fix that lies behind the one before adds no distance."""
-    edges, edge, to_m = job.router.graph.edges, widened(mark.edge), mark.offset_m
-    if mark.turned:
-        edge, to_m = edge ^ 1, edges[edge].length_m - to_m
-    if mark.via != SAME_EDGE:
-        leaves = edges[passages[size - 1].edge]
-        passages[size - 1].to_m = leaves.length_m
-        between = list_path(job.router, widened(leaves.head), widened(mark.via), mark.via_m)
-        for passed in job.router.explorer.listed[:between][::-1]:
-            size = _enter(passages, size, widened(passed), 0.0)
-            passages[size - 1].to_m = edges[passed].length_m
-        size = _enter(passages, size, edge, 0.0)
-    passages[size - 1].to_m = to_m = max(passages[size - 1].to_m, to_m)
-    return _enter(passages, size, edge ^ 1, edges[edge].length_m - to_m) if mark.turned else size
-
-
-@inner
-def _enter(passages: np.ndarray, size: int, edge: int, at_m: float) -> int:
-    """Open a passage, in place of the last one if that went nowhere, and give the new number of them."""
-    driven_m = _end_m(passages[size - 1]) if size else 0.0
-    if size and _is_empty(passages[size - 1]):
+            size_before = size
+            size = _extend_to_fix(router, result, traversals, size)
+            result.driven_m = _driven_at_end_m(traversals[size - 1])
+            result.junctions = size - size_before
+        if result.status in (MATCHED, INTERPOLATED):
+            last_fix = fix
+    if size > 1 and _is_empty(traversals[size - 1]):
         size -= 1
-    if size == len(passages):
-        raise IndexError
-    passage = passages[size]
-    passage.edge, passage.from_m, passage.to_m, passage.driven_m = edge, at_m, at_m, driven_m
+    return last_fix, size
+
+
+@inner
+def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, size: int) -> int:
+    """Extend a route of `size` traversals to a matched fix. Returns the new size."""
+    edges = router.graph.edges
+    arrival_edge = as_int64(result.edge)
+    arrival_m = result.offset_m
+    if result.u_turn:
+        arrival_edge = opposite(arrival_edge)
+        arrival_m = edges[arrival_edge].length_m - arrival_m
+
+    if result.via != SAME_EDGE:
+        current_edge = edges[traversals[size - 1].edge]
+        traversals[size - 1].to_m = current_edge.length_m
+        edge_count = list_path(router, as_int64(current_edge.head), as_int64(result.via), result.via_m)
+        for edge in router.path[:edge_count][::-1]:
+            size = _open_traversal(traversals, size, as_int64(edge), 0.0)
+            traversals[size - 1].to_m = edges[edge].length_m
+        size = _open_traversal(traversals, size, arrival_edge, 0.0)
+
+    last = traversals[size - 1]
+    last.to_m = max(last.to_m, arrival_m)  # a fix that lies behind the one before adds no distance
+    if result.u_turn:
+        size = _open_traversal(traversals, size, opposite(arrival_edge), edges[arrival_edge].length_m - last.to_m)
+    return size
+
+
+@inner
+def _open_traversal(traversals: Records, size: int, edge: int, offset_m: float) -> int:
+    """Add a traversal of no length as yet, in place of the last one if that stayed empty. Returns the new size."""
+    driven_m = 0.0
+    if size > 0:
+        driven_m = _driven_at_end_m(traversals[size - 1])
+        if _is_empty(traversals[size - 1]):
+            size -= 1
+    if size == len(traversals):
+        raise TooManyTraversalsError
+    traversal = traversals[size]
+    traversal.edge = edge
+    traversal.from_m = offset_m
+    traversal.to_m = offset_m
+    traversal.driven_m = driven_m
     return size + 1
 
 
 @inner
-def _end_m(passage: Any) -> float:
-    return float(passage.driven_m + (passage.to_m - passage.from_m))
+def _driven_at_end_m(traversal: Record) -> float:
+    return float(traversal.driven_m + (traversal.to_m - traversal.from_m))
 
 
 @inner
-def _is_empty(passage: Any) -> bool:
-    return bool(passage.to_m - passage.from_m < _LEAST_M)
+def _is_empty(traversal: Record) -> bool:
+    return bool(traversal.to_m - traversal.from_m < _SHORTEST_M)

@@ -1,67 +1,79 @@
-"""Which fixes take part in the choice of a route, and the positions on the roads at which each may have been taken."""
+"""For the default method: which fixes take part in the choice of a route, and where each may have been taken.
 
-from typing import Any
+The values are judgements, like those in `model.py`. A name that ends in NOISES is a multiple of the fix's noise.
+"""
 
-import numpy as np
+from tripmill.kernels import Record, inner
+from tripmill.matching.job import OFF_MAP, MatchJob, metres_between
+from tripmill.matching.lattice import add_candidate
+from tripmill.matching.model import WRONG_WAY_FIX_COST, observation_cost
+from tripmill.roads.edges import edges_of
+from tripmill.roads.grid import find_streets_near
+from tripmill.roads.shapes import flip_if_backward
 
-from tripmill.geodesy import distance_m
-from tripmill.kernels import inner
-from tripmill.matching.lattice import OFF_MAP, Job
-from tripmill.matching.model import WRONG_WAY_FIX, observation_cost
-from tripmill.roads.grid import streets_near
+# Receivers report the circle that holds 68% of their fixes. For a Gaussian error, its radius is 1.5 deviations.
+_ACCURACY_NOISES = 1.5
 
-_ACCURACY_IN_NOISES = 1.5  # receivers report the circle that holds two fixes in three
-_MOVE_IN_NOISES, _LEAST_MOVE_M = 2.5, 20.0
-_MARGIN_IN_NOISES, _LEAST_MARGIN_M = 4.0, 45.0  # how much farther than the nearest street another may lie
+# A fix has moved if it lies farther than both of these from the last fix that took part.
+_MOVE_NOISES = 2.5
+_LEAST_MOVE_M = 20.0
+
+# A street is a candidate if it lies no more than the greater of these beyond the nearest street.
+_MARGIN_NOISES = 4.0
+_LEAST_MARGIN_M = 45.0
 
 
 @inner
-def noise_at(job: Job, fix: int, usual_m: float) -> float:
-    """The track's usual noise, or more if the receiver says so."""
-    reported_m = job.accuracy_m[fix] / _ACCURACY_IN_NOISES
-    return min(float(reported_m), job.model.radius_m) if reported_m > usual_m and not job.model.paper else usual_m
+def noise_of_fix(job: MatchJob, fix: int, track_noise_m: float) -> float:
+    """The noise of the track, or more if the fix reports a poor accuracy."""
+    reported_m = job.accuracy_m[fix] / _ACCURACY_NOISES
+    if reported_m > track_noise_m:
+        return min(float(reported_m), job.parameters.radius_m)
+    return track_noise_m
 
 
 @inner
-def hardly_moved(job: Job, used: int, fix: int, noise_m: float) -> bool:
-    """Whether the fix is too near the last one used to say anything new. Such fixes are placed afterwards."""
-    _, time_s, lat, lon = job.tracks
-    if job.model.paper or job.marks[fix - 1].status == OFF_MAP or time_s[fix] - time_s[fix - 1] > job.model.max_gap_s:
+def has_hardly_moved(job: MatchJob, last_used: int, fix: int, noise_m: float) -> bool:
+    """Whether a fix is too near the last one that took part to add anything. `timing.py` places such fixes later."""
+    follows_off_map = job.results[fix - 1].status == OFF_MAP
+    follows_silence = job.tracks.time_s[fix] - job.tracks.time_s[fix - 1] > job.parameters.max_gap_s
+    if follows_off_map or follows_silence:
         return False
-    return distance_m(lat[used], lon[used], lat[fix], lon[fix]) < max(_LEAST_MOVE_M, _MOVE_IN_NOISES * noise_m)
+    return metres_between(job.tracks, last_used, fix) < max(_LEAST_MOVE_M, _MOVE_NOISES * noise_m)
 
 
 @inner
-def propose(job: Job, layer: Any, noise_m: float) -> None:
-    """Give the layer a state for each direction of each street near its fix, at the nearest point.
+def add_candidates(job: MatchJob, layer: Record, noise_m: float) -> None:
+    """Give a layer a candidate in each direction of each street near its fix, at the street's nearest point.
 
-    A junction is the end of the edges that lead to it, so the start of an edge need not be a candidate too.
+    The very start of an edge is left out. It is a junction, which the edges that end there already stand for.
     """
-    layer.past, layer.least_observation = layer.first, np.inf
-    for near in job.near[: _streets(job, layer.fix, noise_m)]:
-        observation = observation_cost(job.model, near.distance_m, noise_m)
-        for edge in range(2 * near.street, 2 * near.street + 2):
-            state, road = job.states[layer.past], job.router.graph.edges[edge]
-            state.fix, state.edge, state.distance_m = layer.fix, edge, near.distance_m
-            state.rival_m = near.distance_m - job.near[0].distance_m
-            state.offset_m = road.length_m - near.along_m if edge & 1 else near.along_m
-            state.observation = observation + WRONG_WAY_FIX * road.wrong_way
-            layer.past += not road.wrong_way if job.model.paper else state.offset_m > 0
-            layer.least_observation = min(layer.least_observation, state.observation)
+    street_count = _find_streets(job, layer.fix, noise_m)
+    for point in job.nearest[:street_count]:
+        distance_cost = observation_cost(point.distance_m, noise_m)
+        for edge in edges_of(point.street):
+            if flip_if_backward(job.shapes, edge, point.along_m) > 0:
+                wrong_way_cost = WRONG_WAY_FIX_COST * job.router.graph.edges[edge].wrong_way
+                add_candidate(job, layer, point, edge, distance_cost + wrong_way_cost)
 
 
 @inner
-def _streets(job: Job, fix: int, noise_m: float) -> int:
-    """Fill `job.near` with the streets that are not much farther than the nearest one, and say how many."""
-    model, near = job.model, job.near
-    margin_m = model.radius_m if model.paper else max(_LEAST_MARGIN_M, _MARGIN_IN_NOISES * noise_m)
-    radius_m = min(model.radius_m, margin_m + 2 * noise_m)
-    while True:  # most fixes lie on a road, and a small circle is quicker
-        count = streets_near(job.shapes, job.grid, job.tracks.lat[fix], job.tracks.lon[fix], radius_m, near)
-        wanted_m = min(model.radius_m, near[0].distance_m + margin_m) if count else model.radius_m
-        if wanted_m <= radius_m:
+def _find_streets(job: MatchJob, fix: int, noise_m: float) -> int:
+    """Fill `job.nearest` with the streets that are not much farther than the nearest one, and return their number.
+
+    Most fixes lie on a road, so a small circle is searched first, and a wider one only if that proves too small.
+    """
+    lat = job.tracks.lat[fix]
+    lon = job.tracks.lon[fix]
+    widest_m = job.parameters.radius_m
+    margin_m = max(_LEAST_MARGIN_M, _MARGIN_NOISES * noise_m)
+    radius_m = min(widest_m, margin_m + 2 * noise_m)
+    while True:
+        count = find_streets_near(job.shapes, job.grid, lat, lon, radius_m, job.nearest)
+        needed_m = min(widest_m, job.nearest[0].distance_m + margin_m) if count > 0 else widest_m
+        if needed_m <= radius_m:
             break
-        radius_m = wanted_m
-    while count and near[count - 1].distance_m > wanted_m:
+        radius_m = needed_m
+    while count > 0 and job.nearest[count - 1].distance_m > needed_m:
         count -= 1
     return count

@@ -1,41 +1,57 @@
-"""How far a route can be trusted. It ranks routes, and is no probability.
+"""How far a route can be trusted. The figure ranks routes, and is not a probability.
 
-The cost of a match says little of this: a winding road is costly and certain. So each step is given odds of being
-wrong, as the sum of the signs below, and a route's confidence is the mean over its length of `1 / (1 + odds)`.
+The cost of a match says little about this, because a winding road is costly and yet certain. Instead, each step between
+two matched fixes gets odds of being wrong, as the sum of five signs. A route's confidence is the mean over its length
+of `1 / (1 + odds)`. The values are judgements; `benchmarks/matching.py` shows the mismatch in each band of confidence.
 """
 
-from tripmill.geodesy import distance_m
-from tripmill.kernels import inner
-from tripmill.matching.lattice import MATCHED, Job
+from tripmill.kernels import Records, inner
+from tripmill.matching.job import MATCHED, metres_between
+from tripmill.roads.edges import NONE
+from tripmill.tracks import Tracks
 
-_FAR_M = 40.0  # fixes this far from the road make even odds
-_RIVAL, _RIVAL_M = 0.15, 3.0  # the odds where another road is clearly nearer, and what "clearly" is
-_JUNCTION, _INDIRECT_JUNCTION = 0.01, 0.1  # for each one passed unseen; more on a path twice the straight line
-_SKIPPED = 0.2  # for passing over outliers
-_UNHEARD_OF_MPS = 60.0
-_SLACK_M = 20.0  # what noise alone may add to a step
-_ENDS_M = 50.0  # ends have evidence on one side only, so this much of any route is in doubt
+_EVEN_ODDS_M = 40.0  # fixes this far from the road make the odds even
+_NEARER_ROAD_ODDS = 0.15  # where another road is much nearer to the fix
+_NEARER_ROAD_M = 3.0  # a road that is nearer by this much gives half of those odds
+_JUNCTION_ODDS = 0.01  # for each junction that is passed between two fixes
+_INDIRECT_JUNCTION_ODDS = 0.1  # more for each of them, on a path that is twice the straight line
+_SKIP_ODDS = 0.2  # for passing over fixes that are on no route
+_EVEN_ODDS_MPS = 60.0  # 216 km/h makes the odds even
+_SPEED_POWER = 8  # so that ordinary speeds add next to nothing
+_NOISE_M = 20.0  # what noise alone may add to a step
+_DOUBTFUL_ENDS_M = 50.0  # an end has evidence on one side only, so this much is added to every route as doubtful
 
 
 @inner
-def confidence(job: Job, first: int, last: int) -> float:
-    """The confidence of the route through these fixes."""
-    marks, trusted_m, before = job.marks, 0.0, first
-    for fix in range(first + 1, last + 1):
-        if marks[fix].status == MATCHED:
-            length_m = marks[fix].driven_m - marks[before].driven_m
-            trusted_m += length_m / (1 + _odds(job, before, fix, length_m))
+def route_confidence(tracks: Tracks, results: Records, first_fix: int, last_fix: int) -> float:
+    """The confidence of the route through these fixes, from 0 to 1."""
+    trusted_m = 0.0
+    before = first_fix
+    for fix in range(first_fix + 1, last_fix + 1):
+        if results[fix].status == MATCHED:
+            length_m = results[fix].driven_m - results[before].driven_m
+            trusted_m += length_m / (1 + _odds_of_error(tracks, results, before, fix, length_m))
             before = fix
-    return float(trusted_m / (marks[before].driven_m + _ENDS_M))
+    route_m = results[before].driven_m
+    return float(trusted_m / (route_m + _DOUBTFUL_ENDS_M))
 
 
 @inner
-def _odds(job: Job, before: int, fix: int, length_m: float) -> float:
-    _, time_s, lat, lon = job.tracks
-    start, end = job.marks[before], job.marks[fix]
-    far = ((start.distance_m + end.distance_m) / 2 / _FAR_M) ** 2
-    rival = _RIVAL * end.rival_m / (end.rival_m + _RIVAL_M)
-    excess = length_m / (distance_m(lat[before], lon[before], lat[fix], lon[fix]) + _SLACK_M) - 1
-    unseen = end.junctions * (_JUNCTION + _INDIRECT_JUNCTION * max(0.0, excess))
-    too_fast = (length_m / (_UNHEARD_OF_MPS * (time_s[fix] - time_s[before]) + _SLACK_M)) ** 8
-    return float(far + rival + unseen + too_fast + _SKIPPED * (job.marks[fix - 1].edge < 0))
+def _odds_of_error(tracks: Tracks, results: Records, before: int, fix: int, length_m: float) -> float:
+    """The odds that the path of this length between two matched fixes is not the one that was driven."""
+    start = results[before]
+    end = results[fix]
+
+    mean_distance_m = (start.distance_m + end.distance_m) / 2
+    distance_odds = (mean_distance_m / _EVEN_ODDS_M) ** 2
+
+    nearer_road_odds = _NEARER_ROAD_ODDS * end.beyond_nearest_m / (end.beyond_nearest_m + _NEARER_ROAD_M)
+
+    indirectness = max(0.0, length_m / (metres_between(tracks, before, fix) + _NOISE_M) - 1)
+    junction_odds = end.junctions * (_JUNCTION_ODDS + _INDIRECT_JUNCTION_ODDS * indirectness)
+
+    seconds = tracks.time_s[fix] - tracks.time_s[before]
+    speed_odds = (length_m / (_EVEN_ODDS_MPS * seconds + _NOISE_M)) ** _SPEED_POWER
+
+    skip_odds = _SKIP_ODDS if results[fix - 1].edge == NONE else 0.0
+    return float(distance_odds + nearer_road_odds + junction_odds + speed_odds + skip_odds)

@@ -1,89 +1,194 @@
-"""The states among which Viterbi's algorithm chooses, and the marks that its choice leaves on the fixes."""
+"""The bookkeeping of Viterbi's algorithm, which both methods share.
 
-from typing import NamedTuple
+Each fix that takes part gets a layer of candidates. A method calls `begin_track`, and then for each fix:
+
+1. `open_layer`, and `add_candidate` for each position at which the fix may have been taken.
+2. `price_as_route_starts`, which gives each candidate the cost of beginning a route there.
+3. `keep_if_cheaper` for each way to reach a candidate from one of an earlier layer.
+4. `close_layer`, which drops the candidates that cannot win.
+5. `finish_fix`.
+
+At the end of the track, `mark_best_sequence` writes the cheapest sequence to the results. `depth` is always the number
+of the last layer that was closed.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tripmill.matching.model import Model
-from tripmill.matching.tables import Router
-from tripmill.roads.grid import NEAR, Grid
-from tripmill.roads.shapes import Shapes
-from tripmill.tracks import Tracks
+from tripmill.kernels import Record, Records, as_int64, inner
+from tripmill.matching import model
+from tripmill.matching.job import MATCHED, OUTLIER, ROUTE_START, MatchJob
+from tripmill.roads.edges import NONE
+from tripmill.roads.shapes import flip_if_backward
 
-STATUSES = ["matched", "interpolated", "outlier", "off_map"]
-MATCHED, INTERPOLATED, OUTLIER, OFF_MAP = range(4)
-BEGINS, SAME_EDGE = -2, -1
-STREETS_PER_FIX = 10
-_STATES = 2**17  # a longer track is decided in parts, so that memory does not follow its length
-
-STATE = np.dtype(
-    [
-        ("cost", "f8"),  # of the best way to this state, from the start of the track
-        ("offset_m", "f8"),
-        ("fix", "i8"),
-        ("edge", "i8"),
-        ("before", "i4"),  # the state that this one follows
-        ("via", "i4"),  # the vertex from which the edge was entered; or a route BEGINS here, or stays on the SAME_EDGE
-        ("via_m", "f4"),  # how far a table must reach to hold that vertex
-        ("observation", "f4"),
-        ("distance_m", "f4"),  # from the fix
-        ("rival_m", "f4"),  # how much nearer the nearest street is
-        ("searched_m", "i4"),  # how far the present step has looked from this state
-        ("turned", "?"),  # it arrived by the opposite edge, and made a U-turn here
-    ],
-    align=True,
-)
-"""A candidate: a position on an edge at which a fix may have been taken."""
-
-LAYER = np.dtype(
-    [
-        ("fix", "i8"),
-        ("first", "i8"),  # its states are these, the cheapest first, up to `past`
-        ("past", "i8"),
-        ("least_observation", "f8"),
-        ("noise_m", "f8"),  # of the track, so far
-        ("off_map_cost", "f8"),  # of the fixes between this one and the next layer's
-        ("unbegun_cost", "f8"),  # of having matched nothing, up to and including this fix
-        ("end_cost", "f8"),  # of the best match that goes no farther than this fix
-        ("end", "i8"),  # the last state of that match
-    ]
-)
-"""A fix that takes part in the choice. Layer 0 has no states, and stands before the track."""
-
-MARK = np.dtype(
-    [
-        ("offset_m", "f8"),
-        ("driven_m", "f8"),  # along its route
-        ("edge", "i4"),
-        ("via", "i4"),
-        ("via_m", "f4"),
-        ("distance_m", "f4"),
-        ("rival_m", "f4"),
-        ("junctions", "i2"),  # passed since the matched fix before
-        ("status", "i1"),
-        ("turned", "?"),
-    ],
-    align=True,
-)
-"""What became of a fix. A matched one takes most of this from its state."""
+STREETS_PER_FIX = 10  # enough for the levels and slip roads of an interchange
+LATTICE_SIZE = 2**17  # candidates, which take 8 MB; a longer track is decided in parts
 
 
-class Job(NamedTuple):
-    """Tracks with a reported accuracy (or NaN) and a mark for each fix, the map, and one thread's working memory."""
+@inner
+def begin_track(job: MatchJob) -> int:
+    """Set up layer 0, which stands before the track. Returns the depth."""
+    layer = job.layers[0]
+    layer.first = 0
+    layer.past = 0
+    layer.track_noise_m = job.parameters.noise_m
+    layer.off_map_cost = 0.0
+    layer.unmatched_cost = 0.0
+    layer.end_cost = np.inf
+    layer.end_candidate = NONE
+    return as_int64(0)
 
-    tracks: Tracks
-    accuracy_m: NDArray[np.float32]
-    marks: np.ndarray
-    model: Model
-    shapes: Shapes
-    grid: Grid
-    router: Router
-    states: np.ndarray
-    layers: np.ndarray
-    near: np.ndarray
+
+@inner
+def open_layer(job: MatchJob, depth: int, fix: int) -> Record:
+    """The next layer, as yet without candidates."""
+    layer = job.layers[depth + 1]
+    layer.fix = fix
+    layer.interval_s = job.tracks.time_s[fix] - job.tracks.time_s[fix - 1] if depth > 0 else 0.0
+    layer.first = job.layers[depth].past
+    layer.past = layer.first
+    layer.least_cost = np.inf
+    layer.least_observation_cost = np.inf
+    layer.off_map_cost = 0.0
+    return layer
 
 
-def new_lattice() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A job's `states`, `layers` and `near`, with room for a track of any length."""
-    return np.empty(_STATES, STATE), np.empty(_STATES, LAYER), np.empty(STREETS_PER_FIX, NEAR)
+@inner
+def add_candidate(job: MatchJob, layer: Record, point: Record, edge: int, observation_cost: float) -> None:
+    """Add a candidate at one of the points in `job.nearest`, on one of the two edges of its street."""
+    candidate = job.candidates[layer.past]
+    candidate.fix = layer.fix
+    candidate.edge = edge
+    candidate.offset_m = flip_if_backward(job.shapes, edge, point.along_m)
+    candidate.distance_m = point.distance_m
+    candidate.beyond_nearest_m = point.distance_m - job.nearest[0].distance_m
+    candidate.observation_cost = observation_cost
+    layer.past += 1
+    layer.least_observation_cost = min(layer.least_observation_cost, candidate.observation_cost)
+
+
+@inner
+def price_as_route_starts(job: MatchJob, previous: Record, layer: Record) -> None:
+    """Give each candidate the cost of beginning a route there: after a break, or as the track's first matched fix."""
+    must_break = layer.interval_s > job.parameters.max_gap_s or previous.off_map_cost >= model.BREAK_COST
+    cost_before = previous.end_cost + (0.0 if must_break else model.BREAK_COST)
+    candidate_before = previous.end_candidate
+    if previous.unmatched_cost < cost_before:
+        cost_before = previous.unmatched_cost
+        candidate_before = NONE
+    for candidate in job.candidates[layer.first : layer.past]:
+        is_wrong_way = job.router.graph.edges[candidate.edge].wrong_way
+        candidate.cost = cost_before + candidate.observation_cost + model.WRONG_WAY_COST * is_wrong_way
+        candidate.previous = candidate_before
+        candidate.via = ROUTE_START
+        candidate.u_turn = False
+        layer.least_cost = min(layer.least_cost, candidate.cost)
+
+
+@inner
+def keep_if_cheaper(layer: Record, candidate: Record, cost: float, previous: int, via: int, via_m: float) -> None:
+    """Take a way to a candidate if it is the cheapest so far.
+
+    A tie goes to the higher `previous`, and then to the higher `via`, so the order of the offers does not matter.
+    """
+    wins_tie = cost == candidate.cost and (previous, via) > (candidate.previous, candidate.via)
+    if cost < candidate.cost or wins_tie:
+        candidate.cost = cost
+        candidate.previous = previous
+        candidate.via = via
+        candidate.via_m = via_m
+        layer.least_cost = min(layer.least_cost, cost)
+
+
+@inner
+def close_layer(candidates: Records, previous: Record, layer: Record) -> None:
+    """Drop the candidates outside the beam, and note what it would cost for the track to end or to begin here."""
+    _prune(candidates, layer, layer.least_cost + model.beam_width(layer.interval_s))
+    _soften_step(candidates, previous, layer)
+    layer.unmatched_cost = previous.unmatched_cost + model.SKIP_FIRST_COST
+    cost_without_fix = previous.end_cost + model.SKIP_LAST_COST
+    if candidates[layer.first].cost <= cost_without_fix:
+        layer.end_cost = candidates[layer.first].cost
+        layer.end_candidate = layer.first
+    else:
+        layer.end_cost = cost_without_fix
+        layer.end_candidate = previous.end_candidate
+
+
+@inner
+def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
+    """Keep the candidates that cost no more than this, and swap the cheapest to the front."""
+    past_kept = layer.first
+    cheapest = layer.first
+    for k in range(layer.first, layer.past):
+        candidates[past_kept] = candidates[k]
+        if candidates[past_kept].cost < candidates[cheapest].cost:
+            cheapest = past_kept
+        past_kept += candidates[past_kept].cost <= most_cost
+    layer.past = past_kept
+
+    spare = past_kept  # a record is a view of its array, so a swap needs a third row
+    candidates[spare] = candidates[cheapest]
+    candidates[cheapest] = candidates[layer.first]
+    candidates[layer.first] = candidates[spare]
+
+
+@inner
+def _soften_step(candidates: Records, previous: Record, layer: Record) -> None:
+    """If the best candidate follows the previous layer, lower all costs alike so that its step is `softened`."""
+    best = candidates[layer.first]
+    if best.via == ROUTE_START or best.previous < previous.first:
+        return
+    step_cost = best.cost - candidates[previous.first].cost
+    discount = step_cost - model.softened(step_cost)
+    for candidate in candidates[layer.first : layer.past]:
+        candidate.cost -= discount
+
+
+@inner
+def finish_fix(job: MatchJob, depth: int, fix: int, status: int) -> int:
+    """Record a fix's status, and return the new depth.
+
+    A fix that got a layer is an OUTLIER until the best sequence is found to pass through it.
+    """
+    job.results[fix].status = status
+    job.results[fix].edge = NONE
+    if status != OUTLIER:
+        return depth
+    layer = job.layers[depth + 1]
+    has_room = layer.past + 2 * STREETS_PER_FIX + 1 < len(job.candidates)
+    return depth + 1 if has_room else _restart_from_best(job, layer)
+
+
+@inner
+def _restart_from_best(job: MatchJob, last_layer: Record) -> int:
+    """Empty a full lattice: accept the best sequence so far, and keep only its last candidate. Returns the depth."""
+    mark_best_sequence(job.candidates, job.results, last_layer.first)
+    job.candidates[0] = job.candidates[last_layer.first]
+    job.layers[1] = last_layer
+    layer = job.layers[1]
+    layer.first = 0
+    layer.past = 1
+    layer.unmatched_cost = np.inf
+    layer.end_cost = job.candidates[0].cost
+    layer.end_candidate = 0
+    return 1
+
+
+@inner
+def mark_best_sequence(candidates: Records, results: Records, last_candidate: int) -> None:
+    """Follow a sequence back from its last candidate, and mark its fixes as MATCHED, up to one that already is."""
+    row = last_candidate
+    while row != NONE:
+        candidate = candidates[row]
+        result = results[candidate.fix]
+        if result.status == MATCHED:
+            break
+        result.status = MATCHED
+        result.edge = candidate.edge
+        result.offset_m = candidate.offset_m
+        result.via = candidate.via
+        result.via_m = candidate.via_m
+        result.u_turn = candidate.u_turn
+        result.distance_m = candidate.distance_m
+        result.beyond_nearest_m = candidate.beyond_nearest_m
+        row = as_int64(candidate.previous)

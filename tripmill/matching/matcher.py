@@ -1,35 +1,38 @@
-"""Matching the trips of a frame of fixes, a share of them in each thread."""
+"""Matching the trips of a frame of fixes to a road map."""
 
-import threading
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from tripmill.arguments import checked_frame, checked_settings, checked_threads
 from tripmill.errors import InputError
-from tripmill.kernels import Ints, cores, in_threads
-from tripmill.matching.assembly import PASSAGE, ROUTE, assemble
-from tripmill.matching.graph import Graph, graph_of
-from tripmill.matching.lattice import MARK, Job, new_lattice
-from tripmill.matching.model import Model
-from tripmill.matching.result import Labels, Matched, Share, share_of
-from tripmill.matching.tables import Tables, new_router, new_tables
-from tripmill.matching.viterbi import decode
-from tripmill.roads import Roads
+from tripmill.kernels import Ints, in_threads
+from tripmill.matching.job import FIX_RESULT
+from tripmill.matching.result import Matched, TrackLabels
+from tripmill.matching.selection import SPAN_COLUMNS, checked_trips, detect_travel, legs_to_match
+from tripmill.matching.workers import BatchMatcher, track_batches
+from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
-from tripmill.settings.match import MatchSettings
 from tripmill.tracks import Ordered, Tracks, frozen_tracks, ordered
-from tripmill.trips import detect_trips
 from tripmill.trips.describe import trip_ids
-from tripmill.trips.runs import Kind, find_runs
+from tripmill.trips.runs import Kind, Runs, find_runs
 
-_FIRST_PASSAGES = 2**19  # a guess of the room that a share needs; memory that is not written is not taken
-_SHARE_FIXES = 50_000  # tables that have filled are replaced between shares
-_TRIP_COLUMNS = ("subject", "trip_id", "started_at", "finished_at")
-_keeping = threading.Lock()
+FIX_COLUMNS = ["subject", "time", "lat", "lon"]
+
+
+class _TripTracks(NamedTuple):
+    """A track for each trip or leg, and the row of the frame that each of its fixes came from.
+
+    The labels are not needed until the end, so `make_labels` is left for one of the threads to call.
+    """
+
+    tracks: Tracks
+    rows: Ints | slice
+    make_labels: Callable[[], TrackLabels]
 
 
 def match(
@@ -40,85 +43,85 @@ def match(
     *,
     threads: int | None = None,
 ) -> Matched:
-    """Match each trip to the roads, giving `.routes`, `.traversals` and `.matched_fixes`.
+    """Match trips to the roads. The result has the frames `.routes`, `.traversals` and `.matched_fixes`.
 
-    `trips` has `subject, trip_id, started_at, finished_at`; without it, they are those of `detect_trips`. Pass legs
-    instead to match only those. Distance tables stay with `roads`, so later calls are quicker.
+    `trips` may be any trips or legs with `subject, trip_id, started_at, finished_at`, and each is matched as given.
+    Without it, the trips are those of `detect_trips`. One that the fixes give by `trip` or `occupied` is matched
+    whole. Of any other, only the legs in `match.modes` are matched, unless that setting is empty.
+
+    Distance tables stay with `roads`, so later calls are quicker.
     """
-    if not isinstance(roads, Roads):
-        raise InputError(f"the roads must come from tripmill.read_roads, not be a {type(roads).__name__}")
-    if trips is not None and not set(_TRIP_COLUMNS) <= set(getattr(trips, "columns", ())):
-        raise InputError(f"the trips must be a frame with the columns {', '.join(_TRIP_COLUMNS)}")
-    settings, found = settings or Settings(), ordered(fixes)
-    tracks, rows, labels = _trip_tracks(found, trips, settings, threads)
-    accuracy_m = np.full(len(tracks.lat), np.nan, np.float32)
-    if "accuracy_m" in found.frame:
-        accuracy_m[:] = found.frame.accuracy_m.to_numpy(np.float32, na_value=np.nan)[rows]
-    marks = np.empty(len(tracks.lat), MARK)
-    worker = _Worker(roads, settings.match, tracks, accuracy_m, marks)
-    work: list[Callable[[], Any]] = [labels, *(partial(worker.match, *share) for share in _shares(tracks, threads))]
-    named, *parts = in_threads(lambda task: task(), work, threads)
-    return Matched(roads, named, tracks, marks, parts)
+    fixes = checked_frame(fixes, "fixes", FIX_COLUMNS)
+    roads = checked_roads(roads)
+    trips = None if trips is None else checked_trips(trips)
+    settings = checked_settings(settings)
+    threads = checked_threads(threads)
 
-
-def _trip_tracks(
-    found: Ordered, trips: pd.DataFrame | None, settings: Settings, threads: int | None
-) -> tuple[Tracks, Ints | slice, Callable[[], Labels]]:
-    """A track for each trip, the rows of their fixes, and how to name them, which can wait for a free thread."""
+    ordered_fixes = ordered(fixes)
     if trips is None:
-        runs = find_runs(found)
-        if (runs.kind == Kind.LABELLED).all():  # the fixes give their trips, so stops need not be sought
-            spans = runs.spans(found.tracks)
-            tracks = frozen_tracks(np.append(runs.first, len(found.frame)), *found.tracks[1:])
-            subjects = found.subjects[spans.track]
-            return tracks, slice(None), lambda: Labels.of(subjects, trip_ids(subjects, spans.start.imag))
-        trips = detect_trips(found.frame, settings=settings, threads=threads)
-    wanted = trips.sort_values(["subject", "started_at"])
-    return *found.within(wanted), partial(Labels.of, wanted.subject, wanted.trip_id)
+        trip_tracks = _detected_tracks(ordered_fixes, settings, threads)
+    else:
+        trip_tracks = _tracks_within(ordered_fixes, trips)
+    tracks = trip_tracks.tracks
+    accuracy_m = _reported_accuracy_m(ordered_fixes.frame, trip_tracks)
+    fix_results = np.empty(len(tracks.time_s), FIX_RESULT)
+    matcher = BatchMatcher(roads, settings.match, tracks, accuracy_m, fix_results)
+
+    tasks: list[Callable[[], Any]] = [trip_tracks.make_labels]
+    tasks += [partial(matcher.match, first, past) for first, past in track_batches(tracks, threads)]
+    labels, *batches = in_threads(lambda task: task(), tasks, threads)
+    return Matched(roads, labels, tracks, fix_results, batches)
 
 
-def _shares(tracks: Tracks, threads: int | None) -> list[tuple[int, int]]:
-    """Ranges of tracks that grow ever smaller, so that the threads finish together."""
-    fixes, workers = len(tracks.lat), cores(threads)
-    count = 1 + 2 * fixes // _SHARE_FIXES + (6 * workers if workers > 1 else 0)
-    cuts = np.searchsorted(tracks.bounds, fixes * (1 - np.linspace(0, 1, count + 1) ** 2))
-    return list(pairwise(np.union1d(cuts, [len(tracks.bounds) - 1]).tolist())) or [(0, 0)]
+def match_by_mode(
+    fixes: pd.DataFrame,
+    roads: Roads,
+    trips: pd.DataFrame,
+    legs: pd.DataFrame | None = None,
+    settings: Settings | None = None,
+    *,
+    threads: int | None = None,
+) -> Matched:
+    """Match the legs whose mode is in `match.modes`. If that is empty, match the trips, and `legs` may be None."""
+    settings = checked_settings(settings)
+    if not settings.match.modes:
+        return match(fixes, roads, trips, settings, threads=threads)
+    legs = checked_frame(legs, "legs", [*SPAN_COLUMNS, "mode"])
+    return match(fixes, roads, legs_to_match(legs, settings), settings, threads=threads)
 
 
-class _Worker(threading.local):
-    """Matches shares of the tracks. Each thread that uses it gets working memory of its own, once."""
-
-    def __init__(
-        self, roads: Roads, settings: MatchSettings, tracks: Tracks, accuracy_m: np.ndarray, marks: np.ndarray
-    ) -> None:
-        self.roads, self.settings = roads, settings
-        model = Model(settings.method == "pc_atd", settings.radius_m, settings.noise_m, settings.max_gap_s)
-        graph, _ = _kept(roads, settings)
-        router = new_router(graph, new_tables(graph, 0))  # each share takes the tables of its moment
-        self.job = Job(tracks, accuracy_m, marks, model, roads.shapes, roads.grid, router, *new_lattice())
-        self.routes, self.passages = np.empty(len(marks), ROUTE), np.empty(_FIRST_PASSAGES, PASSAGE)
-
-    def match(self, first: int, past: int) -> Share:
-        """The routes and passages of the tracks from `first` up to `past`."""
-        _, tables = _kept(self.roads, self.settings)
-        job = self.job._replace(router=self.job.router._replace(tables=tables))
-        decode(job, first, past)
-        while True:
-            try:
-                routes, passages = assemble(job, first, past, self.routes, self.passages)
-            except IndexError:
-                self.passages = np.empty(4 * len(self.passages), PASSAGE)
-            else:
-                return share_of(self.roads, self.routes[:routes], self.passages[:passages])
+def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) -> _TripTracks:
+    runs = find_runs(fixes)
+    if (runs.kind == Kind.LABELLED).all():
+        return _tracks_of_runs(fixes, runs)
+    return _tracks_within(fixes, detect_travel(fixes, settings, threads).to_match)
 
 
-def _kept(roads: Roads, settings: MatchSettings) -> tuple[Graph, Tables]:
-    """The graph and tables that the map keeps. Full tables make way for empty ones."""
-    with _keeping:
-        kept_for, graph, tables = roads.derived.get(__name__, (None, None, None))
-        if kept_for != (settings.method, settings.tables_mb):
-            graph, tables = graph_of(roads, plain=settings.method == "pc_atd"), None
-        if tables is None or tables.is_full():
-            tables = new_tables(graph, settings.tables_mb / 2)  # other threads may still be reading the full ones
-            roads.derived[__name__] = ((settings.method, settings.tables_mb), graph, tables)
-    return graph, tables
+def _tracks_of_runs(fixes: Ordered, runs: Runs) -> _TripTracks:
+    """Where every fix has a `trip` value, the runs are the trips. No stop need be found, and no fix copied."""
+    bounds = np.append(runs.first, len(fixes.frame))
+    tracks = frozen_tracks(bounds, fixes.tracks.time_s, fixes.tracks.lat, fixes.tracks.lon)
+    spans = runs.spans(fixes.tracks)
+    subjects = fixes.subjects[spans.track]
+
+    def make_labels() -> TrackLabels:
+        return TrackLabels.of(subjects, trip_ids(subjects, spans.start_s))
+
+    return _TripTracks(tracks, slice(None), make_labels)
+
+
+def _tracks_within(fixes: Ordered, trips: pd.DataFrame) -> _TripTracks:
+    trips = trips.sort_values(["subject", "started_at"])
+    tracks, rows = fixes.within(trips)
+    return _TripTracks(tracks, rows, partial(TrackLabels.of, trips.subject, trips.trip_id))
+
+
+def _reported_accuracy_m(fixes: pd.DataFrame, trip_tracks: _TripTracks) -> NDArray[np.float32]:
+    """The accuracy of each fix of the tracks, or NaN where none is reported."""
+    if "accuracy_m" not in fixes:
+        return np.full(len(trip_tracks.tracks.time_s), np.nan, np.float32)
+    try:
+        accuracy_m = fixes.accuracy_m.to_numpy(np.float32, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError("the column accuracy_m of `fixes` must hold numbers") from error
+    return np.array(accuracy_m[trip_tracks.rows])  # always a writable copy, so that the kernels are compiled once

@@ -1,10 +1,10 @@
-"""What a match costs. Costs are negative log likelihoods, so a cost of 7 is a chance of one in a thousand.
+"""What each choice of the matcher costs. Costs are negative log likelihoods, so 7 is a chance of one in a thousand.
 
-A fix costs by its distance from the road. A step from one fix to the next costs its weighted metres beyond the
-straight line, over a scale that grows with the interval and the noise.
+A fix costs more the farther it lies from its road. A step from one fix to the next costs the weighted metres that its
+path has beyond the straight line, divided by a scale that grows with the interval and the noise.
 
-`Model.paper` switches to the rule of Su et al. (PC-ATD, section 3.1), which maximises the sum over the fixes of
-observation probability times transition probability. That is the least sum of `1 - observation * transition`.
+The values are judgements, not fits, unless a comment names a source. `benchmarks/matching.py` measures the mismatch
+that they give. The paper's matcher has its own costs for fixes and steps, and takes the rest from here.
 """
 
 import math
@@ -12,110 +12,144 @@ from typing import NamedTuple
 
 from tripmill.kernels import inner
 
-SKIP = 11.0
+SKIP_COST = 11.0
 """To leave out a fix between two others."""
-SKIP_LAST, SKIP_FIRST = 14.0, 18.0
-"""To leave out a fix at an end, which saves a whole step. The first step is judged before it is `softened`."""
-BREAK = 25.0
+SKIP_LAST_COST = 14.0
+"""To leave out the last fix. That saves a whole step, so it costs more."""
+SKIP_FIRST_COST = 18.0
+"""To leave out the first fix. This is weighed against a step that is not yet `softened`, so it costs more still."""
+BREAK_COST = 25.0
 """To end one route and begin another."""
-BANNED_TURN = 9.0
-"""To make a forbidden turn onto the edge of a fix. Drivers do, and maps grow stale."""
-WRONG_WAY, WRONG_WAY_FIX = 6.0, 2.0
-"""To start against a one-way rule, and each fix that is spent so."""
+BANNED_TURN_COST = 9.0
+"""To make a forbidden turn onto the edge of a fix. Drivers do make them, and maps grow stale."""
+WRONG_WAY_COST = 6.0
+"""To begin driving against a one-way rule."""
+WRONG_WAY_FIX_COST = 2.0
+"""For each fix on a wrong-way edge."""
 
-_DEGREES_OF_FREEDOM = 6.0
-_SURPRISE = 5.0  # a step that costs more says more about the map than about the fix
-_TOO_FAST, _MOST_TOO_FAST = 3.0, 5.0  # for twice a road's top speed; under SKIP, for a fast track is still a track
-_LEAST_NOISE_M = 6.0  # lanes, and the map's own error
-_NOISE_MEMORY = 0.85  # the weight of the past at each fix
+_DEGREES_OF_FREEDOM = 6.0  # of Student's t; fewer would forgive a stray fix more readily
+_SOFTENED_FROM = 5.0  # a step that costs more than this says more about the map than about the fix
+_SPEEDING_COST = 3.0  # at twice a road's top speed
+_MOST_SPEEDING_COST = 5.0  # less than SKIP_COST, so that speed alone never makes a fix an outlier
+
+_LEAST_NOISE_M = 6.0  # the width of the lanes, and the map's own error
+_NOISE_MEMORY = 0.85  # the weight of the earlier estimate at each fix
+_MOST_NOISES = 3  # a fix counts toward the noise as if it lay at most this many times the noise from its road
+
+_TOWN_MPS = 15.0  # 54 km/h
+_MOTORWAY_MPS = 40.0  # 144 km/h
+_IMPOSSIBLE_MPS = 100.0  # nothing on a road is faster
+_LEAST_SCALE_M = 12.0
+_SCALE_PER_METRE = 0.06  # of the distance that could be driven between two fixes
+
+_LONGEST_STEP_M = 15_000.0  # between two fixes; this bounds the time of one search
+_MOST_CIRCUITY = 1.6  # a little over the 1.41 of a street grid that is crossed diagonally
+_LONGEST_LOOP_M = 3000.0
 
 
-class Model(NamedTuple):
-    """The settings, as kernels read them."""
+class MatchParameters(NamedTuple):
+    """The settings of the group `match`, as kernels read them."""
 
-    paper: bool
     radius_m: float
     noise_m: float
     max_gap_s: float
 
 
-class Step(NamedTuple):
-    """The move from an earlier fix to the one being matched. No path of over `limit_m` weighted metres is tried."""
+class MatchStep(NamedTuple):
+    """The move from an earlier fix to the one that is being matched."""
 
     straight_m: float
     seconds: float
     noise_m: float
     scale_m: float
-    limit_m: float
+    """The weighted metres beyond the straight line that cost 1."""
+    longest_m: float
+    """No path of more weighted metres is tried."""
 
 
 @inner
-def step_of(
-    model: Model, straight_m: float, seconds: float, moving_s: float, interval_s: float, noise_m: float
-) -> Step:
-    """`moving_s` leaves out any wait at the earlier fix. `interval_s` is the time since the fix just before."""
-    speed_mps = min(40.0, max(15.0, straight_m / (seconds + 1e-3)))
-    scale_m = 12 + noise_m + 0.06 * speed_mps * interval_s  # in town, 20 m at a fix a second and 75 m at one a minute
-    limit_m = 1.6 * straight_m + min(15 * moving_s, 3000.0) + 2 * model.radius_m
-    return Step(straight_m, seconds, noise_m, scale_m, limit_m)
+def can_be_driven(parameters: MatchParameters, straight_m: float, seconds: float) -> bool:
+    """Whether two fixes are near enough that a path between them is worth a search."""
+    return straight_m <= min(_LONGEST_STEP_M, _IMPOSSIBLE_MPS * seconds + parameters.radius_m)
 
 
 @inner
-def observation_cost(model: Model, distance_m: float, noise_m: float) -> float:
-    """The cost of a fix at this distance from the road: Student's t, whose heavy tail forgives a stray."""
-    squared = (distance_m / noise_m) ** 2
-    if model.paper:
-        return 1 - math.exp(-squared / 2)
-    return (_DEGREES_OF_FREEDOM + 1) / 2 * math.log(1 + squared / _DEGREES_OF_FREEDOM)
+def longest_path_m(parameters: MatchParameters, straight_m: float, moving_s: float) -> float:
+    """The most weighted metres between two fixes: an indirect path, a loop in the time, and the error of both fixes."""
+    loop_m = min(_TOWN_MPS * moving_s, _LONGEST_LOOP_M)
+    return _MOST_CIRCUITY * straight_m + loop_m + 2 * parameters.radius_m
 
 
 @inner
-def transition_cost(
-    model: Model, step: Step, observation: float, length_m: float, weighted_m: float, top_mps: float
-) -> float:
-    """The cost of making the step by a path. It is never negative."""
-    if model.paper:
-        return (1 - observation) * (1 - step.straight_m / length_m) if length_m > step.straight_m else 0.0
-    cost = (abs(length_m - step.straight_m) + max(0.0, weighted_m - length_m)) / step.scale_m
-    haste = length_m / (top_mps * step.seconds + 2 * step.noise_m)
-    return cost + min(_MOST_TOO_FAST, _TOO_FAST * max(0.0, haste - 1))
+def step_scale_m(straight_m: float, seconds: float, interval_s: float, noise_m: float) -> float:
+    """The `scale_m` of a step. In town it is about 20 m with a fix each second, and 75 m with one each minute."""
+    speed_mps = min(_MOTORWAY_MPS, max(_TOWN_MPS, straight_m / (seconds + 1e-3)))
+    return _LEAST_SCALE_M + noise_m + _SCALE_PER_METRE * speed_mps * interval_s
 
 
 @inner
-def affordable_m(model: Model, step: Step, cost: float) -> float:
-    """The most weighted metres that a path can have, if its transition is to cost no more than this."""
-    return step.limit_m if model.paper else min(step.limit_m, step.straight_m + cost * step.scale_m)
+def observation_cost(distance_m: float, noise_m: float) -> float:
+    """The cost of a fix at this distance from the road, by Student's t, whose heavy tail forgives a stray fix."""
+    squared_error = (distance_m / noise_m) ** 2
+    return (_DEGREES_OF_FREEDOM + 1) / 2 * math.log(1 + squared_error / _DEGREES_OF_FREEDOM)
+
+
+@inner
+def transition_cost(step: MatchStep, length_m: float, weighted_m: float, top_mps: float) -> float:
+    """The cost of making a step by a path of this length and these weighted metres. It is never negative."""
+    excess_m = abs(length_m - step.straight_m) + max(0.0, weighted_m - length_m)
+    possible_m = top_mps * step.seconds + 2 * step.noise_m
+    overspeed = max(0.0, length_m / possible_m - 1)
+    return excess_m / step.scale_m + min(_MOST_SPEEDING_COST, _SPEEDING_COST * overspeed)
+
+
+@inner
+def affordable_m(step: MatchStep, cost: float) -> float:
+    """The most weighted metres that a path can have, if its transition is to cost no more than `cost`."""
+    return min(step.longest_m, step.straight_m + cost * step.scale_m)
 
 
 @inner
 def softened(cost: float) -> float:
-    """What the best step counts for against skipping its fix. A winding road is no reason to doubt a fix."""
-    return cost if cost <= _SURPRISE else _SURPRISE * (1 + math.log(cost / _SURPRISE))
+    """What a fix's best step counts for when it is weighed against skipping the fix.
+
+    A high cost grows only logarithmically, because a winding road is no reason to doubt a fix.
+    """
+    if cost <= _SOFTENED_FROM:
+        return cost
+    return _SOFTENED_FROM * (1 + math.log(cost / _SOFTENED_FROM))
 
 
 @inner
 def off_map_cost(interval_s: float) -> float:
-    """The cost of running a route past a fix that has no road near: a burst of spikes may pass, but not minutes."""
+    """The cost of running a route past a fix that has no road near: 3, and 1 more for each 5 s.
+
+    A burst of spikes then costs less than a break, and two minutes off the map cost more.
+    """
     return 3 + interval_s / 5
 
 
 @inner
 def u_turn_cost(interval_s: float) -> float:
-    """To turn round at a fix. Close fixes give more chances of a false U-turn, and more evidence of a real one."""
+    """The cost of turning round at a fix. It falls from 12 to 4 as the interval grows, and is halfway at 4 s.
+
+    Frequent fixes give more chances of a false U-turn, and also more evidence of a real one.
+    """
     return 4 + 8 / (1 + (interval_s / 4) ** 2)
 
 
 @inner
-def beam_of(interval_s: float) -> float:
-    """How much dearer than the best a state may be, and live.
+def beam_width(interval_s: float) -> float:
+    """How much more than its fix's cheapest a candidate may cost, and be kept. It falls from 32 to 6, halfway at 20 s.
 
-    Close fixes share their errors, and so can favour the wrong one of two parallel roads many times over.
+    Frequent fixes share their errors, so they can favour the wrong one of two parallel roads many times in a row.
     """
     return 6 + 26 / (1 + (interval_s / 20) ** 3)
 
 
 @inner
-def adapted_noise_m(noise_m: float, distance_m: float) -> float:
-    """The track's noise, after one more fix at this distance from its road."""
-    variance = _NOISE_MEMORY * noise_m**2 + (1 - _NOISE_MEMORY) * min(distance_m, 3 * noise_m) ** 2
+def updated_noise_m(noise_m: float, distance_m: float) -> float:
+    """The estimate of a track's noise, after one more fix at this distance from its road."""
+    error_m = min(distance_m, _MOST_NOISES * noise_m)
+    variance = _NOISE_MEMORY * noise_m**2 + (1 - _NOISE_MEMORY) * error_m**2
     return max(_LEAST_NOISE_M, math.sqrt(variance))

@@ -1,114 +1,130 @@
-"""One step of Viterbi's algorithm: the cheapest way to each state of a fix from the states of an earlier fix.
+"""For the default method: the cheapest way to each candidate of a fix from the candidates of an earlier fix.
 
-Only ways that end within the beam of the best are wanted, so a table grows only as far as such a way could run.
-What a larger table holds beyond that cannot win, which is why results never depend on what the tables hold.
+Only a way that ends within the beam of the best one matters, so a distance table is built only as far as such a way
+could run. Whatever a longer table holds beyond that cannot win. Results therefore never depend on what tables exist.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tripmill.kernels import inner
-from tripmill.matching.intrinsics import widened
-from tripmill.matching.lattice import SAME_EDGE, Job
-from tripmill.matching.model import BANNED_TURN, WRONG_WAY, Step, affordable_m, observation_cost, transition_cost
-from tripmill.matching.tables import Table, expect, new_table, path_between, stored_table
+from tripmill.kernels import Record, as_int64, inner
+from tripmill.matching import model
+from tripmill.matching.job import SAME_EDGE, MatchJob
+from tripmill.matching.lattice import keep_if_cheaper
+from tripmill.matching.model import MatchStep
+from tripmill.matching.tables import (
+    GROWTH,
+    DistanceTable,
+    build_table,
+    path_between_edges,
+    prefetch_entry,
+    stored_table,
+)
 
-_GROWTH = 1.25  # a table that is searched again reaches at least this much farther
-_FIRST_GUESS = 12.0  # the cost that a search allows for while no path is known
+_FIRST_SEARCH_COST = 12.0  # a first search finds the transitions up to this cost; it affects only the speed
+_NO_SEARCH_M = -2.0  # less than the reach of an empty table
 
 
-class Link(NamedTuple):
-    """A step between two layers. `toll` is the cost of the fixes that it skips. No way over `ceiling` is taken."""
+class LayerLink(NamedTuple):
+    """A step from an `earlier` layer to the open `layer`."""
 
-    earlier: Any
-    layer: Any
-    step: Step
-    toll: float
+    earlier: Record
+    layer: Record
+    step: MatchStep
+    skip_cost: float
+    """The cost of the fixes between the two layers."""
     beam: float
-    ceiling: float
+    most_cost: float
+    """No way that costs more than this is taken."""
 
 
 @inner
-def connect(job: Job, link: Link, best: float) -> float:
-    """Lower the costs of the layer's states by way of the earlier layer. `best` is their least, before and after.
+def add_transitions(job: MatchJob, link: LayerLink) -> None:
+    """Lower the costs of the open layer's candidates by ways from the earlier layer.
 
-    The first round reads the tables as they are. That makes `best` low, and so the searches of the second short.
+    The tables that already exist are read first. That brings the layer's least cost down, and so shortens the
+    searches that are still needed.
     """
-    router, sources = job.router, range(link.earlier.first, link.earlier.past)
-    for source in sources:
-        table = stored_table(router, _vertex(job, source))
-        for target in range(link.layer.first, link.layer.past):
-            expect(router, table, widened(router.graph.edges[job.states[target].edge].first_tail))
-    for source in sources:
-        best = _offer(job, link, source, stored_table(router, _vertex(job, source)), best)
-    for source in sources:
-        while _wanted_m(job, link, source, best) > job.states[source].searched_m:
-            reach_m = min(_wanted_m(job, link, source, best), affordable_m(job.model, link.step, _FIRST_GUESS))
-            reach_m = max(reach_m, _GROWTH * job.states[source].searched_m)
-            table = stored_table(router, _vertex(job, source))  # another state may have had it grown
-            if table.reach_m <= job.states[source].searched_m:
-                table = new_table(router, _vertex(job, source), int(reach_m) + 1)
-            best = _offer(job, link, source, table, best)
-    return best
+    tables = job.router.tables
+    edges = job.router.graph.edges
+    source_rows = range(link.earlier.first, link.earlier.past)
+    for row in source_rows:
+        table = stored_table(tables, as_int64(edges[job.candidates[row].edge].head))
+        for target_row in range(link.layer.first, link.layer.past):
+            prefetch_entry(tables, table, as_int64(edges[job.candidates[target_row].edge].first_tail))
+    for row in source_rows:
+        table = stored_table(tables, as_int64(edges[job.candidates[row].edge].head))
+        _try_table(job, link, row, table)
+    for row in source_rows:
+        source = job.candidates[row]
+        edge = edges[source.edge]
+        while _needed_reach_m(link, source, edge) > source.searched_m:
+            table = stored_table(tables, as_int64(edge.head))  # it may have grown for another candidate
+            if table.reach_m <= source.searched_m:
+                reach_m = min(_needed_reach_m(link, source, edge), model.affordable_m(link.step, _FIRST_SEARCH_COST))
+                reach_m = max(reach_m, GROWTH * source.searched_m)
+                table = build_table(job.router, as_int64(edge.head), int(reach_m) + 1)
+            _try_table(job, link, row, table)
 
 
 @inner
-def _vertex(job: Job, state: int) -> int:
-    return widened(job.router.graph.edges[job.states[state].edge].head)
+def _highest_useful_cost(link: LayerLink) -> float:
+    """A way that costs more than this would be refused or pruned."""
+    return float(min(link.most_cost, link.layer.least_cost + link.beam))
 
 
 @inner
-def _wanted_m(job: Job, link: Link, source: int, best: float) -> float:
-    """How far the source's table must reach to hold every path that could count; under -1 for none."""
-    state = job.states[source]
-    edge = job.router.graph.edges[state.edge]
-    slack = min(link.ceiling, best + link.beam) - state.cost - link.toll - link.layer.least_observation
-    rest_m = (edge.length_m - state.offset_m) * edge.factor
-    return affordable_m(job.model, link.step, slack) - rest_m + 1 if slack >= 0 else -2.0
+def _needed_reach_m(link: LayerLink, source: Record, edge: Record) -> float:
+    """How far the table at the end of a candidate's edge must reach, to hold every path that could matter."""
+    spare_cost = _highest_useful_cost(link) - source.cost - link.skip_cost - link.layer.least_observation_cost
+    if spare_cost < 0:
+        return _NO_SEARCH_M
+    rest_of_edge_m = (edge.length_m - source.offset_m) * edge.weight
+    return float(model.affordable_m(link.step, spare_cost) - rest_of_edge_m + 1)  # a metre more, against rounding
 
 
 @inner
-def _offer(job: Job, link: Link, before: int, table: Table, best: float) -> float:
-    """Try the paths that the table holds, from one state to each state of the layer."""
-    source, edges = job.states[before], job.router.graph.edges
+def _try_table(job: MatchJob, link: LayerLink, source_row: int, table: DistanceTable) -> None:
+    """Try the paths that a table holds, from one candidate to each candidate of the open layer."""
+    edges = job.router.graph.edges
+    source = job.candidates[source_row]
     source.searched_m = table.reach_m
-    leaves = edges[source.edge]
-    rest_m, ban_m = leaves.length_m - source.offset_m, BANNED_TURN * link.step.scale_m
-    for k in range(link.layer.first, link.layer.past):
-        target = job.states[k]
-        enters = edges[target.edge]
-        cost = source.cost + link.toll + target.observation + WRONG_WAY * (enters.wrong_way > leaves.wrong_way)
-        if cost > min(target.cost, link.ceiling, best + link.beam):
+    from_edge = edges[source.edge]
+    rest_of_edge_m = from_edge.length_m - source.offset_m
+    banned_turn_m = model.BANNED_TURN_COST * link.step.scale_m
+
+    for target_row in range(link.layer.first, link.layer.past):
+        target = job.candidates[target_row]
+        to_edge = edges[target.edge]
+        begins_wrong_way = to_edge.wrong_way > from_edge.wrong_way
+        base_cost = source.cost + link.skip_cost + target.observation_cost + model.WRONG_WAY_COST * begins_wrong_way
+        if base_cost > min(target.cost, _highest_useful_cost(link)):
             continue
+
+        # Along the same edge.
         if target.edge == source.edge:
-            best = min(best, _stay(job, link, before, target, cost))
-            if target.offset_m >= source.offset_m:
+            ahead_m = target.offset_m - source.offset_m
+            if ahead_m >= -job.parameters.radius_m:
+                cost = _cost_along_edge(link.step, to_edge, ahead_m, base_cost)
+                if cost <= link.most_cost:
+                    keep_if_cheaper(link.layer, target, cost, source_row, as_int64(SAME_EDGE), 0.0)
+            if ahead_m >= 0:
                 continue
-        for tail in range(widened(enters.first_tail), enters.past_tail):
-            via_m, path_m = path_between(job.router, table, source.edge, target.edge, tail, ban_m)
-            weighted_m = rest_m * leaves.factor + via_m + target.offset_m * enters.factor
-            if weighted_m <= link.step.limit_m:
-                length_m, top_mps = rest_m + path_m + target.offset_m, max(leaves.top_mps, enters.top_mps)
-                drive = transition_cost(job.model, link.step, target.observation, length_m, weighted_m, top_mps)
-                best = min(best, _take(link, target, cost + drive, before, tail, via_m))
-    return best
+
+        # Through the junction at which the target's edge begins.
+        for tail in range(as_int64(to_edge.first_tail), to_edge.past_tail):
+            via_m, between_m = path_between_edges(job.router, table, source.edge, target.edge, tail, banned_turn_m)
+            weighted_m = rest_of_edge_m * from_edge.weight + via_m + target.offset_m * to_edge.weight
+            if weighted_m <= link.step.longest_m:
+                length_m = rest_of_edge_m + between_m + target.offset_m
+                top_mps = max(from_edge.top_mps, to_edge.top_mps)
+                cost = base_cost + model.transition_cost(link.step, length_m, weighted_m, top_mps)
+                if cost <= link.most_cost:
+                    keep_if_cheaper(link.layer, target, cost, source_row, tail, via_m)
 
 
 @inner
-def _stay(job: Job, link: Link, before: int, target: Any, cost: float) -> float:
-    """Try the way along one edge. A move backward is no driving but an error, and costs as one."""
-    edge, ahead_m = job.router.graph.edges[target.edge], target.offset_m - job.states[before].offset_m
-    if ahead_m < -(job.model.noise_m if job.model.paper else job.model.radius_m):
-        return float(target.cost)
-    if ahead_m < 0 and not job.model.paper:
-        cost += observation_cost(job.model, ahead_m, link.step.noise_m)
+def _cost_along_edge(step: MatchStep, edge: Record, ahead_m: float, base_cost: float) -> float:
+    """The cost after a move along one edge. A move backward is an error of position, and costs as one."""
+    error_cost = model.observation_cost(ahead_m, step.noise_m) if ahead_m < 0 else 0.0
     length_m = max(0.0, ahead_m)
-    cost += transition_cost(job.model, link.step, target.observation, length_m, length_m * edge.factor, edge.top_mps)
-    return _take(link, target, cost, before, SAME_EDGE, 0.0)
-
-
-@inner
-def _take(link: Link, target: Any, cost: float, before: int, via: int, via_m: float) -> float:
-    """Keep a way if it is the cheapest yet, and give the target's cost. Ties do not depend on which came first."""
-    if cost <= link.ceiling and (cost, target.before, target.via) < (target.cost, before, via):
-        target.cost, target.before, target.via, target.via_m = cost, before, via, via_m
-    return float(target.cost)
+    return base_cost + error_cost + model.transition_cost(step, length_m, length_m * edge.weight, edge.top_mps)

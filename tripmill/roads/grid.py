@@ -1,7 +1,7 @@
 """Finding the streets near a position, anywhere on Earth.
 
-The Earth is cut into rows of cells about `CELL_M` square. A cell is hashed to a bucket, which lists the segments
-that cross it. Two cells may share a bucket; that costs a little time and changes no answer.
+The Earth is cut into rows of cells that are about `CELL_M` square. Each cell is hashed to a bucket, which lists the
+segments that cross it. Two cells may share a bucket. That costs a little time, and changes no answer.
 """
 
 import math
@@ -11,131 +11,179 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.geodesy import METRES_PER_DEGREE, cos_lat, wrapped
-from tripmill.kernels import Floats, inner, lean
-from tripmill.roads.shapes import Shapes
+from tripmill.kernels import Floats, Record, Records, inner, lean
+from tripmill.roads.shapes import StreetShapes
 
-CELL_M = 100.0
+CELL_M = 100.0  # about the radius that is usually searched, so that a search reads a few cells
 _ROWS_PER_DEGREE = METRES_PER_DEGREE / CELL_M
-_LEAST_BUCKETS = 2**17  # so that a position off a small map meets only empty buckets
+_LEAST_BUCKETS = 2**17  # enough that a position far from a small map seldom meets a bucket that is in use
+_ROW_HASH = 0x9E3779B97F4A7  # the first 52 bits of the golden ratio's fraction, as in Fibonacci hashing
 
-NEAR = np.dtype([("street", "i8"), ("along_m", "f8"), ("distance_m", "f8")])
+NEAREST_POINT = np.dtype([("street", "i8"), ("along_m", "f8"), ("distance_m", "f8")])
 """The point of a street that is nearest to a position."""
 
 
-class Grid(NamedTuple):
-    """Bucket `k` lists `segments[bounds[k]:bounds[k + 1]]`, each as the point that begins it."""
+class SegmentGrid(NamedTuple):
+    """Bucket `k` lists `segments[bounds[k]:bounds[k + 1]]`. The number of buckets is a power of two."""
 
     bounds: NDArray[np.int32]
     segments: NDArray[np.int32]
 
 
-def grid_of(shapes: Shapes) -> Grid:
-    """Index every segment."""
-    cells = len(shapes.points) + shapes.length_m.sum() / 2 / CELL_M
-    counts = np.zeros(max(_LEAST_BUCKETS, 2 ** math.ceil(math.log2(cells))) + 1, np.int32)
-    _enter_segments(shapes.points, Grid(counts, np.empty(0, np.int32)))
-    ends = np.cumsum(-counts, dtype=np.int32)
-    grid = Grid(ends, np.empty(ends[-1], np.int32))
-    _enter_segments(shapes.points, grid)
+def build_grid(shapes: StreetShapes) -> SegmentGrid:
+    """Index every segment. A first pass counts the segments of each bucket, and a second lists them."""
+    street_m = shapes.length_m.sum() / 2
+    expected_cells = len(shapes.points) + street_m / CELL_M
+    bucket_count = max(_LEAST_BUCKETS, 2 ** math.ceil(math.log2(expected_cells)))
+    negative_sizes = np.zeros(bucket_count + 1, np.int32)
+    _enter_segments(shapes.points, SegmentGrid(negative_sizes, np.empty(0, np.int32)))
+    bucket_ends = np.cumsum(-negative_sizes, dtype=np.int32)
+    grid = SegmentGrid(bucket_ends, np.empty(bucket_ends[-1], np.int32))
+    _enter_segments(shapes.points, grid)  # this moves each bound from its bucket's end to its start
     return grid
 
 
 @inner
-def _row(lat: float) -> int:
+def _row_at(lat: float) -> int:
     return math.floor(lat * _ROWS_PER_DEGREE)
 
 
 @inner
-def _columns(row: int, west: float, east: float) -> tuple[int, int, int]:
-    """The first and last column of a row between two longitudes, and the row's number of columns."""
-    around = max(1, int(360 * _ROWS_PER_DEGREE * cos_lat((row + 0.5) * (1 / _ROWS_PER_DEGREE))))
-    first, last = math.floor(west * around * (1 / 360)), math.floor(east * around * (1 / 360))
-    return (first, last, around) if last - first < around else (0, around - 1, around)
+def _cells_in_row(row: int) -> int:
+    middle_lat = (row + 0.5) * (1 / _ROWS_PER_DEGREE)
+    return max(1, int(360 * _ROWS_PER_DEGREE * cos_lat(middle_lat)))
 
 
 @inner
-def _bucket(grid: Grid, row: int, column: int, around: int) -> int:
-    """The cells of a row are neighbours in memory; the rows are scattered."""
-    column += around if column < 0 else -around if column >= around else 0
-    return ((row * 0x9E3779B97F4A7 >> 24) + column) & (len(grid.bounds) - 2)
+def _columns_between(west: float, east: float, cells_in_row: int) -> range:
+    """The columns of a row between two longitudes. Near a pole that may be the whole row."""
+    first = math.floor(west * cells_in_row * (1 / 360))
+    last = math.floor(east * cells_in_row * (1 / 360))
+    if last - first >= cells_in_row:
+        return range(cells_in_row)
+    return range(first, last + 1)
+
+
+@inner
+def _bucket_of(grid: SegmentGrid, row: int, column: int, cells_in_row: int) -> int:
+    """The rows are scattered over the buckets. The cells of one row stay neighbours, which is quicker to read."""
+    if column < 0:
+        column += cells_in_row
+    elif column >= cells_in_row:
+        column -= cells_in_row
+    row_start = (row * _ROW_HASH) >> 24
+    bucket_count = len(grid.bounds) - 1
+    return (row_start + column) & (bucket_count - 1)
 
 
 @lean
-def _enter_segments(points: np.ndarray, grid: Grid) -> None:
-    """Count each bucket's bound down, once for each segment in it. List the segments too, if the grid has room."""
+def _enter_segments(points: Records, grid: SegmentGrid) -> None:
+    """Lower each bucket's bound by one for each segment in it. If the grid has room, put the segment there."""
     for segment in range(len(points) - 1):
-        start, end = points[segment], points[segment + 1]
+        start = points[segment]
+        end = points[segment + 1]
         if start.street != end.street:
             continue
-        south, north, east = min(start.lat, end.lat), max(start.lat, end.lat), wrapped(end.lon - start.lon)
-        for row in range(_row(south), _row(north) + 1):
-            enters, leaves = 0.0, east
-            if north > south:
-                enters = east * (max(south, row / _ROWS_PER_DEGREE) - start.lat) / (end.lat - start.lat)
-                leaves = east * (min(north, (row + 1) / _ROWS_PER_DEGREE) - start.lat) / (end.lat - start.lat)
-            first, last, around = _columns(row, start.lon + min(enters, leaves), start.lon + max(enters, leaves))
-            for column in range(first, last + 1):
-                bucket = _bucket(grid, row, column, around)
+        for row in range(_row_at(min(start.lat, end.lat)), _row_at(max(start.lat, end.lat)) + 1):
+            west, east = _longitudes_in_row(start, end, row)
+            cells_in_row = _cells_in_row(row)
+            for column in _columns_between(west, east, cells_in_row):
+                bucket = _bucket_of(grid, row, column, cells_in_row)
                 grid.bounds[bucket] -= 1
                 if len(grid.segments):
                     grid.segments[grid.bounds[bucket]] = segment
 
 
-@lean
-def streets_near(shapes: Shapes, grid: Grid, lat: float, lon: float, radius_m: float, near: np.ndarray) -> int:
-    """Fill `near`, an array of NEAR, with the streets within the radius, nearest first, and say how many.
+@inner
+def _longitudes_in_row(start: Record, end: Record, row: int) -> tuple[float, float]:
+    """The western and the eastern limit of the part of a segment that lies in a row."""
+    lon_change = wrapped(end.lon - start.lon)
+    lat_change = end.lat - start.lat
+    if lat_change == 0:
+        return start.lon + min(0.0, lon_change), start.lon + max(0.0, lon_change)
+    south = max(min(start.lat, end.lat), row / _ROWS_PER_DEGREE)
+    north = min(max(start.lat, end.lat), (row + 1) / _ROWS_PER_DEGREE)
+    lon_at_south = start.lon + lon_change * (south - start.lat) / lat_change
+    lon_at_north = start.lon + lon_change * (north - start.lat) / lat_change
+    return min(lon_at_south, lon_at_north), max(lon_at_south, lon_at_north)
 
-    If there are more than it holds, it keeps the nearest.
+
+@lean
+def find_streets_near(
+    shapes: StreetShapes, grid: SegmentGrid, lat: float, lon: float, radius_m: float, nearest: Records
+) -> int:
+    """Fill `nearest` with the NEAREST_POINT of each street within the radius, nearest first, and return their number.
+
+    If there are more streets than `nearest` can hold, the farthest are left out.
     """
-    east_m = METRES_PER_DEGREE * max(cos_lat(lat), 1e-6)
+    metres_per_lon = METRES_PER_DEGREE * max(cos_lat(lat), 1e-6)
+    lat_radius = radius_m / METRES_PER_DEGREE
+    lon_radius = radius_m / metres_per_lon
     count = 0
-    for row in range(_row(lat - radius_m / METRES_PER_DEGREE), _row(lat + radius_m / METRES_PER_DEGREE) + 1):
-        first, last, around = _columns(row, lon - radius_m / east_m, lon + radius_m / east_m)
-        for column in range(first, last + 1):
-            bucket = _bucket(grid, row, column, around)
+    for row in range(_row_at(lat - lat_radius), _row_at(lat + lat_radius) + 1):
+        cells_in_row = _cells_in_row(row)
+        for column in _columns_between(lon - lon_radius, lon + lon_radius, cells_in_row):
+            bucket = _bucket_of(grid, row, column, cells_in_row)
             for k in range(grid.bounds[bucket], grid.bounds[bucket + 1]):
-                start, end = shapes.points[grid.segments[k]], shapes.points[grid.segments[k] + 1]
-                x, y = wrapped(lon - start.lon) * east_m, (lat - start.lat) * METRES_PER_DEGREE
-                dx, dy = wrapped(end.lon - start.lon) * east_m, (end.lat - start.lat) * METRES_PER_DEGREE
-                share = min(1.0, max(0.0, (x * dx + y * dy) / (dx * dx + dy * dy + 1e-12)))
-                squared = (x - share * dx) ** 2 + (y - share * dy) ** 2
-                if squared <= radius_m * radius_m:
+                start = shapes.points[grid.segments[k]]
+                end = shapes.points[grid.segments[k] + 1]
+                share, squared_m = _project(start, end, lat, lon, metres_per_lon)
+                if squared_m <= radius_m * radius_m:
                     along_m = (1 - share) * start.along_m + share * end.along_m
-                    count = _rank(near, count, start.street, along_m, math.sqrt(squared))
+                    count = _insert_by_distance(nearest, count, start.street, along_m, math.sqrt(squared_m))
     return count
 
 
 @inner
-def _rank(near: np.ndarray, count: int, street: int, along_m: float, distance_m: float) -> int:
-    """Put a point in its place among the first `count`, unless its street has a nearer one."""
+def _project(start: Record, end: Record, lat: float, lon: float, metres_per_lon: float) -> tuple[float, float]:
+    """The point of a segment that is nearest to a position: its share of the way along, and its squared distance."""
+    east_m = wrapped(lon - start.lon) * metres_per_lon
+    north_m = (lat - start.lat) * METRES_PER_DEGREE
+    segment_east_m = wrapped(end.lon - start.lon) * metres_per_lon
+    segment_north_m = (end.lat - start.lat) * METRES_PER_DEGREE
+    squared_length = segment_east_m * segment_east_m + segment_north_m * segment_north_m + 1e-12
+    share = (east_m * segment_east_m + north_m * segment_north_m) / squared_length
+    share = min(1.0, max(0.0, share))
+    return share, (east_m - share * segment_east_m) ** 2 + (north_m - share * segment_north_m) ** 2
+
+
+@inner
+def _insert_by_distance(nearest: Records, count: int, street: int, along_m: float, distance_m: float) -> int:
+    """Insert a point among the first `count`, unless its street has a nearer one. Returns the new count."""
     slot = 0
-    while slot < count and near[slot].street != street:
+    while slot < count and nearest[slot].street != street:
         slot += 1
-    if slot == count < len(near):
+    is_new_street = slot == count
+    if is_new_street and count < len(nearest):
         count += 1
-    else:
+    else:  # the point must displace its street's earlier point, or else the farthest one
         slot = min(slot, count - 1)
-        if near[slot].distance_m <= distance_m:
+        if nearest[slot].distance_m <= distance_m:
             return count
-    while slot > 0 and near[slot - 1].distance_m > distance_m:
-        near[slot] = near[slot - 1]
+    while slot > 0 and nearest[slot - 1].distance_m > distance_m:
+        nearest[slot] = nearest[slot - 1]
         slot -= 1
-    near[slot].street, near[slot].along_m, near[slot].distance_m = street, along_m, distance_m
+    nearest[slot].street = street
+    nearest[slot].along_m = along_m
+    nearest[slot].distance_m = distance_m
     return count
 
 
-def distances_to_streets(shapes: Shapes, grid: Grid, lat: Floats, lon: Floats, within_m: float) -> Floats:
-    """The distance from each position to the nearest street; infinite past `within_m`, or for no position."""
+def distances_to_streets(shapes: StreetShapes, grid: SegmentGrid, lat: Floats, lon: Floats, within_m: float) -> Floats:
+    """The metres from each position to the nearest street. They are infinite past `within_m`, or for no position."""
     metres = np.full(len(lat), np.inf)
-    lat, lon = np.array(lat, np.float64), np.array(lon, np.float64)
-    _nearest(shapes, grid, lat, lon, float(within_m), np.empty(1, NEAR), metres)
+    nearest = np.empty(1, NEAREST_POINT)
+    lat = np.array(lat, np.float64)
+    lon = np.array(lon, np.float64)
+    _fill_distances(shapes, grid, lat, lon, float(within_m), nearest, metres)
     return metres
 
 
 @lean
-def _nearest(
-    shapes: Shapes, grid: Grid, lat: Floats, lon: Floats, reach_m: float, near: np.ndarray, metres: Floats
+def _fill_distances(
+    shapes: StreetShapes, grid: SegmentGrid, lat: Floats, lon: Floats, within_m: float, nearest: Records, metres: Floats
 ) -> None:
     for i in range(len(lat)):
-        if abs(lat[i]) <= 90 and abs(lon[i]) <= 180 and streets_near(shapes, grid, lat[i], lon[i], reach_m, near):
-            metres[i] = near[0].distance_m
+        is_on_earth = abs(lat[i]) <= 90 and abs(lon[i]) <= 180
+        if is_on_earth and find_streets_near(shapes, grid, lat[i], lon[i], within_m, nearest) > 0:
+            metres[i] = nearest[0].distance_m

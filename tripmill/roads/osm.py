@@ -1,4 +1,12 @@
-"""Ways from an OSM file, PBF or XML."""
+"""Ways from an OSM file, in PBF or XML.
+
+osmium writes the roads out in its text format OPL, with one way on each line, and Arrow parses that text. This is
+several times quicker than a Python loop over the ways. A line has the way's id, its tags and its nodes:
+
+    w17 Thighway=primary,name=High%20%Street Nn1x2.5y48.1,n2x2.6y48.1,n3xy
+
+`%20%` is a character given by its code point. Node 3 has no position, because the file does not hold it.
+"""
 
 import re
 from collections.abc import Iterable
@@ -15,85 +23,104 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from tripmill.errors import InputError
-from tripmill.roads.tags import CLASSES, restriction_of, rules_of
-from tripmill.roads.ways import Restriction, Ways, rules_frame
+from tripmill.roads.tags import CLASSES, restriction_rule, way_rules
+from tripmill.roads.ways import TurnRestriction, Ways, rules_frame
+
+_OPL_COLUMNS = ["id", "tags", "nodes"]
+_OPL_NODE = r"^(?P<node>[^x]*)x?(?P<lon>[^y]*)y?(?P<lat>.*)"
+_OPL_ESCAPE = r"%(\w+)%"
 
 
 def osm_ways(path: Path) -> Ways:
     """The roads and turn restrictions of the file."""
     try:
-        rows, restrictions = _road_rows(path), _restrictions(path)
+        opl = _roads_as_opl(path)
+        restrictions = _read_restrictions(path)
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         raise InputError(f"{path} cannot be read as OSM data: {error}") from error
-    tags, distinct_tags = pd.factorize(rows["tags"].to_pandas())
-    rules = rules_frame([rules_of(_tags(text)) for text in distinct_tags]).take(tags)
-    way_id = pc.utf8_slice_codeunits(rows["id"], 1).cast(pa.int64()).to_numpy()
-    batches = (_points(batch["nodes"]) for batch in rows.to_batches())
-    sizes, node, lat, lon = map(np.concatenate, zip(*batches, strict=True))
-    if (drawn := node < 0).any():
-        lat[drawn], lon[drawn] = _unsaved_nodes(path).reindex(node[drawn]).to_numpy(np.float64).T
-    return Ways(way_id, rules, np.arange(len(sizes)).repeat(sizes), node, lat, lon, restrictions)
+    way_id = pc.utf8_slice_codeunits(opl["id"], len("w")).cast(pa.int64()).to_numpy()
+
+    tag_set, distinct_tag_sets = pd.factorize(opl["tags"].to_pandas())
+    distinct_rules = rules_frame([way_rules(_parse_tags(text)) for text in distinct_tag_sets])
+
+    # A batch at a time, because the text of all nodes takes much more memory than their numbers.
+    parsed_batches = [_parse_nodes(batch["nodes"]) for batch in opl.to_batches()]
+    sizes, node, lat, lon = (np.concatenate(parts) for parts in zip(*parsed_batches, strict=True))
+    is_unsaved = node < 0
+    if is_unsaved.any():
+        positions = _unsaved_nodes(path).reindex(node[is_unsaved])
+        lat[is_unsaved] = positions.lat
+        lon[is_unsaved] = positions.lon
+    line = np.repeat(np.arange(len(sizes)), sizes)
+    return Ways(way_id, distinct_rules.take(tag_set), line, node, lat, lon, restrictions)
 
 
-def _road_rows(path: Path) -> pa.Table:
-    """The roads in osmium's OPL text, a way a line. Arrow reads that several times quicker than a loop over ways."""
+def _roads_as_opl(path: Path) -> pa.Table:
+    """The three fields of OPL for each road, as text."""
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()  # a clipped extract lacks some nodes
-    roads = osmium.filter.TagFilter(*(("highway", road_class) for road_class in CLASSES))
     with osmium.io.Reader(path, osmium.osm.NODE) as nodes:
         osmium.apply(nodes, locations)
+
+    only_roads = osmium.filter.TagFilter(*(("highway", road_class) for road_class in CLASSES))
     with TemporaryDirectory() as folder:
-        text = Path(folder, "roads.opl")
-        form = osmium.io.File(text, "opl,locations_on_ways=true,add_metadata=false")
-        with osmium.io.Reader(path, osmium.osm.WAY) as ways, osmium.SimpleWriter(form) as writer:
-            osmium.apply(ways, roads, locations, writer)
-        if not text.stat().st_size:
+        opl_path = Path(folder, "roads.opl")
+        opl_file = osmium.io.File(opl_path, "opl,locations_on_ways=true,add_metadata=false")
+        with osmium.io.Reader(path, osmium.osm.WAY) as ways, osmium.SimpleWriter(opl_file) as writer:
+            osmium.apply(ways, only_roads, locations, writer)
+        if opl_path.stat().st_size == 0:
             raise ValueError("it holds no road that a car can drive on")
-        columns = dict.fromkeys(("id", "tags", "nodes"), pa.large_string())
         return csv.read_csv(
-            text,
-            csv.ReadOptions(column_names=list(columns), use_threads=False),
+            opl_path,
+            csv.ReadOptions(column_names=_OPL_COLUMNS, use_threads=False),
             csv.ParseOptions(delimiter=" ", quote_char=False),
-            csv.ConvertOptions(column_types=columns),
+            csv.ConvertOptions(column_types=dict.fromkeys(_OPL_COLUMNS, pa.large_string())),
         )
 
 
-def _tags(text: str) -> dict[str, str]:
-    """OPL writes tags as `Tkey=value,key=value`, with an awkward character as its code point: `%2c%`."""
-    pairs = (pair.partition("=") for pair in text[1:].split(","))
-    return {key: re.sub(r"%(\w+)%", lambda code: chr(int(code[1], 16)), value) for key, _, value in pairs}
+def _parse_tags(text: str) -> dict[str, str]:
+    tags = {}
+    for pair in text.removeprefix("T").split(","):
+        key, _, value = pair.partition("=")
+        tags[key] = re.sub(_OPL_ESCAPE, lambda escape: chr(int(escape[1], 16)), value)
+    return tags
 
 
-def _points(text: pa.Array) -> tuple[np.ndarray, ...]:
-    """Each way's number of points, and their nodes and positions. OPL writes `Nn1x2.5y48.1,n2xy`, the last unknown."""
-    lists = pc.split_pattern(pc.utf8_slice_codeunits(text, 2), ",n")
-    points = pc.extract_regex(lists.flatten(), r"^(?P<node>[^x]*)x?(?P<lon>[^y]*)y?(?P<lat>.*)")
-    node = _numbers(points.field("node"), pa.int64()).fill_null(0)
-    lat, lon = (_numbers(points.field(axis), pa.float64()) for axis in ("lat", "lon"))
-    return tuple(np.array(column) for column in (lists.value_lengths(), node, lat, lon))
+def _parse_nodes(text: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The number of nodes in each way, and then the id, latitude and longitude of each node."""
+    node_lists = pc.split_pattern(pc.utf8_slice_codeunits(text, len("Nn")), ",n")
+    parts = pc.extract_regex(node_lists.flatten(), _OPL_NODE)
+    node = _parse_numbers(parts.field("node"), pa.int64()).fill_null(0)
+    lat = _parse_numbers(parts.field("lat"), pa.float64())
+    lon = _parse_numbers(parts.field("lon"), pa.float64())
+    return np.array(node_lists.value_lengths()), np.array(node), np.array(lat), np.array(lon)
 
 
-def _numbers(text: pa.Array, kind: pa.DataType) -> pa.Array:
-    return pc.if_else(pc.equal(text, ""), None, text).cast(kind)
+def _parse_numbers(text: pa.Array, number_type: pa.DataType) -> pa.Array:
+    """Empty text becomes null."""
+    return pc.if_else(pc.equal(text, ""), None, text).cast(number_type)
 
 
 def _unsaved_nodes(path: Path) -> pd.DataFrame:
-    """Nodes drawn in an editor have negative ids, which osmium's index of locations does not keep."""
-    every = cast(Iterable[osmium.osm.Node], osmium.FileProcessor(path, osmium.osm.NODE))
-    nodes = {node.id: (node.lat, node.lon) for node in every if node.id < 0}
-    return pd.DataFrame(list(nodes.values()), list(nodes), ["lat", "lon"])
+    """The positions of nodes drawn in an editor. Their ids are negative, so osmium's index of locations drops them."""
+    nodes = cast(Iterable[osmium.osm.Node], osmium.FileProcessor(path, osmium.osm.NODE))
+    positions = {node.id: (node.lat, node.lon) for node in nodes if node.id < 0}
+    return pd.DataFrame(list(positions.values()), index=list(positions), columns=["lat", "lon"], dtype=np.float64)
 
 
-def _restrictions(path: Path) -> list[Restriction]:
-    """Restrictions at a node. One that runs by way of another road is left out."""
-    relations = osmium.FileProcessor(path, osmium.osm.RELATION).with_filter(
-        osmium.filter.TagFilter(("type", "restriction"))
-    )
-    found = []
+def _read_restrictions(path: Path) -> list[TurnRestriction]:
+    """The turn restrictions at nodes. One that runs by way of another road is left out."""
+    only_restrictions = osmium.filter.TagFilter(("type", "restriction"))
+    relations = osmium.FileProcessor(path, osmium.osm.RELATION).with_filter(only_restrictions)
+    restrictions = []
     for relation in cast(Iterable[osmium.osm.Relation], relations):
-        if rule := restriction_of(dict(relation.tags)):
-            members = [(member.role, member.type, member.ref) for member in relation.members]
-            roles = (("from", "w"), ("via", "n"), ("to", "w"))
-            refs = ([member[2] for member in members if member[:2] == role] for role in roles)
-            found += [Restriction(from_way, via, to_way, rule) for from_way, via, to_way in product(*refs)]
-    return found
+        rule = restriction_rule(dict(relation.tags))
+        if not rule:
+            continue
+        members = [(member.role, member.type, member.ref) for member in relation.members]
+        from_ways = [ref for role, kind, ref in members if (role, kind) == ("from", "w")]
+        via_nodes = [ref for role, kind, ref in members if (role, kind) == ("via", "n")]
+        to_ways = [ref for role, kind, ref in members if (role, kind) == ("to", "w")]
+        for from_way, via_node, to_way in product(from_ways, via_nodes, to_ways):
+            restrictions.append(TurnRestriction(from_way, via_node, to_way, rule))
+    return restrictions

@@ -1,137 +1,118 @@
 """The lines of the streets, and positions along them.
 
-A street runs between two junctions. Street `k` has two edges: `2k` in the order of its points, and `2k + 1`
-against it, so `edge ^ 1` is an edge's opposite. A position on an edge is its offset in metres from the edge's start.
+A position on an edge is its offset in metres from the edge's start. `along_m` is measured from the first point of
+the street, so it equals the offset only on a forward edge.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from tripmill.geodesy import distance_m, wrapped
-from tripmill.kernels import Floats, Ints, inner, lean
+from tripmill.kernels import Floats, Ints, Records, inner, lean
+from tripmill.ragged import group_of_items
+from tripmill.roads.edges import by_edge, is_backward, street_of
 
 POINT = np.dtype([("lat", "f8"), ("lon", "f8"), ("along_m", "f8"), ("street", "i8")])
-_WKB_LINE = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("points", "<u4")])
 
 
-class Shapes(NamedTuple):
-    """Street `k` runs through `points[bounds[k]:bounds[k + 1]]`. `length_m` has a row for each edge."""
+class StreetShapes(NamedTuple):
+    """Street `k` runs through `points[bounds[k]:bounds[k + 1]]`. `length_m` has a row for each edge.
+
+    A segment is the straight line from one point of a street to the next. It has the number of its first point.
+    """
 
     bounds: Ints
-    points: np.ndarray
+    points: Records
     length_m: Floats
 
 
-class Stretches(NamedTuple):
-    """Parts of edges. Line `k` is made of the stretches `bounds[k]` up to `bounds[k + 1]`, end to end."""
-
-    bounds: Ints
-    edge: Ints
-    from_m: Floats
-    to_m: Floats
-
-
-def shapes_of(bounds: Ints, lat: Floats, lon: Floats) -> Shapes:
-    """Measure lines of positions."""
+def measure_streets(bounds: Ints, lat: Floats, lon: Floats) -> StreetShapes:
+    """The shapes of the streets that run through these positions."""
     points = np.zeros(len(lat), POINT)
-    points["lat"], points["lon"] = lat, lon
-    points["street"] = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    _measure(points)
-    return Shapes(bounds, points, np.repeat(points["along_m"][bounds[1:] - 1], 2))
+    points["lat"] = lat
+    points["lon"] = lon
+    points["street"] = group_of_items(bounds)
+    _measure_along(points)
+    street_length_m = points["along_m"][bounds[1:] - 1]
+    return StreetShapes(bounds, points, by_edge(street_length_m, street_length_m))
 
 
 @lean
-def _measure(points: np.ndarray) -> None:
+def _measure_along(points: Records) -> None:
     for i in range(1, len(points)):
-        before, point = points[i - 1], points[i]
-        if before.street == point.street:
-            point.along_m = before.along_m + distance_m(before.lat, before.lon, point.lat, point.lon)
+        previous = points[i - 1]
+        point = points[i]
+        if previous.street == point.street:
+            point.along_m = previous.along_m + distance_m(previous.lat, previous.lon, point.lat, point.lon)
 
 
-def headings(shapes: Shapes) -> Floats:
-    """The direction in which each edge sets out, in degrees."""
-    first, last = shapes.bounds[:-1], shapes.bounds[1:] - 1
-    start, toward = (shapes.points[np.column_stack(pair).ravel()] for pair in ((first, last), (first + 1, last - 1)))
-    east = ((toward["lon"] - start["lon"] + 180) % 360 - 180) * np.cos(np.radians(start["lat"]))
-    heading: Floats = np.degrees(np.arctan2(east, toward["lat"] - start["lat"]))
+def initial_headings(shapes: StreetShapes) -> Floats:
+    """The direction in which each edge sets out, in degrees clockwise from north."""
+    first_point = shapes.bounds[:-1]
+    last_point = shapes.bounds[1:] - 1
+    start = shapes.points[by_edge(first_point, last_point)]
+    second = shapes.points[by_edge(first_point + 1, last_point - 1)]
+    lon_change = (second["lon"] - start["lon"] + 180) % 360 - 180
+    east = lon_change * np.cos(np.radians(start["lat"]))
+    north = second["lat"] - start["lat"]
+    heading: Floats = np.degrees(np.arctan2(east, north))
     return heading
 
 
 @inner
-def _along_m(shapes: Shapes, edge: int, offset_m: float) -> float:
-    return shapes.length_m[edge] - offset_m if edge & 1 else offset_m
+def flip_if_backward(shapes: StreetShapes, edge: int, metres: float) -> float:
+    """Turn an offset on an edge into `along_m` on its street, or `along_m` into an offset."""
+    return shapes.length_m[edge] - metres if is_backward(edge) else metres
 
 
 @inner
-def _segment_at(shapes: Shapes, street: int, along_m: float) -> int:
-    """The point that begins the segment on which `along_m` falls."""
-    low, high = shapes.bounds[street], shapes.bounds[street + 1] - 1
+def segment_at(shapes: StreetShapes, edge: int, offset_m: float) -> int:
+    """The segment on which a position on an edge lies, by binary search."""
+    along_m = flip_if_backward(shapes, edge, offset_m)
+    low = shapes.bounds[street_of(edge)]
+    high = shapes.bounds[street_of(edge) + 1] - 1
     while high - low > 1:
         middle = (low + high) >> 1
-        low, high = (middle, high) if shapes.points[middle].along_m <= along_m else (low, middle)
+        if shapes.points[middle].along_m <= along_m:
+            low = middle
+        else:
+            high = middle
     return int(low)
 
 
+@inner
+def end_point(shapes: StreetShapes, edge: int) -> int:
+    """The row in `points` of the junction that an edge leads to."""
+    street = street_of(edge)
+    return int(shapes.bounds[street] if is_backward(edge) else shapes.bounds[street + 1] - 1)
+
+
 @lean
-def position_at(shapes: Shapes, edge: int, offset_m: float) -> tuple[float, float]:
+def position_at(shapes: StreetShapes, edge: int, offset_m: float) -> tuple[float, float]:
     """The latitude and longitude at an offset along an edge."""
-    along_m = _along_m(shapes, edge, offset_m)
-    segment = _segment_at(shapes, edge >> 1, along_m)
-    start, end = shapes.points[segment], shapes.points[segment + 1]
+    along_m = flip_if_backward(shapes, edge, offset_m)
+    segment = segment_at(shapes, edge, offset_m)
+    start = shapes.points[segment]
+    end = shapes.points[segment + 1]
     if along_m >= end.along_m:
         return end.lat, end.lon
     share = (along_m - start.along_m) / (end.along_m - start.along_m)
-    return start.lat + share * (end.lat - start.lat), wrapped(start.lon + share * wrapped(end.lon - start.lon))
+    lat = start.lat + share * (end.lat - start.lat)
+    lon = wrapped(start.lon + share * wrapped(end.lon - start.lon))
+    return lat, lon
 
 
-def positions_at(shapes: Shapes, edge: Ints, offset_m: Floats) -> tuple[Floats, Floats]:
-    """The latitudes and longitudes at offsets along edges. They are NaN where the edge is negative."""
-    lat, lon = np.full((2, len(edge)), np.nan)
-    _positions_at(shapes, np.array(edge, np.int64), np.array(offset_m, np.float64), lat, lon)
+def positions_at(shapes: StreetShapes, edge: Ints, offset_m: Floats) -> tuple[Floats, Floats]:
+    """The latitudes and longitudes at offsets along edges. They are NaN where the edge is NONE."""
+    lat = np.full(len(edge), np.nan)
+    lon = np.full(len(edge), np.nan)
+    _fill_positions(shapes, np.array(edge, np.int64), np.array(offset_m, np.float64), lat, lon)
     return lat, lon
 
 
 @lean
-def _positions_at(shapes: Shapes, edge: Ints, offset_m: Floats, lat: Floats, lon: Floats) -> None:
+def _fill_positions(shapes: StreetShapes, edge: Ints, offset_m: Floats, lat: Floats, lon: Floats) -> None:
     for i in range(len(edge)):
         if edge[i] >= 0:
             lat[i], lon[i] = position_at(shapes, edge[i], offset_m[i])
-
-
-def lines(shapes: Shapes, stretches: Stretches) -> pd.arrays.ArrowExtensionArray:
-    """Each line as WKB, in longitude and latitude. No line may be empty."""
-    kinds: tuple[type, ...] = (np.int64, np.int64, np.float64, np.float64)
-    stretches = Stretches(*(np.array(column, kind) for column, kind in zip(stretches, kinds, strict=True)))
-    lon_lat = np.empty((np.diff(shapes.bounds)[stretches.edge >> 1].sum(), 2))
-    bounds = np.zeros(len(stretches.bounds), np.int64)
-    _trace(shapes, stretches, lon_lat, bounds)
-    headers = np.ones(len(bounds) - 1, _WKB_LINE)
-    headers["kind"], headers["points"] = 2, np.diff(bounds)
-    parts = [
-        pa.Array.from_buffers(pa.large_binary(), len(headers), [None, pa.py_buffer(starts), pa.py_buffer(data)])
-        for starts, data in ((np.arange(len(bounds)) * _WKB_LINE.itemsize, headers), (bounds * 16, lon_lat))
-    ]
-    return pd.arrays.ArrowExtensionArray(pc.binary_join_element_wise(*parts, pa.scalar(b"", pa.large_binary())))
-
-
-@lean
-def _trace(shapes: Shapes, stretches: Stretches, lon_lat: Floats, bounds: Ints) -> None:
-    count = 0
-    for line in range(len(bounds) - 1):
-        for k in range(stretches.bounds[line], stretches.bounds[line + 1]):
-            edge, from_m, to_m = stretches.edge[k], stretches.from_m[k], stretches.to_m[k]
-            if count == bounds[line]:
-                lon_lat[count, 1], lon_lat[count, 0] = position_at(shapes, edge, from_m)
-                count += 1
-            first = _segment_at(shapes, edge >> 1, _along_m(shapes, edge, from_m))
-            last = _segment_at(shapes, edge >> 1, _along_m(shapes, edge, to_m))
-            for point in range(first, last, -1) if edge & 1 else range(first + 1, last + 1):
-                lon_lat[count, 1], lon_lat[count, 0] = shapes.points[point].lat, shapes.points[point].lon
-                count += 1
-            lon_lat[count, 1], lon_lat[count, 0] = position_at(shapes, edge, to_m)
-            count += 1
-        bounds[line + 1] = count

@@ -7,28 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from tripmill.roads.grid import Grid
+from tripmill.roads.grid import SegmentGrid
 from tripmill.roads.network import Roads
-from tripmill.roads.shapes import Shapes
+from tripmill.roads.shapes import StreetShapes
 from tripmill.roads.turns import Turns
 
-_GROUPS: dict[str, Any] = {"shapes": Shapes, "grid": Grid, "turns": Turns}
-_COLUMNS = [field.name for field in fields(Roads) if field.init and field.name not in (*_GROUPS, "names")]
+_ARRAY_GROUPS: dict[str, Any] = {"shapes": StreetShapes, "grid": SegmentGrid, "turns": Turns}
+_SINGLE_ARRAYS = [field.name for field in fields(Roads) if field.name not in (*_ARRAY_GROUPS, "names", "derived")]
 
 
 def save_roads(roads: Roads, path: Path) -> None:
     """Write the file whole, or not at all."""
-    arrays = {name: getattr(roads, name) for name in _COLUMNS}
-    for group in _GROUPS:
-        arrays |= {f"{group}.{name}": array for name, array in getattr(roads, group)._asdict().items()}
+    arrays = {name: getattr(roads, name) for name in _SINGLE_ARRAYS}
+    for group in _ARRAY_GROUPS:
+        for name, array in getattr(roads, group)._asdict().items():
+            arrays[f"{group}.{name}"] = array
+    arrays["names"] = np.frombuffer(json.dumps(roads.names).encode(), np.uint8)
+
     draft = path.with_suffix(".draft")
     with draft.open("wb") as file:
-        np.savez(file, names=np.frombuffer(json.dumps(roads.names).encode(), np.uint8), **arrays)
+        np.savez(file, **arrays)
     draft.replace(path)
 
 
 def load_roads(path: Path) -> Roads:
     """Read what `save_roads` wrote."""
     with np.load(path, allow_pickle=False) as file:
-        groups = {group: kind(*(file[f"{group}.{name}"] for name in kind._fields)) for group, kind in _GROUPS.items()}
-        return Roads(**groups, **{name: file[name] for name in _COLUMNS}, names=json.loads(file["names"].tobytes()))
+        attributes = {name: file[name] for name in _SINGLE_ARRAYS}
+        for group, named_tuple in _ARRAY_GROUPS.items():
+            arrays = [file[f"{group}.{name}"] for name in named_tuple._fields]
+            attributes[group] = named_tuple(*arrays)
+        attributes["names"] = json.loads(file["names"].tobytes())
+    return Roads(**attributes)

@@ -1,5 +1,6 @@
 """The turns from each edge onto the next, which are the arcs that a route search follows."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,13 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tripmill.kernels import Flags, Ints
-from tripmill.roads.ways import Restriction
+from tripmill.ragged import bounds_of, group_of_items
+from tripmill.roads.edges import opposite
+from tripmill.roads.ways import TurnRestriction
+from tripmill.tracks import ranges
 
 
 class Turns(NamedTuple):
     """The turns at the end of edge `e` are `bounds[e]` up to `bounds[e + 1]`. Turn `t` leads onto the edge `onto[t]`.
 
-    Every turn is listed: U-turns, those that a restriction has `banned`, and those onto a wrong-way edge.
+    Every turn is listed, including U-turns, turns onto a wrong-way edge, and those that a restriction has `banned`.
     """
 
     bounds: NDArray[np.int32]
@@ -23,39 +27,50 @@ class Turns(NamedTuple):
 
     def origins(self) -> Ints:
         """The edge that each turn leaves."""
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return group_of_items(self.bounds)
 
     def u_turns(self) -> Flags:
         """Whether each turn leads back along the same street."""
-        back: Flags = self.onto == self.origins() ^ 1
-        return back
+        leads_back: Flags = self.onto == opposite(self.origins())
+        return leads_back
 
 
-def turns_of(start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> Turns:
-    """Join edges, given the node at which each starts and the way that it is part of."""
-    opposite = np.arange(len(start_node)) ^ 1
-    start, _ = pd.factorize(start_node)
-    leaving, degree = np.argsort(start, kind="stable").astype(np.int32), np.bincount(start)
-    end = start[opposite]
-    bounds = np.r_[0, np.cumsum(degree[end])]
-    origin = np.repeat(np.arange(len(end), dtype=np.int32), degree[end])
-    onto = leaving[np.arange(bounds[-1]) + ((np.cumsum(degree) - degree)[end] - bounds[:-1])[origin]]
-    turns = Turns(bounds.astype(np.int32), onto, np.zeros(len(onto), bool))
-    _ban(turns, start_node, way_id, restrictions)
+def find_turns(start_node: Ints, way_id: Ints, restrictions: Sequence[TurnRestriction]) -> Turns:
+    """Join the edges, given the node at which each starts and the way that it is part of."""
+    start_junction, _ = pd.factorize(start_node)
+    end_junction = start_junction[opposite(np.arange(len(start_node)))]
+
+    # Junction `j` is left by the edges `exits[exit_bounds[j]:exit_bounds[j + 1]]`.
+    exits = np.argsort(start_junction, kind="stable").astype(np.int32)
+    exit_bounds = bounds_of(np.bincount(start_junction))
+
+    first_exit = exit_bounds[end_junction]
+    past_exit = exit_bounds[end_junction + 1]
+    onto = exits[ranges(first_exit, past_exit)]
+    turns = Turns(bounds_of(past_exit - first_exit).astype(np.int32), onto, np.zeros(len(onto), bool))
+    _apply_restrictions(turns, start_node, way_id, restrictions)
     return turns
 
 
-def _ban(turns: Turns, start_node: Ints, way_id: Ints, restrictions: Sequence[Restriction]) -> None:
-    """Mark the turns that restrictions forbid. One that names a road which is not on the map is ignored."""
-    leaving = np.flatnonzero(np.isin(start_node, [restriction.via_node for restriction in restrictions]))
-    arriving: dict[tuple[int, int], list[int]] = {}
-    for edge in leaving.tolist():
-        arriving.setdefault((way_id[edge], start_node[edge]), []).append(edge ^ 1)
-    for from_way, via_node, to_way, rule in restrictions:
-        for edge in arriving.get((from_way, via_node), []):
-            own = slice(turns.bounds[edge], turns.bounds[edge + 1])
-            named = way_id[turns.onto[own]] == to_way
-            if from_way == to_way:  # a way that runs through the node: back along it, or on
-                named &= (turns.onto[own] == edge ^ 1) == rule.endswith("u_turn")
-            if named.any():
-                turns.banned[own] |= ~named if rule.startswith("only_") else named
+def _apply_restrictions(turns: Turns, start_node: Ints, way_id: Ints, restrictions: Sequence[TurnRestriction]) -> None:
+    """Mark the turns that restrictions forbid. A restriction that names a road which is not on the map is ignored."""
+    via_nodes = [restriction.via_node for restriction in restrictions]
+    arriving_edges: dict[tuple[int, int], list[int]] = defaultdict(list)  # by way and node
+    for leaving in np.flatnonzero(np.isin(start_node, via_nodes)).tolist():
+        arriving_edges[way_id[leaving], start_node[leaving]].append(opposite(leaving))
+
+    for restriction in restrictions:
+        for edge in arriving_edges[restriction.from_way, restriction.via_node]:
+            edge_turns = slice(turns.bounds[edge], turns.bounds[edge + 1])
+            is_named = _named_turns(restriction, edge, turns.onto[edge_turns], way_id)
+            if is_named.any():
+                turns.banned[edge_turns] |= ~is_named if restriction.rule.startswith("only_") else is_named
+
+
+def _named_turns(restriction: TurnRestriction, edge: int, onto: NDArray[np.int32], way_id: Ints) -> Flags:
+    """Which of the turns from an edge a restriction speaks of."""
+    is_named: Flags = way_id[onto] == restriction.to_way
+    if restriction.from_way == restriction.to_way:  # the way may run through the node, and so leave it twice
+        is_u_turn = onto == opposite(edge)
+        is_named &= is_u_turn if restriction.rule.endswith("u_turn") else ~is_u_turn
+    return is_named

@@ -1,0 +1,78 @@
+"""Reading the frames that `tripmill.match` gives, or the tables of the same names."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from tripmill.arguments import checked_frame
+from tripmill.errors import InputError
+from tripmill.kernels import Ints
+from tripmill.roads import Roads
+from tripmill.roads.paths import EdgePaths
+
+MIN_CONFIDENCE = 0.4  # by judgement: the edges of a route with a lower confidence may not be the ones that were driven
+
+
+class MatchedFrames(Protocol):
+    """The result of `tripmill.match`, or anything else that has its frames."""
+
+    @property
+    def routes(self) -> pd.DataFrame: ...
+    @property
+    def traversals(self) -> pd.DataFrame: ...
+    @property
+    def matched_fixes(self) -> pd.DataFrame: ...
+
+
+def check_matched(matched: object, columns_by_frame: Mapping[str, Sequence[str]]) -> None:
+    """Refuse the argument `matched` of a public function, unless it has these frames with these columns."""
+    for name, columns in columns_by_frame.items():
+        if not hasattr(matched, name):
+            raise InputError(f"`matched` must be the result of tripmill.match, but it is a {type(matched).__name__}")
+        checked_frame(getattr(matched, name), f"matched.{name}", ["subject", "trip_id", *columns])
+
+
+def edge_rows(roads: Roads, edge_ids: pd.Series) -> Ints:
+    """The map's row for the edge of each traversal."""
+    edge = roads.rows_of(edge_ids)
+    if (edge < 0).any():
+        raise InputError("the trips were matched to another map; pass the roads that tripmill.match was given")
+    return edge
+
+
+def trip_rows(trips: pd.DataFrame, frame: pd.DataFrame) -> Ints:
+    """The row of `trips` that each row of a frame belongs to, by `subject` and `trip_id`, or -1.
+
+    The frame may have millions of rows, so the two are joined by a number for each pair, and not by their text.
+    """
+    subject_code, subjects = pd.factorize(frame.subject)
+    id_code, trip_ids = pd.factorize(frame.trip_id)
+    pair_of_row, pair_keys = pd.factorize(subject_code * len(trip_ids) + id_code)
+
+    trip_subject_code = subjects.astype("str").get_indexer(trips.subject)
+    trip_id_code = trip_ids.astype("str").get_indexer(trips.trip_id)
+    is_known = (trip_subject_code >= 0) & (trip_id_code >= 0)
+    trip_key = np.where(is_known, trip_subject_code * len(trip_ids) + trip_id_code, -1)
+    pair_of_trip = pd.Index(pair_keys).get_indexer(trip_key)
+
+    trips_in_frame = np.flatnonzero(pair_of_trip >= 0)
+    trip_of_pair = np.full(len(pair_keys), -1)
+    trip_of_pair[pair_of_trip[trips_in_frame]] = trips_in_frame
+    return np.asarray(trip_of_pair[pair_of_row])
+
+
+def matched_paths(trips: pd.DataFrame, traversals: pd.DataFrame, roads: Roads) -> EdgePaths:
+    """The traversals of each trip, as one path."""
+    trip = trip_rows(trips, traversals)
+    rows = np.flatnonzero(trip >= 0)
+    trip_then_sequence = (trip[rows] << 32) | traversals.sequence.to_numpy()[rows]
+    rows = rows[np.argsort(trip_then_sequence, kind="stable")]
+    from_m = traversals.offset_m.to_numpy()[rows]
+    return EdgePaths(
+        bounds=np.searchsorted(trip[rows], np.arange(len(trips) + 1)),
+        edge=edge_rows(roads, traversals.edge_id.take(rows)),
+        from_m=from_m,
+        to_m=from_m + traversals.length_m.to_numpy()[rows],
+    )

@@ -1,0 +1,68 @@
+"""Which parts of the fixes are matched: whole trips, or their legs in the modes of `match.modes`."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from tripmill.arguments import checked_frame
+from tripmill.errors import InputError
+from tripmill.settings import Settings
+from tripmill.spans import Spans
+from tripmill.stops import detect_stops
+from tripmill.tracks import Ordered, zoned
+from tripmill.trips import detect_trips
+from tripmill.trips.runs import Kind, find_runs
+
+SPAN_COLUMNS = ["subject", "trip_id", "started_at", "finished_at"]
+
+
+class DetectedTravel(NamedTuple):
+    """The trips among some fixes, and the trips or legs among them that are to be matched."""
+
+    trips: pd.DataFrame
+    to_match: pd.DataFrame
+
+
+def checked_trips(trips: object, name: str = "trips") -> pd.DataFrame:
+    """The argument called `name`, which must be a frame of trips or legs. Times given as text are parsed."""
+    frame = checked_frame(trips, name, SPAN_COLUMNS)
+    for column in SPAN_COLUMNS:
+        if frame[column].hasnans:
+            raise InputError(f"some rows of `{name}` have no {column}")
+    for column in ("started_at", "finished_at"):
+        if not isinstance(frame[column].dtype, pd.DatetimeTZDtype):
+            try:
+                frame = frame.assign(**{column: zoned(frame[column])})
+            except (TypeError, ValueError) as error:
+                raise InputError(f"the column {column} of `{name}` must hold times with a zone") from error
+    return frame
+
+
+def legs_to_match(legs: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The legs whose mode is one of `match.modes`."""
+    return legs[legs["mode"].isin(settings.match.modes)]
+
+
+def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> DetectedTravel:
+    """Find the trips, and choose what to match of each.
+
+    If `match.modes` is empty, every trip is matched whole. So is a trip that the fixes give by `trip` or `occupied`.
+    Any other trip is cut into legs, and only those in `match.modes` are matched.
+    """
+    stops = detect_stops(fixes.frame, settings, threads=threads)
+    trips = detect_trips(fixes.frame, stops, settings, threads=threads)
+    if not settings.match.modes:
+        return DetectedTravel(trips, trips)
+
+    runs = find_runs(fixes)
+    unlabelled_time = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING)
+    is_between_stops = unlabelled_time.holding(Spans.read(trips, fixes.subjects).start) >= 0
+    if not is_between_stops.any():
+        return DetectedTravel(trips, trips)
+
+    from tripmill.modes import infer_modes  # it is slow to import, and a fleet does not need it
+
+    legs = infer_modes(fixes.frame, stops, trips[is_between_stops], settings, threads=threads)
+    whole_trips = trips[~is_between_stops]
+    to_match = pd.concat([whole_trips[SPAN_COLUMNS], legs_to_match(legs, settings)[SPAN_COLUMNS]], ignore_index=True)
+    return DetectedTravel(trips, to_match)

@@ -1,0 +1,74 @@
+"""Paths as WKB line strings. They are written straight into an Arrow array, with no Python object for each line."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tripmill.kernels import Ints, Records, inner, lean
+from tripmill.roads.edges import is_backward, street_of
+from tripmill.roads.paths import EdgePaths
+from tripmill.roads.shapes import StreetShapes, position_at, segment_at
+
+# The layout of a line string, from the OGC's Simple Features standard.
+_HEADER = np.dtype([("is_little_endian", "u1"), ("geometry_type", "<u4"), ("vertex_count", "<u4")])
+_VERTEX = np.dtype([("lon", "<f8"), ("lat", "<f8")])
+_LINE_STRING = 2
+
+
+def paths_as_wkb(shapes: StreetShapes, paths: EdgePaths) -> pd.arrays.ArrowExtensionArray:
+    """Each path as a line string in longitude and latitude. No path may be empty."""
+    paths = EdgePaths(  # copies of one kind, so that the kernel is compiled once
+        bounds=np.array(paths.bounds, np.int64),
+        edge=np.array(paths.edge, np.int64),
+        from_m=np.array(paths.from_m, np.float64),
+        to_m=np.array(paths.to_m, np.float64),
+    )
+    points_per_street = np.diff(shapes.bounds)
+    vertices = np.empty(points_per_street[street_of(paths.edge)].sum(), _VERTEX)
+    vertex_bounds = np.zeros(len(paths.bounds), np.int64)
+    _list_vertices(shapes, paths, vertices, vertex_bounds)
+
+    headers = np.empty(len(vertex_bounds) - 1, _HEADER)
+    headers["is_little_endian"] = 1
+    headers["geometry_type"] = _LINE_STRING
+    headers["vertex_count"] = np.diff(vertex_bounds)
+    header_bytes = _as_binary(headers, np.arange(len(headers) + 1))
+    vertex_bytes = _as_binary(vertices, vertex_bounds)
+    no_separator = pa.scalar(b"", pa.large_binary())
+    return pd.arrays.ArrowExtensionArray(pc.binary_join_element_wise(header_bytes, vertex_bytes, no_separator))
+
+
+def _as_binary(records: Records, bounds: Ints) -> pa.Array:
+    """The bytes of each group of records, without a copy."""
+    byte_bounds = bounds * records.itemsize
+    buffers = [None, pa.py_buffer(byte_bounds), pa.py_buffer(records)]
+    return pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
+
+
+@lean
+def _list_vertices(shapes: StreetShapes, paths: EdgePaths, vertices: Records, vertex_bounds: Ints) -> None:
+    """List each path's start, and then the bends and the end of each of its traversals."""
+    count = 0
+    for path in range(len(paths.bounds) - 1):
+        for k in range(paths.bounds[path], paths.bounds[path + 1]):
+            if k == paths.bounds[path]:
+                vertices[count].lat, vertices[count].lon = position_at(shapes, paths.edge[k], paths.from_m[k])
+                count += 1
+            for point in _points_passed(shapes, paths.edge[k], paths.from_m[k], paths.to_m[k]):
+                vertices[count].lat = shapes.points[point].lat
+                vertices[count].lon = shapes.points[point].lon
+                count += 1
+            vertices[count].lat, vertices[count].lon = position_at(shapes, paths.edge[k], paths.to_m[k])
+            count += 1
+        vertex_bounds[path + 1] = count
+
+
+@inner
+def _points_passed(shapes: StreetShapes, edge: int, from_m: float, to_m: float) -> range:
+    """The points of a street that lie between two offsets on one of its edges, in the order of travel."""
+    first_segment = segment_at(shapes, edge, from_m)
+    last_segment = segment_at(shapes, edge, to_m)
+    if is_backward(edge):
+        return range(first_segment, last_segment, -1)
+    return range(first_segment + 1, last_segment + 1)

@@ -45,8 +45,8 @@ def test_a_wrong_argument_is_named(function, wrong, words):
 
 
 @pytest.mark.parametrize("function", [match, score_detours])
-@pytest.mark.parametrize("started_at", [pd.NaT, "soon", 5, pd.Timestamp("2024-05-06 09:00")])
-def test_trips_need_times_with_a_zone(function, trips, started_at):
+@pytest.mark.parametrize("started_at", [pd.NaT, "soon", 5, pd.Timestamp("2024-05-06 09:00"), "2030-01-01 00:00Z"])
+def test_a_trip_must_start_at_a_time_with_a_zone_and_before_it_finishes(function, trips, started_at):
     with pytest.raises(TripmillError, match="started_at"):
         function(FIXES, TOWN.roads, trips.assign(started_at=started_at))
 

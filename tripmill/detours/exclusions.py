@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
+from tripmill.columns import booleans
 from tripmill.detours.matches import MIN_CONFIDENCE, MatchedFrames, trip_rows
 from tripmill.geodesy import distances_m, in_space
 from tripmill.kernels import Flags, Floats
@@ -24,10 +25,11 @@ _HOLE_RADIUS_M = 400.0  # more than a block; where no road is this near, the map
 
 def exclusion_reasons(trips: pd.DataFrame, matched: MatchedFrames, settings: DetourSettings) -> np.ndarray:
     """The first reason that keeps each trip from being judged, or "" if there is none."""
-    optional = trips.reindex(columns=["status", "occupied"])
-    applies = {"vacant": ~optional.occupied.astype("boolean").to_numpy(bool, na_value=True)}
-    for status in _UNPAID_STATUSES:
-        applies[status] = (optional.status == status).to_numpy(bool)
+    is_occupied = booleans(trips, "occupied").to_numpy(bool, na_value=True)
+    status = trips.reindex(columns=["status"]).status  # all empty, if the trips have no such column
+    applies = {"vacant": ~is_occupied}
+    for word in _UNPAID_STATUSES:
+        applies[word] = (status == word).to_numpy(bool)
     applies["off_map"] = _leaves_the_map(trips, matched.matched_fixes)
     applies["weak_match"] = _is_weakly_matched(trips, matched.routes, settings)
     return np.select(list(applies.values()), list(applies), default="")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.arguments import checked_frame, checked_settings, checked_threads
+from tripmill.arguments import checked_settings, checked_threads
 from tripmill.clock import seconds
 from tripmill.detours.cases import as_anomalies, describe_routes
 from tripmill.detours.comparison import RouteComparison
@@ -17,7 +17,6 @@ from tripmill.detours.route_scorer import MeasuredPaths, RouteScorer
 from tripmill.errors import InputError
 from tripmill.kernels import Floats, Ints
 from tripmill.matching import match
-from tripmill.matching.matcher import FIX_COLUMNS
 from tripmill.matching.selection import SPAN_COLUMNS, checked_trips, detect_travel
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
@@ -48,7 +47,7 @@ def score_detours(
 
     Unless they are given, trips are detected and matched as by `tripmill.match`, and costs are learned from them.
     """
-    fixes = checked_frame(fixes, "fixes", FIX_COLUMNS)
+    ordered_fixes = ordered(fixes)
     roads = checked_roads(roads)
     trips = None if trips is None else checked_trips(trips)
     settings = checked_settings(settings)
@@ -58,7 +57,6 @@ def score_detours(
     if not isinstance(costs, RoadCosts | None):
         raise InputError(f"`costs` must be the result of tripmill.learn_costs, but it is a {type(costs).__name__}")
 
-    ordered_fixes = ordered(fixes)
     to_match = trips
     if trips is None:
         trips, to_match = detect_travel(ordered_fixes, settings, threads)

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tripmill.arguments import checked_frame, checked_settings, checked_threads
-from tripmill.errors import InputError
+from tripmill.columns import numbers
 from tripmill.kernels import Ints, in_threads
 from tripmill.matching.job import FIX_RESULT
 from tripmill.matching.result import Matched, TrackLabels
@@ -19,9 +18,7 @@ from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
 from tripmill.tracks import Ordered, Tracks, frozen_tracks, ordered
 from tripmill.trips.describe import trip_ids
-from tripmill.trips.runs import Kind, Runs, find_runs
-
-FIX_COLUMNS = ["subject", "time", "lat", "lon"]
+from tripmill.trips.runs import Kind, RunsOfFixes, find_runs
 
 
 class _TripTracks(NamedTuple):
@@ -51,19 +48,18 @@ def match(
 
     Distance tables stay with `roads`, so later calls are quicker.
     """
-    fixes = checked_frame(fixes, "fixes", FIX_COLUMNS)
+    ordered_fixes = ordered(fixes)
     roads = checked_roads(roads)
     trips = None if trips is None else checked_trips(trips)
     settings = checked_settings(settings)
     threads = checked_threads(threads)
 
-    ordered_fixes = ordered(fixes)
     if trips is None:
         trip_tracks = _detected_tracks(ordered_fixes, settings, threads)
     else:
         trip_tracks = _tracks_within(ordered_fixes, trips)
     tracks = trip_tracks.tracks
-    accuracy_m = _reported_accuracy_m(ordered_fixes.frame, trip_tracks)
+    accuracy_m = numbers(ordered_fixes.frame, "accuracy_m")[trip_tracks.rows].astype(np.float32)
     fix_results = np.empty(len(tracks.time_s), FIX_RESULT)
     matcher = BatchMatcher(roads, settings.match, tracks, accuracy_m, fix_results)
 
@@ -97,7 +93,7 @@ def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) ->
     return _tracks_within(fixes, detect_travel(fixes, settings, threads).to_match)
 
 
-def _tracks_of_runs(fixes: Ordered, runs: Runs) -> _TripTracks:
+def _tracks_of_runs(fixes: Ordered, runs: RunsOfFixes) -> _TripTracks:
     """Where every fix has a `trip` value, the runs are the trips. No stop need be found, and no fix copied."""
     bounds = np.append(runs.first, len(fixes.frame))
     tracks = frozen_tracks(bounds, fixes.tracks.time_s, fixes.tracks.lat, fixes.tracks.lon)
@@ -114,14 +110,3 @@ def _tracks_within(fixes: Ordered, trips: pd.DataFrame) -> _TripTracks:
     trips = trips.sort_values(["subject", "started_at"])
     tracks, rows = fixes.within(trips)
     return _TripTracks(tracks, rows, partial(TrackLabels.of, trips.subject, trips.trip_id))
-
-
-def _reported_accuracy_m(fixes: pd.DataFrame, trip_tracks: _TripTracks) -> NDArray[np.float32]:
-    """The accuracy of each fix of the tracks, or NaN where none is reported."""
-    if "accuracy_m" not in fixes:
-        return np.full(len(trip_tracks.tracks.time_s), np.nan, np.float32)
-    try:
-        accuracy_m = fixes.accuracy_m.to_numpy(np.float32, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError("the column accuracy_m of `fixes` must hold numbers") from error
-    return np.array(accuracy_m[trip_tracks.rows])  # always a writable copy, so that the kernels are compiled once

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from tripmill.arguments import checked_frame
+from tripmill.columns import with_zoned_times
 from tripmill.errors import InputError
 from tripmill.settings import Settings
 from tripmill.spans import Spans
-from tripmill.stops import detect_stops
-from tripmill.tracks import Ordered, zoned
+from tripmill.stops import stops_among
+from tripmill.tracks import Ordered
 from tripmill.trips import detect_trips
 from tripmill.trips.runs import Kind, find_runs
 
@@ -23,18 +24,15 @@ class DetectedTravel(NamedTuple):
     to_match: pd.DataFrame
 
 
-def checked_trips(trips: object, name: str = "trips") -> pd.DataFrame:
-    """The argument called `name`, which must be a frame of trips or legs. Times given as text are parsed."""
-    frame = checked_frame(trips, name, SPAN_COLUMNS)
+def checked_trips(trips: object) -> pd.DataFrame:
+    """The argument `trips`, which must be a frame of trips or legs. Times that are given as text are parsed."""
+    frame = checked_frame(trips, "trips", SPAN_COLUMNS)
+    frame = with_zoned_times(frame, "started_at", "finished_at")
     for column in SPAN_COLUMNS:
         if frame[column].hasnans:
-            raise InputError(f"some rows of `{name}` have no {column}")
-    for column in ("started_at", "finished_at"):
-        if not isinstance(frame[column].dtype, pd.DatetimeTZDtype):
-            try:
-                frame = frame.assign(**{column: zoned(frame[column])})
-            except (TypeError, ValueError) as error:
-                raise InputError(f"the column {column} of `{name}` must hold times with a zone") from error
+            raise InputError(f"some of `trips` have no {column}")
+    if (frame.finished_at < frame.started_at).any():
+        raise InputError("some of `trips` have a finished_at before their started_at")
     return frame
 
 
@@ -49,7 +47,7 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
     If `match.modes` is empty, every trip is matched whole. So is a trip that the fixes give by `trip` or `occupied`.
     Any other trip is cut into legs, and only those in `match.modes` are matched.
     """
-    stops = detect_stops(fixes.frame, settings, threads=threads)
+    stops = stops_among(fixes, settings.stops, threads)
     trips = detect_trips(fixes.frame, stops, settings, threads=threads)
     if not settings.match.modes:
         return DetectedTravel(trips, trips)

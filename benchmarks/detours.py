@@ -16,7 +16,8 @@ from tripmill.geodesy import distances_m
 from tripmill.roads import Roads
 
 PRESETS = ("default", "published")
-SHOWN = {
+IBOAT_THRESHOLDS = (0.05, 0.15, 0.3, 0.45)
+SCORE_TITLES = {
     "average_precision": "average precision",
     "f1": "F1",
     "jam_accused": "jams accused",
@@ -24,11 +25,13 @@ SHOWN = {
 }
 
 
-class Trial:
+class MatchedRides:
     """Some rides, matched once, on which costs are learned and detours scored on one thread."""
 
     def __init__(self, fixes: pd.DataFrame, roads: Roads, preset: str = "default") -> None:
-        self.fixes, self.roads, self.preset = fixes, roads, preset
+        self.fixes = fixes
+        self.roads = roads
+        self.preset = preset
         self.trips = detect_trips(fixes, settings=self.settings())
         self.matched = self.match()
 
@@ -36,23 +39,25 @@ class Trial:
         return Settings(profile="fleet", preset=self.preset, **groups)
 
     def match(self) -> SimpleNamespace:
+        """Match with empty distance tables, and build all three frames."""
         self.roads.derived.clear()
         found = match(self.fixes, self.roads, self.trips, self.settings(), threads=1)
         return SimpleNamespace(routes=found.routes, traversals=found.traversals, matched_fixes=found.matched_fixes)
 
     def judge(self, training_share: float = 1, **groups: dict) -> pd.DataFrame:
+        """Learn costs from the first share of the traversals, and score every ride, with some settings changed."""
         self.roads.derived.clear()
-        settings, traversals = self.settings(**groups), self.matched.traversals
-        training = SimpleNamespace(
-            routes=self.matched.routes, traversals=traversals[: int(training_share * len(traversals))]
-        )
+        settings = self.settings(**groups)
+        training_count = int(training_share * len(self.matched.traversals))
+        training = SimpleNamespace(routes=self.matched.routes, traversals=self.matched.traversals[:training_count])
         costs = learn_costs(training, self.roads, settings)
         return score_detours(self.fixes, self.roads, self.trips, settings, matched=self.matched, costs=costs, threads=1)
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    fixes, roads = read_fixes(bench.data / "detours/gps.csv.gz"), read_roads(bench.data / "detours/roads.osm.pbf")
-    trials = {preset: Trial(fixes, roads, preset) for preset in PRESETS}
+    fixes = read_fixes(bench.data / "detours/gps.csv.gz")
+    roads = read_roads(bench.data / "detours/roads.osm.pbf")
+    trials = {preset: MatchedRides(fixes, roads, preset) for preset in PRESETS}
     yield methods(bench, trials)
     yield sweeps(bench, trials)
     yield real_day(bench)
@@ -61,10 +66,10 @@ def measure(bench: Bench) -> Iterator[Table]:
 
 def scores(bench: Bench, result: object) -> dict[str, float]:
     figures = bench.score("anomalies", result, "detours")
-    return {title: figures[name] for name, title in SHOWN.items()}
+    return {title: figures[name] for name, title in SCORE_TITLES.items()}
 
 
-def methods(bench: Bench, trials: dict[str, Trial]) -> Table:
+def methods(bench: Bench, trials: dict[str, MatchedRides]) -> Table:
     rows = [
         {"method": "tripmill", **scores(bench, bench.project("detours")), "seconds": fastest(trials["default"].judge)},
         {
@@ -76,36 +81,41 @@ def methods(bench: Bench, trials: dict[str, Trial]) -> Table:
     started = time.perf_counter()
     found = iboat_scores(trials["default"].fixes).rename_axis("subject").reset_index(name="detour_score")
     seconds = time.perf_counter() - started
-    tried = [scores(bench, found.assign(is_detour=found.detour_score > cut)) for cut in (0.05, 0.15, 0.3, 0.45)]
+    by_threshold = [scores(bench, found.assign(is_detour=found.detour_score > cut)) for cut in IBOAT_THRESHOLDS]
+    best_iboat = max(by_threshold, key=lambda row: row["F1"])
     return Table(
         "Detours beside the papers' methods",
         "The simulated rides of `detours`. Seconds are for training and scoring on one thread. iBOAT is our rendering "
         f"in plain Python, at the best of four thresholds; it finds other trips to compare with for "
         f"{found.detour_score.notna().mean():.0%} of the rides, and needs no matching.",
-        [*rows, {"method": "iBOAT", **max(tried, key=lambda row: row["F1"]), "seconds": seconds}],
+        [*rows, {"method": "iBOAT", **best_iboat, "seconds": seconds}],
     )
 
 
-def sweeps(bench: Bench, trials: dict[str, Trial]) -> Table:
+def sweeps(bench: Bench, trials: dict[str, MatchedRides]) -> Table:
     changes = {
         **{f"alpha {alpha}": {"costs": {"alpha": alpha}} for alpha in (0.1, 0.7, 0.8, 0.9, 1)},
         **{f"gamma {gamma}": {"detours": {"gamma": gamma}} for gamma in (1.2, 1.3, 1.4, 1.6)},
         **{f"trained on {share:.0%}": {"training_share": share} for share in (0.02, 0.1, 0.5)},
     }
-    rows = [{"change": name} for name in changes]
-    for row, change in zip(rows, changes.values(), strict=True):
+    rows = []
+    for name, change in changes.items():
+        row = {"change": name}
         for preset, trial in trials.items():
             found = trial.judge(**change)
-            row |= {f"{preset}: flagged": int(found.is_detour.sum()), f"{preset}: F1": scores(bench, found)["F1"]}
+            row[f"{preset}: flagged"] = int(found.is_detour.sum())
+            row[f"{preset}: F1"] = scores(bench, found)["F1"]
+        rows.append(row)
     return Table("The paper's sweeps", "One change at a time from each preset, on `detours`.", rows)
 
 
 def real_day(bench: Bench) -> Table:
     project = bench.project("shanghai")
     judged = bench.query(project, "FROM anomalies JOIN trips USING (trip_id) WHERE detour_score IS NOT NULL")
-    ends = (np.array(judged[f"{end}_{axis}"]) for end in ("origin", "destination") for axis in ("lat", "lon"))
+    ends = [np.array(judged[column]) for column in ("origin_lat", "origin_lon", "destination_lat", "destination_lon")]
     straight = judged[judged.distance_m < 1.2 * distances_m(*ends)]
-    own, paper = (metrics(bench, each) for each in (project, bench.project("shanghai", "preset=published")))
+    own = metrics(bench, project)
+    paper = metrics(bench, bench.project("shanghai", "preset=published"))
     figures = {
         "trips judged": len(judged),
         "of those, flagged %": 100 * own["anomalies.flagged_share"],
@@ -128,24 +138,25 @@ def metrics(bench: Bench, project: object) -> pd.Series:
     return bench.query(project, "SELECT stage || '.' || name AS name, value FROM metrics").set_index("name").value
 
 
-def beside_matching(bench: Bench, simulated: Trial) -> Table:
+def beside_matching(bench: Bench, simulated: MatchedRides) -> Table:
     def row(name: str, fixes: int, match_s: float, judge_s: float) -> dict[str, object]:
         times = {"matching s": match_s, "training and scoring s": judge_s, "times matching": judge_s / match_s}
         return {"input": name, **times, "microseconds a fix": 1e6 * judge_s / fixes}
 
     rows = []
     for name in ("detours", "shanghai"):
-        seconds, fixes = (
-            metrics(bench, bench.project(name)),
-            bench.query(bench.project(name), "SELECT count(*) FROM matched_fixes"),
-        )
-        judge_s = seconds["costs.seconds"] + seconds["anomalies.seconds"]
-        rows.append(row(f"`{name}`, stages of a run", fixes.squeeze(), seconds["match.seconds"], judge_s))
+        project = bench.project(name)
+        figures = metrics(bench, project)
+        fix_count = bench.query(project, "SELECT count(*) FROM matched_fixes").squeeze()
+        judge_s = figures["costs.seconds"] + figures["anomalies.seconds"]
+        rows.append(row(f"`{name}`, stages of a run", fix_count, figures["match.seconds"], judge_s))
     grid = read_roads(odd.street_grid(bench.scratch / "grid.osm.pbf"))
     trials = {
         "`detours`, library": lambda: simulated,
-        "Shanghai rides, library": lambda: Trial(read_fixes(bench.data / "shanghai/rides.csv.gz"), simulated.roads),
-        "a million edges, library": lambda: Trial(odd.grid_rides(20_000), grid),
+        "Shanghai rides, library": lambda: MatchedRides(
+            read_fixes(bench.data / "shanghai/rides.csv.gz"), simulated.roads
+        ),
+        "a million edges, library": lambda: MatchedRides(odd.grid_rides(20_000), grid),
     }
     for name, make in trials.items():
         trial = make()

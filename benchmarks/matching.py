@@ -13,8 +13,8 @@ from benchmarks.harness import Bench, Table, fastest
 from tripmill import Settings, match, read_roads
 from tripmill.roads import Roads
 
-RATES_S = (1, 10, 30, 60)
-BANDS = [0, 0.9, 0.95, 1]
+RATES_S = (1, 10, 30, 60)  # the seconds between fixes in the four files of `routes`
+CONFIDENCE_BANDS = [0, 0.9, 0.95, 1]
 
 
 def measure(bench: Bench) -> Iterator[Table]:
@@ -30,11 +30,13 @@ def read_fixes(path: Path) -> pd.DataFrame:
     return fixes.assign(time=pd.to_datetime(fixes.time, utc=True))
 
 
-def seconds(fixes: pd.DataFrame, roads: Roads, *, threads: int = 1, empty: bool = False, repeat: int = 5) -> float:
-    """From a frame of fixes to timed traversals."""
+def matching_seconds(
+    fixes: pd.DataFrame, roads: Roads, *, threads: int = 1, empty_tables: bool = False, repeat: int = 5
+) -> float:
+    """The least time from a frame of fixes to timed traversals."""
 
     def once() -> object:
-        if empty:
+        if empty_tables:
             roads.derived.clear()
         return match(fixes, roads, threads=threads).traversals
 
@@ -42,13 +44,15 @@ def seconds(fixes: pd.DataFrame, roads: Roads, *, threads: int = 1, empty: bool 
 
 
 def speed(bench: Bench) -> Table:
-    gps, map_file = bench.data / "shanghai/rides.csv.gz", bench.data / "shanghai/roads.osm.pbf"
-    fixes, roads = read_fixes(gps), read_roads(map_file)
+    gps = bench.data / "shanghai/rides.csv.gz"
+    map_file = bench.data / "shanghai/roads.osm.pbf"
+    fixes = read_fixes(gps)
+    roads = read_roads(map_file)
     times = {
         "FMM": bench.peer("peer_match.py", "fmm", gps, map_file, bench.scratch / "fmm.parquet")["match_s"],
-        "tripmill, tables empty": seconds(fixes, roads, empty=True, repeat=3),
-        "tripmill": seconds(fixes, roads),
-        "tripmill, two threads": seconds(fixes, roads, threads=2),
+        "tripmill, tables empty": matching_seconds(fixes, roads, empty_tables=True, repeat=3),
+        "tripmill": matching_seconds(fixes, roads),
+        "tripmill, two threads": matching_seconds(fixes, roads, threads=2),
     }
     return Table(
         "Speed",
@@ -62,12 +66,12 @@ def speed(bench: Bench) -> Table:
 
 
 def mismatch(bench: Bench) -> Table:
-    roads, rows = read_roads(bench.data / "routes/roads.osm.pbf"), []
+    roads = read_roads(bench.data / "routes/roads.osm.pbf")
+    rows = []
     for rate in RATES_S:
         project = bench.project(f"routes-{rate}s")
-        paper = match(
-            read_fixes(bench.data / f"routes/gps-{rate}s.csv.gz"), roads, settings=Settings(preset="published")
-        )
+        fixes = read_fixes(bench.data / f"routes/gps-{rate}s.csv.gz")
+        paper = match(fixes, roads, settings=Settings(preset="published"))
         rows.append(
             {
                 "seconds between fixes": rate,
@@ -89,12 +93,13 @@ def confidence(bench: Bench) -> Table:
         SELECT subject, geometry, sum(confidence * length_m) OVER track / sum(length_m) OVER track AS confidence
         FROM routes WINDOW track AS (PARTITION BY subject)
     """
-    truth = pd.read_parquet(bench.data / "routes/truth/routes.parquet")
+    true_routes = pd.read_parquet(bench.data / "routes/truth/routes.parquet")
+    truth = per_rate(dict.fromkeys(RATES_S, true_routes))
     found = per_rate({rate: bench.query(bench.project(f"routes-{rate}s"), query) for rate in RATES_S})
-    truth, folder = per_rate(dict.fromkeys(RATES_S, truth)), bench.scratch / "band/truth"
+    folder = bench.scratch / "band/truth"
     folder.mkdir(parents=True, exist_ok=True)
     rows = []
-    for band, routes in found.groupby(pd.cut(found.confidence, BANDS)):
+    for band, routes in found.groupby(pd.cut(found.confidence, CONFIDENCE_BANDS)):
         truth[truth.subject.isin(routes.subject)].to_parquet(folder / "routes.parquet")
         score = bench.score("routes", routes.assign(geometry=routes.geometry.map(bytes)), str(folder.parent))
         rows.append(
@@ -113,9 +118,10 @@ def per_rate(frames: dict[int, pd.DataFrame]) -> pd.DataFrame:
 
 
 def preparation(bench: Bench) -> Table:
-    gps, map_file = bench.data / "routes/gps-60s.csv.gz", bench.data / "routes/roads.osm.pbf"
-    first = read_fixes(gps)[:2]
-    own_s = fastest(lambda: match(first, read_roads(map_file)), 1)
+    gps = bench.data / "routes/gps-60s.csv.gz"
+    map_file = bench.data / "routes/roads.osm.pbf"
+    two_fixes = read_fixes(gps)[:2]
+    own_s = fastest(lambda: match(two_fixes, read_roads(map_file)), 1)
     with tempfile.TemporaryDirectory(dir=bench.scratch) as fresh, patch.dict(os.environ, TMPDIR=fresh):
         fmm_s = bench.peer("peer_match.py", "fmm", gps, map_file, bench.scratch / "fmm.parquet")["prepare_s"]
     return Table(
@@ -126,18 +132,18 @@ def preparation(bench: Bench) -> Table:
 
 
 def odd_inputs(bench: Bench) -> Table:
-    grid = odd.street_grid(bench.scratch / "grid.osm.pbf")
-    roads, rows = read_roads(grid), []
+    grid = read_roads(odd.street_grid(bench.scratch / "grid.osm.pbf"))
     inputs = {
         "Shanghai rides": lambda: read_fixes(bench.data / "shanghai/rides.csv.gz"),
         "rides on a map of a million edges": odd.grid_rides,
         "one trip of 20 M fixes": lambda: odd.one_long_track().assign(trip="1"),
         "5,000 subjects of 50 fixes": lambda: odd.many_short_tracks(5_000).assign(trip="1"),
     }
-    for name, make in inputs.items():
-        fixes = make()
-        on = read_roads(bench.data / "shanghai/roads.osm.pbf") if "Shanghai" in name else roads
-        time = seconds(fixes, on, empty=True, repeat=1)
+    rows = []
+    for name, make_fixes in inputs.items():
+        fixes = make_fixes()
+        roads = read_roads(bench.data / "shanghai/roads.osm.pbf") if "Shanghai" in name else grid
+        time = matching_seconds(fixes, roads, empty_tables=True, repeat=1)
         rows.append({"input": name, "fixes": len(fixes), "seconds": time, "µs a fix": 1e6 * time / len(fixes)})
     return Table(
         "Odd inputs",

@@ -19,7 +19,7 @@ from tripmill.roads.turns import Turns
 
 # Each landmark takes two searches of the whole map, so a large map gets fewer.
 _FEWEST_LANDMARKS = 2
-_MOST_LANDMARKS = 16  # as in the ALT paper
+_MOST_LANDMARKS = 16  # the ticks of one edge then fill two cache lines
 _LANDMARKS_TIMES_EDGES = 2_000_000
 _TICKS_PER_COST = 64  # costs to landmarks are whole ticks, which the processor compares many at a time
 

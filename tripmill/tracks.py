@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from tripmill.arguments import checked_frame
 from tripmill.clock import seconds
-from tripmill.columns import numbers, with_zoned_times
+from tripmill.columns import booleans, numbers, with_zoned_times
 from tripmill.errors import InputError
 from tripmill.kernels import Flags, Floats, Ints, inner, kernel
 from tripmill.validity import record_faults
@@ -33,11 +33,20 @@ class Tracks(NamedTuple):
 
 @dataclass(frozen=True)
 class Ordered:
-    """Fixes in order of subject and time, with one track for each of `subjects`."""
+    """Fixes in order of subject and time, with one track for each of `subjects`.
+
+    Frozen fixes are left out. If there were any, `frame` marks the fix after each freeze in a column `follows_freeze`,
+    so that it gives the same results as the frame that it came from.
+    """
 
     frame: pd.DataFrame
     subjects: pd.Index
     tracks: Tracks
+
+    @property
+    def after_freezes(self) -> Ints:
+        """The rows at which a track resumes after its receiver was frozen."""
+        return np.setdiff1d(_marked_rows(self.frame, "follows_freeze"), self.tracks.bounds)
 
     def spans(self, intervals: pd.DataFrame) -> tuple[Ints, Ints]:
         """The fixes `first` up to `past` that lie in each row's `subject, started_at, finished_at`, ends included."""
@@ -53,13 +62,30 @@ class Ordered:
 
 
 def ordered(fixes: pd.DataFrame) -> Ordered:
-    """Check a frame of `subject, time, lat, lon`, and sort it by those columns unless it is sorted already."""
+    """Check a frame of `subject, time, lat, lon`, sort it by those columns, and leave out fixes marked `is_frozen`."""
     fixes = with_zoned_times(checked_frame(fixes, "fixes", FIX_COLUMNS), "time")
     if fixes.subject.hasnans:
         raise InputError("some fixes have no subject; tripmill.clean_fixes sets such rows aside")
     sorted_fixes = _sorted(fixes)
     _require_possible(sorted_fixes.tracks)
-    return sorted_fixes
+    return _without_frozen(sorted_fixes)
+
+
+def _without_frozen(fixes: Ordered) -> Ordered:
+    frozen_rows = _marked_rows(fixes.frame, "is_frozen")
+    if not frozen_rows.size:
+        return fixes
+    is_frozen = np.zeros(len(fixes.frame), np.bool_)
+    is_frozen[frozen_rows] = True
+    marked = fixes.frame.drop(columns="is_frozen").assign(follows_freeze=np.append(False, is_frozen[:-1]))
+    return _split_by_subject(marked[~is_frozen].reset_index(drop=True))
+
+
+def _marked_rows(fixes: pd.DataFrame, column: str) -> Ints:
+    """The rows in which an optional column is true."""
+    if column not in fixes:
+        return np.empty(0, np.int64)
+    return np.flatnonzero(booleans(fixes, column).to_numpy(bool, na_value=False))
 
 
 def _sorted(fixes: pd.DataFrame) -> Ordered:

@@ -8,5 +8,6 @@ CREATE TABLE fixes (
     trip VARCHAR,               -- The file's own trip label, where it has one.
     occupied BOOLEAN,           -- Whether the taxi had a fare, where known.
     accuracy_m FLOAT,           -- The receiver's own estimate of its error.
-    speed_mps FLOAT             -- The speed that the receiver reported.
+    speed_mps FLOAT,            -- The speed that the receiver reported.
+    is_frozen BOOLEAN           -- True if the receiver was stuck at one position while it reported moving, and else null. Later stages treat that time as untracked.
 );

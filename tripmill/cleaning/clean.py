@@ -8,13 +8,14 @@ import pandas as pd
 from tripmill.arguments import checked_frame, checked_settings
 from tripmill.cleaning import reception
 from tripmill.cleaning.coverage import FixEvidence, coverage
+from tripmill.cleaning.freezes import find_frozen, reports_moving
 from tripmill.cleaning.jumps import find_swaps, jumps_m
 from tripmill.cleaning.reasons import RejectReason
 from tripmill.cleaning.records import JudgedRecords, possible_records
 from tripmill.cleaning.spikes import find_spikes
 from tripmill.cleaning.ties import judge_ties
 from tripmill.clock import DAY_S, local_days, seconds
-from tripmill.columns import with_zoned_times
+from tripmill.columns import numbers, with_zoned_times
 from tripmill.kernels import Floats, Ints
 from tripmill.settings import Settings
 from tripmill.settings.clean import CleanSettings
@@ -42,6 +43,9 @@ def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
     `hdop`, `satellites`, `accuracy_m`, `speed_mps` and `problem` are used where given. The order of the rows makes
     no difference. The fixes of a day whose `coverage.health` is not `ok` are rejected, with that health as their
     reason. So `fixes` holds what the pipeline hands to its later stages.
+
+    Where a receiver was stuck for part of a day, its fixes stay and are marked `is_frozen`. The other functions pass
+    over such fixes, and need the mark to tell that time from a silence.
     """
     records, evidence, days = _judge(raw, settings)
     reason = _reasons_by_health(records, evidence, days)
@@ -68,6 +72,11 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
     rows_with_swaps = records.rows
 
     _reject_ties(records)
+
+    # Frozen fixes are found before spikes go, so that the reach of this step does not add to the reach of that one.
+    is_moving = reports_moving(numbers(raw, "speed_mps")) if records.has("speed_mps") else np.zeros(len(raw), np.bool_)
+    if is_moving.any():
+        records.is_frozen[records.rows[find_frozen(records.tracks, is_moving[records.rows])]] = True
     if limits.reject_spikes:
         records.reject(find_spikes(records.tracks, _jumps_m(records.tracks, limits)), RejectReason.SPIKE)
 
@@ -75,7 +84,8 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
     evidence = FixEvidence(
         day=local_days(tracks.time_s, tracks.lat, tracks.lon).view(np.int64),
         swaps_so_far=swaps_so_far[records.reason[rows_with_swaps] == RejectReason.ACCEPTED],
-        speed_mps=records.accepted_numbers("speed_mps"),
+        is_moving=is_moving[records.rows],
+        is_frozen=records.is_frozen[records.rows],
     )
     return records, evidence, coverage(records.subjects, tracks, evidence, limits)
 
@@ -130,6 +140,9 @@ def _fixes(records: JudgedRecords, day: Ints) -> pd.DataFrame:
         "day": (day * DAY_S).view("datetime64[s]"),
     }
     optional = {column: raw[column].array.take(records.rows) for column in _OPTIONAL_COLUMNS if column in raw}
+    if "speed_mps" in raw:
+        is_frozen = records.is_frozen[records.rows]
+        optional["is_frozen"] = pd.arrays.BooleanArray(is_frozen, mask=~is_frozen)
     return pd.DataFrame(required | optional, copy=False)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.cleaning.freezes import MIN_CONTRADICTION_S
 from tripmill.clock import instants
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.clean import CleanSettings
@@ -14,9 +15,6 @@ from tripmill.tracks import Tracks, frozen_tracks, track_holding
 _MIN_SWAPS = 10
 _MIN_FROZEN_FIXES = 10
 _MIN_FROZEN_S = 3600.0  # for a receiver that reports no movement
-_MIN_FROZEN_MOVING_S = 600.0  # for one that contradicts itself by reporting movement
-_MIN_MOVING_MPS = 1.5  # above the noise in the speed of a receiver at rest
-_MAX_MOVING_MPS = 50.0  # below the 102.3 knots with which AIS says "not available"
 
 _STEPS_SAMPLED = 15  # a day's typical interval is the median of this many steps, which spares sorting them all
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio, as in Fibonacci hashing
@@ -29,8 +27,10 @@ class FixEvidence(NamedTuple):
     """Its local date, in days since 1970."""
     swaps_so_far: Ints
     """How many swaps there are among the records up to it, those that were then rejected included."""
-    speed_mps: Floats
-    """The speed that its receiver reported, or NaN."""
+    is_moving: Flags
+    """Whether its receiver reported that it was moving."""
+    is_frozen: Flags
+    """Whether its receiver was stuck."""
 
 
 def coverage(subjects: pd.Index, tracks: Tracks, evidence: FixEvidence, settings: CleanSettings) -> pd.DataFrame:
@@ -39,12 +39,14 @@ def coverage(subjects: pd.Index, tracks: Tracks, evidence: FixEvidence, settings
     first = days.bounds[:-1]
     last = days.bounds[1:] - 1
     silences, silent_s, longest_silence_s = _silences(days, settings.silence_s)
-    observed_s = np.maximum(_durations_s(days) - silent_s, 0)
+    frozen_s, frozen_and_silent_s = _frozen_times_s(days, evidence.is_frozen, settings.silence_s)
+    unobserved_s = silent_s + (frozen_s - frozen_and_silent_s)
+    observed_s = np.maximum(_durations_s(days) - unobserved_s, 0)
 
     fixes = np.diff(days.bounds)
     swaps = evidence.swaps_so_far[last] - evidence.swaps_so_far[first]
     is_shared = swaps >= np.maximum(_MIN_SWAPS, settings.shared_id_swaps_per_fix * fixes)
-    is_frozen = _is_frozen_all_day(days, evidence.speed_mps, settings)
+    is_frozen = _is_frozen_all_day(days, evidence.is_moving, settings)
     health = np.select([is_shared, is_frozen], ["shared_id", "frozen"], "ok")
     return pd.DataFrame(
         {
@@ -60,6 +62,7 @@ def coverage(subjects: pd.Index, tracks: Tracks, evidence: FixEvidence, settings
             "swaps": swaps,
             "fingerprint": np.minimum.reduceat(_hashes(days), first),
             "health": pd.Index(health, dtype="str"),
+            "frozen_s": frozen_s.round(3),
         }
     )
 
@@ -96,22 +99,33 @@ def _silences(days: Tracks, silence_s: float) -> tuple[Ints, Floats, Floats]:
 
     day_count = len(days.bounds) - 1
     silences = np.bincount(day, minlength=day_count)
-    total_s = np.bincount(day, length_s, minlength=day_count).astype(np.float64)
     longest_s = np.zeros(day_count)
     np.maximum.at(longest_s, day, length_s)
-    return silences, total_s, longest_s
+    return silences, _totals(days, day, length_s), longest_s
 
 
-def _is_frozen_all_day(days: Tracks, speed_mps: Floats, settings: CleanSettings) -> Flags:
+def _frozen_times_s(days: Tracks, is_frozen: Flags, silence_s: float) -> tuple[Floats, Floats]:
+    """For each day: the time of the steps that lead to a frozen fix, and the part of it that is in silences too."""
+    step_ends = np.setdiff1d(np.flatnonzero(is_frozen), days.bounds, assume_unique=True)
+    step_s = days.time_s[step_ends] - days.time_s[step_ends - 1]
+    day = track_holding(days, step_ends)
+    return _totals(days, day, step_s), _totals(days, day, step_s * (step_s > silence_s))
+
+
+def _totals(days: Tracks, day: Ints, values: Floats) -> Floats:
+    """For each of `days`, the sum of the values that belong to it."""
+    return np.bincount(day, values, minlength=len(days.bounds) - 1).astype(np.float64)
+
+
+def _is_frozen_all_day(days: Tracks, is_moving: Flags, settings: CleanSettings) -> Flags:
     """Whether all of each day's fixes have exactly one position, although the subject did not stand still."""
     first = days.bounds[:-1]
     fixes = np.diff(days.bounds)
     duration_s = _durations_s(days)
     at_one_position = _is_constant(days.lat, first) & _is_constant(days.lon, first) & (fixes >= _MIN_FROZEN_FIXES)
 
-    reports_moving = (speed_mps > _MIN_MOVING_MPS) & (speed_mps < _MAX_MOVING_MPS)
-    mostly_moving = np.add.reduceat(reports_moving, first) > fixes / 2
-    contradicts_itself = mostly_moving & (duration_s >= _MIN_FROZEN_MOVING_S)
+    mostly_moving = np.add.reduceat(is_moving, first) > fixes / 2
+    contradicts_itself = mostly_moving & (duration_s >= MIN_CONTRADICTION_S)
     still_for_too_long = settings.still_is_frozen & (duration_s >= _MIN_FROZEN_S)
     is_frozen: Flags = at_one_position & (contradicts_itself | still_for_too_long)
     return is_frozen

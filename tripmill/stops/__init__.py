@@ -6,6 +6,7 @@ import pandas as pd
 
 from tripmill.arguments import checked_settings, checked_threads
 from tripmill.columns import numbers
+from tripmill.kernels import Ints
 from tripmill.settings import Settings
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
@@ -14,8 +15,8 @@ from tripmill.stops.corrected import added_stops, overrule
 from tripmill.stops.describe import stops_table, times_and_centres
 from tripmill.stops.gap_aware import gap_aware_stops
 from tripmill.stops.published import published_stops
-from tripmill.stops.silences import Silences, find_silences
-from tripmill.tracks import Ordered, ordered
+from tripmill.stops.silences import Silences, find_silences, shortest_gap_s
+from tripmill.tracks import Ordered, cut_before, ordered, track_holding
 
 
 class CorrectedStops(NamedTuple):
@@ -58,6 +59,23 @@ def detect_corrected_stops(
 
 
 def _inferred_stops(fixes: Ordered, silences: Silences, settings: StopSettings, threads: int | None) -> Candidates:
+    """The stops by the chosen method. Each track is cut where its receiver froze, so that no stop spans a freeze."""
+    tracks = fixes.tracks
+    cuts = _after_long_freezes(fixes, settings)
+    if cuts.size:
+        tracks = cut_before(tracks, cuts)
+        silences = find_silences(tracks, settings.silence_s)
+
     if settings.method == "published":
-        return published_stops(fixes.tracks, settings, threads)
-    return gap_aware_stops(fixes.tracks, silences, numbers(fixes.frame, "accuracy_m"), settings, threads)
+        stops = published_stops(tracks, settings, threads)
+    else:
+        stops = gap_aware_stops(tracks, silences, numbers(fixes.frame, "accuracy_m"), settings, threads)
+    stops["track"] = track_holding(fixes.tracks, tracks.bounds[stops["track"]])
+    return stops
+
+
+def _after_long_freezes(fixes: Ordered, settings: StopSettings) -> Ints:
+    """The fixes that follow a freeze which is long enough to be a gap. A shorter one is like any other step."""
+    after = fixes.after_freezes
+    lasted_s = fixes.tracks.time_s[after] - fixes.tracks.time_s[after - 1]
+    return after[lasted_s > shortest_gap_s(settings)]

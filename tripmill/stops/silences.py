@@ -72,10 +72,15 @@ def _speeds_between_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
     return speeds_mps(apart_m(tracks, first, last), tracks.time_s[last] - tracks.time_s[first])
 
 
+def shortest_gap_s(settings: StopSettings) -> float:
+    """A gap lasts longer than this, however short the distance across it."""
+    return max(settings.silence_s, settings.min_duration_s)
+
+
 def find_gaps(silences: Silences, explained: Spans, settings: StopSettings) -> GapSpans:
     """What is left of each silence when the `explained` time is taken out, if that is too long to be travel."""
     travel_s = settings.unseen_kilometre_s * np.sqrt(silences.distance_m / 1000)
-    allowed_s = travel_s.clip(min=max(settings.silence_s, settings.min_duration_s))
+    allowed_s = travel_s.clip(min=shortest_gap_s(settings))
     too_long = silences.spans.take(silences.spans.duration_s > allowed_s)
     unexplained = too_long.without(explained)
     silence = silences.spans.holding(unexplained.start)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from tests.projects import assert_same_results
 from tests.survey.journeys import HOUR, Track, erratic, lasting_s
 from tripmill import Settings, detect_stops, detect_trips, infer_modes
 from tripmill.trips import detect_timeline
@@ -52,6 +53,24 @@ def test_each_run_of_one_label_is_a_trip_whatever_it_contains():
     trips, gaps = detect_timeline(fixes)
     assert (trips.trip.tolist(), set(trips.status), trips.trip_id.nunique()) == (["a", "007", "a"], {"given"}, 3)
     assert gaps.empty
+
+
+@pytest.mark.parametrize(("east_m", "trips"), [(0, 2), (9000, 2), (8_000_000, 1)], ids=["parked", "gap", "flight"])
+def test_a_label_that_comes_back_after_a_night_begins_a_new_trip_unless_the_night_was_travel(east_m, trips):
+    fixes = Track(lat=1).ride(3000).silence(10 * HOUR, east_m).ride(3000).fixes
+    assert detect_trips(fixes.assign(trip=1)).trip.tolist() == ["1"] * trips
+
+
+@pytest.mark.parametrize(("second_hour", "trips_each"), [(46, 2), (25, 1)], ids=["next day", "three hours later"])
+def test_a_second_night_in_which_vehicles_use_their_label_again_publishes(project, second_hour, trips_each):
+    project.configure("fleet")
+    for hour in (22, second_hour):
+        rides = [Track(name, hour, step_s=30, seed=seed).ride(6000).fixes for seed, name in enumerate("ab")]
+        project.put(f"gps/{hour}.csv", pd.concat(rides).assign(trip=1))
+        project.run()
+    assert project.table("trips").subject.value_counts().to_dict() == {"a": trips_each, "b": trips_each}
+    project.run(start="clean")
+    assert_same_results(project.results(), project.results(run=2))
 
 
 def metered(*runs):

@@ -18,5 +18,10 @@ class TripSettings(Group):
     """An occupied run of less time is `too_short`."""
     max_fare_s: PositiveFloat = 7200
     """An occupied run of more time is `meter_stuck`."""
+    max_silence_s: PositiveFloat = 21_600
+    """A longer silence ends a run of one `trip` value, unless the distance across it makes it plausible travel. So a
+    value that is used again on the next day begins a new trip."""
 
-    by_profile: ClassVar[dict[str, dict[str, Any]]] = {"ships": {"long_distance_m": 1_000_000}}
+    by_profile: ClassVar[dict[str, dict[str, Any]]] = {
+        "ships": {"long_distance_m": 1_000_000, "max_silence_s": 604_800}
+    }

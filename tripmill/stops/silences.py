@@ -88,6 +88,12 @@ def find_gaps(silences: Silences, explained: Spans, settings: StopSettings) -> G
     return GapSpans(unexplained.take(is_gap), silences.distance_m[silence[is_gap]])
 
 
+def fixes_after(tracks: Tracks, gaps: Spans) -> Ints:
+    """The first fix after each gap."""
+    first, _ = Spans(gaps.end, gaps.end).fixes(tracks)
+    return first
+
+
 @kernel
 def observed_s(tracks: Tracks, first: Ints, past: Ints, silence_s: float) -> Floats:
     """For each range of fixes from `first` up to `past`, the time between them that is not silent."""

@@ -55,7 +55,7 @@ def detect_timeline(
         stops = stops_among(sorted_fixes, settings.stops, threads)
     sorted_stops = _sorted_stops(stops, sorted_fixes.subjects)
 
-    runs = find_runs(sorted_fixes)
+    runs = find_runs(sorted_fixes, settings)
     given = given_trips(tracks, runs)
     silences = find_silences(tracks, settings.stops.silence_s)
     gaps = find_gaps(silences, sorted_stops.spans.plus(given.spans), settings.stops)

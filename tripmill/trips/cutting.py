@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.spans import Spans, status
+from tripmill.stops.silences import fixes_after
 from tripmill.tracks import Tracks
 from tripmill.trips.runs import Kind, RunsOfFixes
 
@@ -28,7 +29,7 @@ def inferred_trips(tracks: Tracks, runs: RunsOfFixes, activities: Spans, gaps: S
 
 def fares(tracks: Tracks, runs: RunsOfFixes, gaps: Spans) -> TripSpans:
     """The occupied runs, cut at gaps. One is `paid` if the taxi was seen vacant just before and after, else `cut`."""
-    fixes_after_gaps, _ = Spans(gaps.end, gaps.end).fixes(tracks)
+    fixes_after_gaps = fixes_after(tracks, gaps)
     runs = runs.cut_before(fixes_after_gaps)
     adjoins_next = ~np.isin(runs.first[1:], np.concatenate([fixes_after_gaps, tracks.bounds]))
     is_vacant = runs.kind == Kind.VACANT

@@ -8,7 +8,9 @@ import pandas as pd
 
 from tripmill.columns import booleans
 from tripmill.kernels import Ints
+from tripmill.settings import Settings
 from tripmill.spans import Spans
+from tripmill.stops.silences import find_gaps, find_silences, fixes_after
 from tripmill.tracks import Ordered, Tracks, track_holding
 
 
@@ -48,14 +50,24 @@ def meter_states(fixes: pd.DataFrame) -> np.ndarray:
     return states
 
 
-def find_runs(fixes: Ordered) -> RunsOfFixes:
+def find_runs(fixes: Ordered, settings: Settings | None = None) -> RunsOfFixes:
     """The runs, which together hold every fix. No run is too short: a single vacant fix parts two fares."""
     state = meter_states(fixes.frame)
+    reuses = np.empty(0, np.int64)
     if "trip" in fixes.frame and fixes.frame.trip.count():
         label, _ = pd.factorize(fixes.frame.trip)
         state = np.where(label >= 0, Kind.LABELLED + label, state)  # each `trip` value is a state of its own
+        reuses = _reuses_of_labels(fixes.tracks, label, settings or Settings())
     changes = np.flatnonzero(state[1:] != state[:-1]) + 1
-    bounds = np.union1d(fixes.tracks.bounds, changes)
+    bounds = np.union1d(fixes.tracks.bounds, np.append(changes, reuses))
     first = bounds[:-1]
     kind = np.minimum(state[first], Kind.LABELLED).astype(np.int64)
     return RunsOfFixes(kind, first, bounds[1:] - 1)
+
+
+def _reuses_of_labels(tracks: Tracks, label: Ints, settings: Settings) -> Ints:
+    """The fixes with a `trip` value that follow a silence which is too long to lie within one trip."""
+    long_silences = find_silences(tracks, settings.trips.max_silence_s)
+    not_travel = find_gaps(long_silences, Spans.none(), settings.stops)
+    after = fixes_after(tracks, not_travel.spans)
+    return after[label[after] >= 0]

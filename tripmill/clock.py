@@ -39,6 +39,8 @@ def zones(lat: Floats, lon: Floats) -> pd.Categorical:
 def local_seconds(time_s: Floats, lat: Floats, lon: Floats) -> Floats:
     """What the local clock showed at each time and position, as seconds since it showed 1970."""
     zone = zones(lat, lon)
+    if len(zone.categories) == 1:
+        return time_s + _utc_offsets_s(time_s, zone.categories[0])
     local_s = time_s.copy()
     for code, name in enumerate(zone.categories):
         in_zone = zone.codes == code
@@ -48,14 +50,19 @@ def local_seconds(time_s: Floats, lat: Floats, lon: Floats) -> Floats:
 
 def local_days(time_s: Floats, lat: Floats, lon: Floats) -> np.ndarray:
     """The local date at each time and position."""
-    days_since_1970 = (local_seconds(time_s, lat, lon) // DAY_S).astype(np.int64)
-    return days_since_1970.astype("datetime64[D]")
+    days_since_1970 = _whole_periods(local_seconds(time_s, lat, lon), DAY_S)
+    return days_since_1970.view("datetime64[D]")
 
 
 def _utc_offsets_s(time_s: Floats, zone: str) -> Floats:
     """How far a zone's clocks were ahead of UTC at each time. It is looked up once for each quarter of an hour."""
-    quarter_of_time, quarters = pd.factorize(time_s // _QUARTER_HOUR_S)
-    utc_s = quarters * _QUARTER_HOUR_S
+    quarter_of_time, quarters = pd.factorize(_whole_periods(time_s, _QUARTER_HOUR_S))
+    utc_s = quarters * float(_QUARTER_HOUR_S)
     shown = instants(utc_s).tz_convert(zone).tz_localize(None)
     offset_s: Floats = (shown.asi8 / 1e6 - utc_s)[quarter_of_time]
     return offset_s
+
+
+def _whole_periods(time_s: Floats, period_s: int) -> Ints:
+    """How many whole periods have passed since 1970. NumPy's `//` takes several times as long on floats."""
+    return np.floor(time_s / period_s).astype(np.int64)

@@ -35,8 +35,7 @@ class Tracks(NamedTuple):
 class Ordered:
     """Fixes in order of subject and time, with one track for each of `subjects`.
 
-    Frozen fixes are left out. If there were any, `frame` marks the fix after each freeze in a column `follows_freeze`,
-    so that it gives the same results as the frame that it came from.
+    Frozen fixes are left out. If there were any, the column `follows_freeze` marks the fix after each freeze.
     """
 
     frame: pd.DataFrame
@@ -77,8 +76,18 @@ def _without_frozen(fixes: Ordered) -> Ordered:
         return fixes
     is_frozen = np.zeros(len(fixes.frame), np.bool_)
     is_frozen[frozen_rows] = True
-    marked = fixes.frame.drop(columns="is_frozen").assign(follows_freeze=np.append(False, is_frozen[:-1]))
-    return _split_by_subject(marked[~is_frozen].reset_index(drop=True))
+    sound = _split_by_subject(fixes.frame.drop(columns="is_frozen")[~is_frozen].reset_index(drop=True))
+    marked = sound.frame.assign(follows_freeze=follows_freeze(is_frozen, sound.tracks))
+    return Ordered(marked, sound.subjects, sound.tracks)
+
+
+def follows_freeze(is_frozen: Flags, sound: Tracks) -> Flags:
+    """Whether each fix of `sound` follows a frozen fix of its track. `sound` is the fixes that are not `is_frozen`."""
+    frozen_rows = np.flatnonzero(is_frozen)
+    next_sound_fix = frozen_rows - np.arange(len(frozen_rows))
+    follows = np.zeros(len(sound.time_s), np.bool_)
+    follows[np.setdiff1d(next_sound_fix, sound.bounds)] = True
+    return follows
 
 
 def _marked_rows(fixes: pd.DataFrame, column: str) -> Ints:

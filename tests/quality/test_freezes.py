@@ -43,6 +43,14 @@ def test_a_sound_receiver_is_not_frozen(records):
     assert frozen_rows(records) == []
 
 
+def test_the_library_rejects_frozen_fixes_and_marks_the_next():
+    ends_frozen = pd.concat([track(start=START - pd.Timedelta(hours=1)), stuck([5] * 20)[:20]]).assign(subject="abe")
+    records = pd.concat([ends_frozen, stuck([5] * 20)], ignore_index=True)
+    fixes, rejects, _ = clean_fixes(records)
+    assert rejects.reason.tolist() == ["frozen"] * 38
+    assert fixes.time[fixes.follows_freeze].tolist() == [START + pd.Timedelta(minutes=20)]
+
+
 def test_red_lights_do_not_hide_a_freeze():
     assert frozen_rows(stuck([8, 11, 9, 0, np.nan, 7] * 20)) == list(range(1, 120))
 

@@ -8,6 +8,7 @@ from pytest import approx
 from tests.projects import Sandbox, assert_same_results
 from tests.survey.journeys import HOUR, MINUTE, Track, at, lasting_s
 from tripmill import Settings, clean_fixes, detect_stops, infer_modes
+from tripmill.cleaning import judge_records
 from tripmill.trips import detect_timeline
 
 
@@ -49,7 +50,7 @@ def test_a_freeze_in_a_tunnel_is_part_of_the_trip():
 
 def test_a_function_that_finds_its_own_stops_and_trips_finds_the_same():
     track = Track(step_s=30).until(1).ride(6000).until(9).walk(400).stay(HOUR).ride(6000).stay(HOUR)
-    fixes = clean_fixes(frozen(track, 2, 9.2)).fixes
+    fixes = judge_records(frozen(track, 2, 9.2)).fixes
     stops = detect_stops(fixes)
     trips, _ = detect_timeline(fixes, stops)
     assert len(trips) == 2

@@ -16,11 +16,11 @@ from tripmill.cleaning.spikes import find_spikes
 from tripmill.cleaning.ties import judge_ties
 from tripmill.clock import DAY_S, local_days, seconds
 from tripmill.columns import numbers, with_zoned_times
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings import Settings
 from tripmill.settings.clean import CleanSettings
 from tripmill.spans import Spans
-from tripmill.tracks import FIX_COLUMNS, Tracks, ranges
+from tripmill.tracks import FIX_COLUMNS, Tracks, follows_freeze, ranges
 
 REACH_S = 3.75 * 3600
 """No record's verdict depends on a record further off in time than this. It exceeds the sum of the steps' reaches."""
@@ -41,23 +41,32 @@ def clean_fixes(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
     """Sort records of `subject, time, lat, lon` into fixes and rejects, and judge each subject's days.
 
     `hdop`, `satellites`, `accuracy_m`, `speed_mps` and `problem` are used where given. The order of the rows makes
-    no difference. The fixes of a day whose `coverage.health` is not `ok` are rejected, with that health as their
-    reason. So `fixes` holds what the pipeline hands to its later stages.
+    no difference. `fixes` holds just what the pipeline's later stages use, so two more kinds of record are rejected:
 
-    Where a receiver was stuck for part of a day, its fixes stay and are marked `is_frozen`. The other functions pass
-    over such fixes, and need the mark to tell that time from a silence.
+    - Those of a day whose `coverage.health` is not `ok`, with that health as their reason.
+    - Those of a receiver that was stuck for part of a day, as `frozen`. The fix after them is marked `follows_freeze`,
+      by which the other functions tell that time from a silence.
     """
     records, evidence, days = _judge(raw, settings)
     reason = _reasons_by_health(records, evidence, days)
-    on_faulty_day = reason != RejectReason.ACCEPTED.value
-    records.reject(on_faulty_day, reason[on_faulty_day])
-    return Cleaned(_fixes(records, evidence.day[~on_faulty_day]), _rejects(records), days)
+    on_healthy_day = reason == RejectReason.ACCEPTED.value
+    reason[on_healthy_day & evidence.is_frozen] = RejectReason.FROZEN
+    is_used = reason == RejectReason.ACCEPTED.value
+    records.reject(~is_used, reason[~is_used])
+
+    fixes = _fixes(records, evidence.day[is_used])
+    if "speed_mps" in records.raw:
+        fixes["follows_freeze"] = follows_freeze(evidence.is_frozen[on_healthy_day], records.tracks)
+    return Cleaned(fixes, _rejects(records), days)
 
 
 def judge_records(raw: pd.DataFrame, settings: Settings | None = None) -> Cleaned:
-    """The tables that the pipeline stores. They are those of `clean_fixes`, but faulty days keep their fixes."""
+    """The tables that the pipeline stores. Unlike `clean_fixes`, it keeps faulty days and frozen fixes in `fixes`."""
     records, evidence, days = _judge(raw, settings)
-    return Cleaned(_fixes(records, evidence.day), _rejects(records), days)
+    fixes = _fixes(records, evidence.day)
+    if "speed_mps" in records.raw:
+        fixes["is_frozen"] = pd.arrays.BooleanArray(evidence.is_frozen, mask=~evidence.is_frozen)
+    return Cleaned(fixes, _rejects(records), days)
 
 
 def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords, FixEvidence, pd.DataFrame]:
@@ -74,9 +83,7 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
     _reject_ties(records)
 
     # Frozen fixes are found before spikes go, so that the reach of this step does not add to the reach of that one.
-    is_moving = reports_moving(numbers(raw, "speed_mps")) if records.has("speed_mps") else np.zeros(len(raw), np.bool_)
-    if is_moving.any():
-        records.is_frozen[records.rows[find_frozen(records.tracks, is_moving[records.rows])]] = True
+    is_moving, is_frozen = _moving_and_frozen(records)
     if limits.reject_spikes:
         records.reject(find_spikes(records.tracks, _jumps_m(records.tracks, limits)), RejectReason.SPIKE)
 
@@ -85,7 +92,7 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
         day=local_days(tracks.time_s, tracks.lat, tracks.lon).view(np.int64),
         swaps_so_far=swaps_so_far[records.reason[rows_with_swaps] == RejectReason.ACCEPTED],
         is_moving=is_moving[records.rows],
-        is_frozen=records.is_frozen[records.rows],
+        is_frozen=is_frozen[records.rows],
     )
     return records, evidence, coverage(records.subjects, tracks, evidence, limits)
 
@@ -110,6 +117,16 @@ def _reject_ties(records: JudgedRecords) -> None:
     records.reject(rejected, reason[rejected])
 
 
+def _moving_and_frozen(records: JudgedRecords) -> tuple[Flags, Flags]:
+    """For each row of the records as they came: whether it reports moving, and whether it is a frozen fix."""
+    is_moving = np.zeros(len(records.raw), np.bool_)
+    is_frozen = np.zeros(len(records.raw), np.bool_)
+    if records.has("speed_mps"):
+        is_moving = reports_moving(numbers(records.raw, "speed_mps"))
+        is_frozen[records.rows[find_frozen(records.tracks, is_moving[records.rows])]] = True
+    return is_moving, is_frozen
+
+
 def _jumps_m(tracks: Tracks, limits: CleanSettings) -> Floats:
     return jumps_m(tracks, limits.jump_speed_mps, limits.max_speed_mps)
 
@@ -120,12 +137,13 @@ def _reasons_by_health(records: JudgedRecords, evidence: FixEvidence, days: pd.D
     faulty = days[days.health != "ok"]
     first, past = Spans.read(faulty, records.subjects).fixes(records.tracks)
     fixes = ranges(first, past)
-    day_row = np.repeat(np.arange(len(faulty)), past - first)
+    fixes_in_span = past - first
+    fault = np.where(faulty.health == "frozen", RejectReason.FROZEN, RejectReason.SHARED_ID).astype(np.int8)
 
-    # Where a subject crosses into another time zone, the time of one day can hold fixes of the next.
-    on_that_day = evidence.day[fixes] * DAY_S == seconds(faulty.day)[day_row]
-    fault = np.where(faulty.health == "frozen", RejectReason.FROZEN, RejectReason.SHARED_ID)
-    reason[fixes[on_that_day]] = fault[day_row[on_that_day]]
+    # Where a subject crosses into another time zone, the span of one day can hold fixes of another.
+    day = (seconds(faulty.day) // DAY_S).astype(np.int64)
+    on_that_day = evidence.day[fixes] == np.repeat(day, fixes_in_span)
+    reason[fixes[on_that_day]] = np.repeat(fault, fixes_in_span)[on_that_day]
     return reason
 
 
@@ -140,17 +158,15 @@ def _fixes(records: JudgedRecords, day: Ints) -> pd.DataFrame:
         "day": (day * DAY_S).view("datetime64[s]"),
     }
     optional = {column: raw[column].array.take(records.rows) for column in _OPTIONAL_COLUMNS if column in raw}
-    if "speed_mps" in raw:
-        is_frozen = records.is_frozen[records.rows]
-        optional["is_frozen"] = pd.arrays.BooleanArray(is_frozen, mask=~is_frozen)
     return pd.DataFrame(required | optional, copy=False)
 
 
 def _rejects(records: JudgedRecords) -> pd.DataFrame:
     """The rejected records with their reasons. A record that came with a `problem` has that as its reason."""
     rows = np.flatnonzero(records.reason)
-    rejects = records.raw.take(rows).assign(reason=_REASON_WORDS.take(records.reason[rows]))
-    if "problem" in rejects:
-        has_problem = rejects.problem.notna().to_numpy()
-        rejects["reason"] = rejects.reason.mask(has_problem, rejects.problem.astype("str").array)
-    return rejects
+    rejects = records.raw.take(rows)
+    reason = _REASON_WORDS.array.take(records.reason[rows])
+    has_problem = records.reason[rows] == RejectReason.UNREADABLE.value
+    if has_problem.any():
+        reason[has_problem] = rejects.problem[has_problem].astype("str").array
+    return rejects.assign(reason=reason)

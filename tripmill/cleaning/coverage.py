@@ -106,7 +106,9 @@ def _silences(days: Tracks, silence_s: float) -> tuple[Ints, Floats, Floats]:
 
 def _frozen_times_s(days: Tracks, is_frozen: Flags, silence_s: float) -> tuple[Floats, Floats]:
     """For each day: the time of the steps that lead to a frozen fix, and the part of it that is in silences too."""
-    step_ends = np.setdiff1d(np.flatnonzero(is_frozen), days.bounds, assume_unique=True)
+    ends_step = is_frozen.copy()
+    ends_step[days.bounds[:-1]] = False  # the step to a day's first fix is no part of that day
+    step_ends = np.flatnonzero(ends_step)
     step_s = days.time_s[step_ends] - days.time_s[step_ends - 1]
     day = track_holding(days, step_ends)
     return _totals(days, day, step_s), _totals(days, day, step_s * (step_s > silence_s))

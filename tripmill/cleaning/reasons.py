@@ -42,7 +42,7 @@ REASONS = {
     "repeat": "Another record says the same.",
     "conflict": "Another record gives another position for the same time, and fits the track better.",
     "spike": "The position jumps away from the track.",
-    "frozen": "The receiver was stuck at one position all day.",
+    "frozen": "The receiver was stuck at one position.",
     "shared_id": "Two receivers used this id on this day.",
     "ends_before_start": "The diary row ends before it starts.",
 }

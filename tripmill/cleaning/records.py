@@ -21,15 +21,13 @@ _PROVENANCE = ("file", "delivery_id", "line")  # these decide only which of two 
 class JudgedRecords:
     """The records of `raw` while they are cleaned.
 
-    For each row of `raw`, `reason` has a `RejectReason` and `is_frozen` says whether its receiver was stuck. `tracks`
-    holds the records that are still accepted, with one track for each of `subjects`, and `rows` has the row of `raw`
-    that each of those came from.
+    `reason` has a `RejectReason` for each row of `raw`. `tracks` holds the records that are still accepted, with one
+    track for each of `subjects`, and `rows` has the row of `raw` that each of those came from.
     """
 
     raw: pd.DataFrame
     subjects: pd.Index
     reason: np.ndarray
-    is_frozen: Flags
     rows: Ints
     tracks: Tracks
 
@@ -66,7 +64,7 @@ def possible_records(raw: pd.DataFrame) -> JudgedRecords:
     rows = _in_order(raw, np.flatnonzero(reason == RejectReason.ACCEPTED), subject, time_s)
     bounds = np.searchsorted(subject[rows], np.arange(len(subjects) + 1, dtype=subject.dtype))
     tracks = frozen_tracks(bounds, time_s[rows], lat[rows], lon[rows])
-    return JudgedRecords(raw, subjects, reason, np.zeros(len(raw), np.bool_), rows, tracks)
+    return JudgedRecords(raw, subjects, reason, rows, tracks)
 
 
 def _numbered_subjects(names: pd.Series) -> tuple[Ints, pd.Index]:

@@ -61,7 +61,7 @@ def test_a_label_that_comes_back_after_a_night_begins_a_new_trip_unless_the_nigh
     assert detect_trips(fixes.assign(trip=1)).trip.tolist() == ["1"] * trips
 
 
-@pytest.mark.parametrize(("second_hour", "trips_each"), [(46, 2), (25, 1)], ids=["next day", "three hours later"])
+@pytest.mark.parametrize(("second_hour", "trips_each"), [(46, 2), (23, 1)], ids=["next day", "an hour later"])
 def test_a_second_night_in_which_vehicles_use_their_label_again_publishes(project, second_hour, trips_each):
     project.configure("fleet")
     for hour in (22, second_hour):

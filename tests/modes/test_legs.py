@@ -6,6 +6,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.modes.journeys import BIKE, BUS, CAR, METRO, SILENT, STAY, TRAIN, WALK, at, journey
 from tripmill import Settings, detect_stops, detect_trips, infer_modes
@@ -13,6 +15,7 @@ from tripmill.errors import InputError
 from tripmill.modes import correct_modes, main_modes
 from tripmill.modes import pieces as batching
 from tripmill.modes.scores import score_legs
+from tripmill.settings.modes import MODES
 
 FLIGHT = [(200, 80), (4000, 230), (200, 80)]
 JAM = [(40, 1.2), (50, 0)] * 3
@@ -148,6 +151,8 @@ def test_the_main_mode_follows_the_rule(rule, expected):
         ([("ann", 400, 400, "car")], "walk car walk"),
         ([("ann", 250, 1150, "car")], "walk car walk"),
         ([("ann", 10, 20, "bike"), ("ann", 0, 2000, "other")], "bike other other"),
+        ([("ann", 0, 600, "car")], "car bus walk"),
+        ([("ann", 270, 600, "car")], "walk car walk"),
         ([("bob", 0, 2000, "car"), ("ann", 5000, 6000, "car")], "walk bus walk"),
     ],
 )
@@ -161,6 +166,21 @@ def test_a_correction_sets_the_mode_and_keeps_the_inferred_one(rows, expected):
     assert " ".join(corrected["mode"]) == expected
     assert corrected.drop(columns="mode").equals(legs.drop(columns="mode"))
     assert correct_modes(legs, corrections.assign(action="set_purpose")).equals(legs)
+
+
+@given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 30), st.sampled_from(MODES)), max_size=4))
+def test_a_leg_is_corrected_alike_alone_and_among_others(rows):
+    limits = [(0, 300), (300, 900), (1200, 1260), (1260, 2400), (2700, 3000)]
+    legs = pd.DataFrame([(at(start), at(end)) for start, end in limits], columns=["started_at", "finished_at"])
+    legs = legs.assign(subject="ann", mode="walk")
+    corrections = pd.DataFrame(
+        [("ann", at(60 * start), at(60 * (start + minutes)), "set_mode", mode) for start, minutes, mode in rows],
+        columns=["subject", "started_at", "finished_at", "action", "value"],
+    )
+    together = correct_modes(legs, corrections)
+    alone = pd.concat([correct_modes(legs.loc[[leg]], corrections) for leg in legs.index])
+    assert list(alone["mode"]) == list(together["mode"])
+    assert correct_modes(legs[::-1], corrections[::-1]).sort_index().equals(together)
 
 
 def test_naming_modes_does_not_import_pgmpy():

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from tests.survey.journeys import Track, at
-from tripmill import detect_stops
+from tripmill import detect_stops, infer_modes
 from tripmill.errors import InputError
 from tripmill.readers import read_corrections, read_weights
 from tripmill.settings.input import InputSettings
@@ -79,6 +79,19 @@ def test_corrections_that_meet_nothing_come_back_with_their_own_columns(tmp_path
     stops = detect_stops(two_days())
     idle = idle_corrections(rows, {"remove_stop": stops, "set_purpose": stops})
     pd.testing.assert_frame_equal(idle, rows[rows.line.isin([2, 4, 6])])
+
+
+def test_a_correction_that_touches_a_leg_or_a_day_but_changes_neither_is_idle(tmp_path):
+    lines = [
+        "007,2024-05-06 07:00,2024-05-06 08:05,set_mode,bus",
+        "007,2024-05-06 12:05,,set_mode,bus",
+        "007,2024-05-06,,exclude_day",
+        "007,2024-05-07,,exclude_day",
+    ]
+    rows = corrections(tmp_path, *lines)
+    auckland_day = {"day": pd.Timestamp("2024-05-07"), "started_at": at(14), "finished_at": at(38)}
+    targets = {"set_mode": infer_modes(two_days()), "exclude_day": pd.DataFrame({"subject": ["007"], **auckland_day})}
+    pd.testing.assert_frame_equal(idle_corrections(rows, targets), rows.iloc[[0, 2]])
 
 
 def test_corrections_reach_every_total_and_the_inferred_values_stay(project):

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from tripmill.errors import UsageError
-from tripmill.modes.legs import correct_modes, fixed_legs, main_modes
+from tripmill.modes.corrected import correct_modes
+from tripmill.modes.legs import fixed_legs, main_modes
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.training import train

@@ -9,7 +9,7 @@ from tripmill.modes.stretches import in_order
 from tripmill.settings.modes import MODES, ModeSettings
 from tripmill.spans import Spans
 
-ROUNDING_S = 60.0  # people write times to the minute, so two labels may overlap by this much and not conflict
+ROUNDING_S = 60.0  # people write times to the minute, so a written time may be wrong by this much
 LEAST_LABELLED_SHARE = 0.6  # a piece takes the mode of its labels only if they cover a clear majority of its time
 
 
@@ -81,9 +81,8 @@ def seconds_by_mode(spans: Spans, others: Spans, others_mode: Ints) -> Floats:
     Any of them may overlap. Time that several others of one mode cover is counted once.
     """
     shared_s = np.zeros((len(spans.start), len(MODES)))
-    no_holes = others.take(slice(0))
     for mode in np.unique(others_mode):
-        covered = others.take(others_mode == mode).without(no_holes)  # in order, and with no overlap
+        covered = others.take(others_mode == mode).without(Spans.none())  # in order, and with no overlap
         pairs = covered.overlaps(spans)
         shared_s[:, mode] = np.bincount(pairs.other, pairs.seconds, len(shared_s))
     return shared_s

@@ -1,4 +1,4 @@
-"""Legs: made from pieces that have a mode, corrected by the analyst, and summed up as each trip's main mode."""
+"""Legs, made from pieces that have a mode, and the main mode of each trip."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from tripmill.kernels import Floats, Ints
 from tripmill.modes.stretches import TripStretches
 from tripmill.settings import Settings
 from tripmill.settings.modes import MODES, Mode
-from tripmill.spans import Spans
 
 
 def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.DataFrame:
@@ -51,26 +50,6 @@ def fixed_legs(stops: pd.DataFrame, trips: pd.DataFrame, mode: Mode) -> pd.DataF
     spans = stretches.spans
     pieces = stretches.parts(stretches.trip, spans.start_s, spans.end_s, size=spans.duration_s)
     return joined_legs(pieces, mode=np.full(len(pieces), MODES.index(mode)), confidence=np.ones(len(pieces)))
-
-
-def correct_modes(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:
-    """The legs, which are in order, with `mode` as the `set_mode` rows of a frame like `corrections` have it.
-
-    A row holds for each leg whose middle lies in it. A row that lies in one leg, or is an instant, holds for that leg.
-    Where several hold, the shortest wins.
-    """
-    rows = corrections[corrections.action == "set_mode"]
-    subjects = pd.Index(rows.subject.unique())
-    legs_of = np.flatnonzero(subjects.get_indexer(legs.subject) >= 0)
-    own, told = Spans.read(legs.iloc[legs_of], subjects), Spans.read(rows, subjects)
-    middles, around = (own.start + own.end) / 2, own.holding((told.start + told.end) / 2)
-    first, past = np.searchsorted(middles, told.start), np.searchsorted(middles, told.end, "right")
-    is_inside = (first == past) & (around >= 0)
-    first[is_inside], past[is_inside] = around[is_inside], around[is_inside] + 1
-    mode, values = legs["mode"].to_numpy(object, copy=True), rows.value.to_numpy(str)
-    for row in np.lexsort((values, told.start_s, -told.duration_s)):
-        mode[legs_of[first[row] : past[row]]] = str(values[row])
-    return legs.assign(mode=pd.array(mode, "str"))
 
 
 def main_modes(legs: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:

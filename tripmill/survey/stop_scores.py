@@ -40,8 +40,7 @@ class Truth:
         rides = Spans.read(legs[legs["mode"] != "walk"], subjects)  # people include waits and errands in their walks
         rides = rides.take(rides.duration_s <= LONGEST_LEG_S)
         stays_and_rides = rides.plus(Spans.read(stays, subjects))
-        no_holes = stays_and_rides.take(slice(0))
-        return cls(subjects, stays, stays_and_rides.without(no_holes))  # which counts overlapping time once
+        return cls(subjects, stays, stays_and_rides.without(Spans.none()))  # which counts overlapping time once
 
     def tally(self, stops: pd.DataFrame) -> pd.DataFrame:
         """A row of `subject, started_at, hits, found, true` for each stay, and for each stop that is scored.

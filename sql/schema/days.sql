@@ -10,7 +10,7 @@ CREATE TABLE days (
     untracked_s DOUBLE NOT NULL,           -- The rest of the day.
     trips INTEGER NOT NULL,                -- The everyday trips that began on this day and count in the totals.
     long_distance_trips INTEGER NOT NULL,  -- The flights and other long-distance trips that began on it.
-    status VARCHAR NOT NULL,               -- A valid day is `travelled`, `stayed_home` or `stayed_put` (elsewhere, or home is unknown). Others are `incomplete`, `no_data`, `faulty` (by `coverage.health`) or `excluded` by the analyst.
+    status VARCHAR NOT NULL,               -- A valid day is `travelled`, `stayed_home` or `stayed_put` (elsewhere, or home is unknown). Others are `incomplete`, `unseen_journey` (the person moved far while untracked), `no_data`, `faulty` (by `coverage.health`) or `excluded` by the analyst.
     inferred_status VARCHAR NOT NULL,      -- The status before any exclusion.
     is_valid BOOLEAN NOT NULL,             -- Whether the day counts in the headline tables.
     weight DOUBLE NOT NULL                 -- The person's weight over their number of valid days; 0 if the day is not valid.

@@ -1,4 +1,4 @@
--- The trusted fixes of the people who kept a diary.
+-- The fixes of the people who kept a diary, on the days when their receivers were healthy.
 SELECT subject, time, lat, lon, accuracy_m
 FROM fixes
 SEMI JOIN diary USING (subject)

@@ -10,9 +10,9 @@ from tripmill.survey.stop_scores import Truth, paper_accuracy
 from tripmill.tuning import search
 
 
-def survey_of(*tracks, modes=None, **more):
+def survey_of(*tracks, modes=None, rules=None, **more):
     """All legs are by car, unless `modes` gives a subject another."""
-    settings = Settings(modes={"fixed": "car"})
+    settings = Settings(modes={"fixed": "car"}, survey=rules or {})
     fixes, _, coverage = clean_fixes(pd.concat([track.fixes for track in tracks], ignore_index=True))
     stops = detect_stops(fixes)
     trips = detect_trips(fixes, stops)
@@ -42,6 +42,58 @@ def test_days_tell_staying_home_from_no_data():
     assert days.trips.tolist() == [2, 0, 0, 0, 1, 0]
     assert (days.stopped_s + days.travelling_s + days.untracked_s).tolist() == [24 * HOUR] * 6
     assert days.weight.tolist() == [0.25, 0.25, 0, 0, 0.25, 0.25]
+
+
+def turning_up(north_m):
+    """Tracked until 14:00 on the second day and from 08:00 on the third, with a short ride on each day."""
+    track = commuter("ann", [8, 17, 32], until=38).silence(18 * HOUR, north=north_m)
+    return track.until(60).ride(2000).until(80).ride(-2000).until(95.9)
+
+
+@pytest.mark.parametrize("north_m", [490_000, 12_000])
+def test_no_day_is_valid_on_which_someone_may_have_moved_far_unseen(north_m):
+    survey = survey_of(turning_up(north_m), commuter("bob", [8]))
+    assert survey.days.status.tolist() == ["travelled", "unseen_journey", "unseen_journey", "travelled", "travelled"]
+    assert survey.days.weight.tolist() == [0.5, 0, 0, 0.5, 1]
+    assert set(survey.trip_rates.days) == {3}
+
+
+def test_a_day_stays_valid_through_a_gap_that_ends_nearby():
+    assert survey_of(turning_up(3000)).days.is_valid.all()
+    assert survey_of(turning_up(12_000), rules={"max_unseen_m": 20_000}).days.is_valid.all()
+
+
+def test_travel_between_the_trips_that_a_file_marks_is_an_unseen_journey():
+    fixes = commuter("ann", [8, 12, 32, 36], until=47.9).fixes
+    is_marked = fixes.time.between(at(8), at(8.2)) | fixes.time.between(at(32), at(36.2))
+    fixes, _, coverage = clean_fixes(fixes.assign(trip=fixes.time.dt.day.astype("str").where(is_marked)))
+    stops = detect_stops(fixes)
+    trips = detect_trips(fixes, stops).query("status == 'given'")
+    days = tabulate_survey(fixes, coverage, stops, trips, infer_modes(fixes, stops, trips)).days
+    assert days.status.tolist() == ["unseen_journey", "travelled"]
+
+
+@pytest.mark.parametrize(("health", "outcome"), [("ok", "on"), ("frozen", "off"), ("shared_id", "off")])
+def test_the_fixes_of_a_faulty_day_do_not_show_that_the_logger_was_on(health, outcome):
+    fixes, _, coverage = clean_fixes(commuter("ann", [8], until=47.9).fixes)
+    coverage["health"] = ["ok", health]
+    stops = detect_stops(fixes)
+    trips = detect_trips(fixes, stops)
+    diary = diary_of((12, 12.5, "walk", None), (24, 24.2, "walk", None), (33, 33.5, "bus", None))
+    survey = tabulate_survey(fixes, coverage, stops, trips, infer_modes(fixes, stops, trips), diary=diary)
+    assert survey.reconciliation.outcome.tolist()[1:] == ["diary_only_logger_on", *[f"diary_only_logger_{outcome}"] * 2]
+
+
+def test_a_frozen_day_with_a_diary_is_not_logger_on_in_a_run(project):
+    fixes = commuter("ann", [8, 17], until=47.9).fixes
+    is_frozen = fixes.time >= at(24)
+    fixes.loc[is_frozen, ["lat", "lon"]] = 48.2, 16.4
+    project.put("gps/ann.csv", fixes.assign(speed_mps=np.where(is_frozen, 5.0, np.nan)))
+    project.put("diary/ann.csv", diary_of((8, 8.17, "car", None), (33, 33.5, "bus", None)))
+    project.run()
+    assert project.table("days").is_valid.tolist() == [True, False]
+    outcomes = project.table("reconciliation").dropna(subset="diary_started_at").sort_values("diary_started_at").outcome
+    assert outcomes.tolist() == ["matched", "diary_only_logger_off"]
 
 
 def test_days_are_local_through_a_change_of_the_clocks():

@@ -17,7 +17,10 @@ class SurveySettings(Group):
     weights: str | None = None
     """A file of `subject, weight`. Without one, every person weighs the same."""
     min_tracked_s: float = Field(default=12 * 3600, ge=0, le=86_400)
-    """A day is valid if stops and trips account for at least this much of it."""
+    """A day is not valid unless stops and trips account for at least this much of it."""
+    # A receiver can take three minutes to find its position, in which a vehicle at 100 km/h goes this far.
+    max_unseen_m: NonNegativeFloat = 5000
+    """A day is not valid if it holds untracked time after which the person turns up farther away than this."""
     min_trip_m: NonNegativeFloat = 100
     """A shorter trip counts in no total, and is not expected in a diary."""
     diary_tolerance_s: NonNegativeFloat = 900

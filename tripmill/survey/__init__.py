@@ -13,7 +13,9 @@ from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, wi
 from tripmill.survey.diary import reported, reported_trips
 from tripmill.survey.headlines import mode_shares, trip_rates
 from tripmill.survey.purposes import purposes_on_arrival, stop_purposes
-from tripmill.survey.reconcile import link, logger_on_shares, mode_confusion, reconcile, reporting_rates
+from tripmill.survey.reconcile import link, logger_on, mode_confusion, reconcile, reporting_rates
+from tripmill.survey.unseen import unseen_journeys
+from tripmill.tracks import numbered
 
 _TIMES = {"subject": "str", "started_at": "datetime64[us, UTC]", "finished_at": "datetime64[us, UTC]"}
 _NO_ROWS = pd.DataFrame(columns=[*_TIMES, "action", "value", "day", "home_lat", "home_lon"]).astype(_TIMES)
@@ -63,11 +65,18 @@ def tabulate_survey(
     legs = legs.merge(trips[["trip_id", "day_row", "scope"]], how="left", on="trip_id")
 
     days = with_totals(days, stops, trips, subjects)
-    at_home = is_mostly_at_home(days, stops, anchors, subjects)
-    days = with_status(days, coverage, at_home, corrections, settings.survey)
+    unseen = unseen_journeys(stops, trips, subjects, settings.survey.max_unseen_m)
+    days = with_status(
+        days,
+        coverage,
+        corrections,
+        settings.survey,
+        has_unseen_journey=unseen.meet(Spans.read(days, subjects)),
+        is_at_home=is_mostly_at_home(days, stops, anchors, subjects),
+    )
     days = with_weights(days, weights)
 
-    reconciliation = _reconciliation(days, fixes, trips, diary, subjects, settings)
+    reconciliation = _reconciliation(days, fixes, coverage, trips, diary, subjects, settings)
     excluded_days = days.index[days.status == "excluded"]
     compared_legs = legs[~legs.day_row.isin(excluded_days)]
     level = settings.survey.confidence_level
@@ -103,6 +112,7 @@ def _classified_trips(
 def _reconciliation(
     days: pd.DataFrame,
     fixes: pd.DataFrame,
+    coverage: pd.DataFrame,
     trips: pd.DataFrame,
     diary: pd.DataFrame,
     subjects: pd.Index,
@@ -111,8 +121,9 @@ def _reconciliation(
     """Compare the reported trips with the tracked trips of the people who kept a diary."""
     diary_trips = reported_trips(diary, subjects, settings.stops)
     diary_spans = Spans.read(diary_trips, subjects)
-    diarists_fixes = fixes[fixes.subject.isin(diary_trips.subject)]
-    diary_trips = diary_trips.assign(logger_on_share=logger_on_shares(diary_spans, diarists_fixes, subjects))
+    is_of_diarist = numbered(fixes.subject, pd.Index(diary_trips.subject.unique())) >= 0
+    logger_on_s = diary_spans.shared_s(logger_on(fixes.loc[is_of_diarist, ["subject", "time"]], coverage, subjects))
+    diary_trips["logger_on_share"] = logger_on_s / diary_spans.duration_s.clip(1)
 
     is_expected_in_diary = trips.subject.isin(diary.subject) & (trips.scope != "none")
     gps_trips = trips[is_expected_in_diary].reset_index(drop=True)

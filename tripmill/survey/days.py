@@ -49,7 +49,13 @@ def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, anchors: pd.DataF
 
 
 def with_status(
-    days: pd.DataFrame, coverage: pd.DataFrame, at_home: Flags, corrections: pd.DataFrame, settings: SurveySettings
+    days: pd.DataFrame,
+    coverage: pd.DataFrame,
+    corrections: pd.DataFrame,
+    settings: SurveySettings,
+    *,
+    has_unseen_journey: Flags,
+    is_at_home: Flags,
 ) -> pd.DataFrame:
     """The days, which have their totals, with `observed_s`, `status`, `inferred_status` and `is_valid`."""
     coverage = coverage.astype({"day": days.day.dtype})
@@ -61,8 +67,9 @@ def with_status(
         "no_data": covered.health.isna(),
         "faulty": covered.health != "ok",
         "incomplete": is_incomplete,
+        "unseen_journey": has_unseen_journey,
         "travelled": began_a_trip | (days.travelling_s > days.stopped_s),
-        "stayed_home": at_home,
+        "stayed_home": is_at_home,
     }
     inferred_status = pd.Series(np.select(list(conditions.values()), list(conditions), "stayed_put"), dtype="str")
     status = inferred_status.mask(is_excluded(days, corrections), "excluded")

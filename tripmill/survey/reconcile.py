@@ -50,15 +50,24 @@ def _apart_s(one: Moments, other: Moments) -> Floats:
     return np.where(track_of(one) == track_of(other), np.abs(seconds_of(one) - seconds_of(other)), np.inf)
 
 
-def logger_on_shares(trips: Spans, fixes: pd.DataFrame, subjects: pd.Index) -> Floats:
-    """The share of each trip's time for which the logger was on. The trips must be in order, and not overlap."""
-    minute_s = seconds(fixes.time) // 60 * 60
-    minutes = np.unique(moments_of(numbered(fixes.subject, subjects), minute_s))
+def logger_on(fixes: pd.DataFrame, coverage: pd.DataFrame, subjects: pd.Index) -> Spans:
+    """The time for which each subject's logger was working, to the minute, as spans that do not overlap.
+
+    The fixes of a day whose `health` is not `ok` do not count. A frozen receiver, or one that shares its id with
+    another, goes on writing them, and yet no trip can be found from them.
+    """
+    minutes = np.unique(moments_of(numbered(fixes.subject, subjects), _whole_minutes_s(seconds(fixes.time))))
+    faulty = Spans.read(coverage[coverage.health != "ok"], subjects)
+    faulty_minutes = Spans.of(faulty.track, _whole_minutes_s(faulty.start_s), _whole_minutes_s(faulty.end_s) + 60)
+    minutes = minutes[~faulty_minutes.cover(minutes)]
+
     timeouts = moments_of(track_of(minutes), seconds_of(minutes) + LOGGER_ON_S)
     next_minutes = np.append(minutes[1:], np.inf)
-    logger_on = Spans(minutes, np.minimum(timeouts, next_minutes))
-    shares: Floats = trips.shared_s(logger_on) / trips.duration_s.clip(1)
-    return shares
+    return Spans(minutes, np.minimum(timeouts, next_minutes))
+
+
+def _whole_minutes_s(time_s: Floats) -> Floats:
+    return time_s // 60 * 60
 
 
 def reconcile(

@@ -183,7 +183,7 @@ def test_a_leg_is_corrected_alike_alone_and_among_others(rows):
     assert correct_modes(legs[::-1], corrections[::-1]).sort_index().equals(together)
 
 
-def test_naming_modes_does_not_import_pgmpy():
+def test_naming_modes_imports_no_library_for_fitting():
     script = "import sys, tripmill, tests.modes.journeys as j; tripmill.infer_modes(j.journey(j.BUS))"
-    script += "; print('pgmpy' in sys.modules)"
+    script += "; print('pgmpy' in sys.modules or 'sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -10,10 +10,15 @@ from tests.modes.journeys import BUS, WALK, at, journey
 from tripmill import Settings, infer_modes, train_modes
 from tripmill.errors import InputError, UsageError
 from tripmill.modes import ModeModel, training
+from tripmill.modes.folds import held_out_folds
 from tripmill.modes.labels import usable_labels
+from tripmill.modes.network import FeatureNode, ModeNetwork
+from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.prior import EXTENDED
 from tripmill.modes.scores import calibration_error, score_legs
 from tripmill.modes.tuning import companions, search_turning_points
+from tripmill.modes.weighing import weighed
+from tripmill.settings.modes import MODES
 from tripmill.simulator import make_town, simulate_people
 
 
@@ -131,6 +136,32 @@ def test_the_posterior_is_that_of_pgmpy(trained):
     inference = VariableElimination(network.to_pgmpy())
     exact = [inference.query(["mode"], row).values for row in network.states(features).to_dict("records")]
     np.testing.assert_allclose(network.posterior(features), exact, atol=1e-12)
+
+
+def test_weighing_stops_a_repeated_feature_from_counting_ten_times():
+    """Every node shows the same feature, which gives the right one of two modes four times in five."""
+    rng, bus, car = np.random.default_rng(0), MODES.index("bus"), MODES.index("car")
+    is_car = rng.random(4000) < 0.5
+    looks_like_car = is_car ^ (rng.random(4000) < 0.2)
+    table = np.full((3, len(MODES)), 1 / 3)
+    table[:, bus], table[:, car] = [0.72, 0.18, 0.1], [0.18, 0.72, 0.1]
+    nodes = {f"copy_{number}": FeatureNode(np.array([0.5]), table) for number in range(10)}
+    network = ModeNetwork(np.full(len(MODES), 1 / len(MODES)), nodes)
+    features = pd.DataFrame(dict.fromkeys(nodes, looks_like_car.astype(float)))
+
+    fitted = weighed(network, features, np.where(is_car, car, bus), np.ones(4000))
+    assert network.posterior(features)[looks_like_car, car].min() > 0.99
+    assert fitted.posterior(features)[looks_like_car, car] == pytest.approx(0.8, abs=0.03)
+
+
+def test_folds_have_about_equal_labels_and_part_no_subject(people):
+    measured = TrackedTrips.of(people.fixes, None, None, Settings(), 1).measured(Settings().modes)
+    subject = pd.factorize(measured.pieces.subject)[0]
+    labels_of_subject = np.array([60, 30, 30, 20, 20, 20, 59, 1])
+    weight = (labels_of_subject / np.bincount(subject))[subject]
+    fold, by_people = held_out_folds(measured, weight)
+    assert by_people and (pd.Series(fold).groupby(subject).nunique() == 1).all()
+    assert sorted(np.bincount(fold, weight)) == pytest.approx([51, 59, 60, 70])
 
 
 def test_the_published_network_has_four_features_and_learns(people, odd_diary):

@@ -9,6 +9,7 @@ from tripmill.modes.pieces import MeasuredPieces
 
 FOLDS = 4
 FEWEST_LABELS = 10.0  # fewer are too few to train on
+_SAMPLES_PER_LABEL = 10
 # Two subjects are companions if they were in one cell in one minute this many times, and for this share of the travel
 # of the one who travelled less. Strangers on one train meet only briefly, or for less of their travel.
 LEAST_MEETINGS = 20
@@ -26,12 +27,23 @@ def held_out_folds(measured: MeasuredPieces, weight: Floats) -> tuple[Ints, bool
     if not by_people:
         day = local_days(seconds(pieces.finished_at), pieces.lat.to_numpy(), pieces.lon.to_numpy())
         group = pd.factorize(day, sort=True)[0]
-    sizes, loads = np.bincount(group, weight), np.zeros(FOLDS)
-    fold = np.zeros(len(sizes), np.int64)
-    for number in np.argsort(-sizes, kind="stable"):
-        fold[number] = loads.argmin()
-        loads[fold[number]] += sizes[number]
-    return fold[group], by_people
+    return _folds_of_groups(np.bincount(group, weight))[group], by_people
+
+
+def _folds_of_groups(labels_by_group: Floats) -> Ints:
+    """A fold for each group, such that the folds have about equally many labels."""
+    fold = np.zeros(len(labels_by_group), np.int64)
+    if len(labels_by_group) < 2:
+        return fold
+    from sklearn.model_selection import GroupKFold
+
+    # `GroupKFold` takes no weights, so each group gets samples in proportion to its labels, and one at least.
+    sample_counts = np.rint(labels_by_group * _SAMPLES_PER_LABEL).astype(np.int64).clip(1)
+    group = np.repeat(np.arange(len(labels_by_group)), sample_counts)
+    splits = GroupKFold(min(FOLDS, len(labels_by_group))).split(group, groups=group)
+    for number, (_, held_out) in enumerate(splits):
+        fold[group[held_out]] = number
+    return fold
 
 
 def can_hold_out(group: Ints, weight: Floats) -> bool:

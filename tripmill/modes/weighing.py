@@ -1,11 +1,17 @@
 """Weighing the network's tables against each other.
 
-A network whose features hang on the mode alone counts twice what two features have in common, and so
-is too sure and too often wrong. Here each table is raised to a power and tilted, by whatever makes the
-labels likeliest given the features. The result is again a network of the same shape.
+The network takes its features to be independent given the mode. So it counts twice what two features have in common,
+and is too sure and too often wrong. Its log posterior is a sum of *scores*: one for the mode, and one for each node's
+state and the mode. Here logistic regression adjusts those scores in three ways:
+
+- each mode's own score gets a *shift*;
+- each node's table gets a *power*, which multiplies its scores;
+- each mode's column of each table gets two *curves* added across its classes, a slope and a bend.
+
+The result is again a network of the same shape.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,76 +20,145 @@ from tripmill.kernels import Floats, Ints
 from tripmill.modes.network import ModeNetwork, softmax
 from tripmill.settings.modes import MODES
 
-POWER = 0.4  # before any labels: about two features in five say something new
-POWER_COST, TILT_COST, SHARE_COST = 10.0, 5.0, 1.0  # in labels, for each unit of change squared
-SLIPS = 0.02  # the chance that a diary names some mode by mistake, which caps what one label can cost
-ROUNDS = 30
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# These were set by judgement, and checked against GeoLife's diaries.
+DEFAULT_POWER = 0.4  # about two features in five say something that the others do not
+MISLABELLED_SHARE = 0.02  # a label that the network finds less likely than this is probably a slip, and counts less
+SHIFT_PENALTY = 1.0  # the L2 penalty on each kind of adjustment, in labels
+POWER_PENALTY = 10.0
+CURVE_PENALTY = 5.0
+
+# These trade precision for time. On GeoLife, going further changes the mode of under one piece in a thousand.
+ROUNDS = 10
+NEGLIGIBLE_ODDS = 1e-5  # a mode with lower odds against the labelled one is not compared with it
+GRADIENT_TOLERANCE = 0.1  # in labels
+
+# scikit-learn's logistic regression takes no offset. So the offset is a column, whose coefficient is held in place
+# by two made-up examples of great weight. The column is scaled down so that those do not slow the solver.
+_OFFSET_SCALE = 0.02
+_OFFSET_WEIGHT = 1e6
 
 
 def tempered(network: ModeNetwork) -> ModeNetwork:
-    """The network with every table at the same power."""
-    tables = {name: POWER * np.log(node.table) for name, node in network.nodes.items()}
-    return network.with_scores(np.log(network.shares), tables)
+    """The network with every table at the default power."""
+    state_scores = {name: DEFAULT_POWER * np.log(node.table) for name, node in network.nodes.items()}
+    return network.with_scores(np.log(network.shares), state_scores)
 
 
 def weighed(network: ModeNetwork, features: pd.DataFrame, mode: Ints, weight: Floats) -> ModeNetwork:
-    """The network with the powers and tilts that best tell the labelled rows apart."""
-    from scipy.optimize import minimize
+    """The tempered network, with the adjustments under which the labelled rows' modes are likeliest.
 
-    knobs = _Knobs(network)
-    rows, truth = knobs.indicators(network.states(features)), np.eye(len(MODES))[mode]
-
-    def cost(change: Floats) -> tuple[float, Floats]:
-        mode_logs, table_logs = knobs.scores(change)
-        posterior = softmax(mode_logs + rows @ table_logs, axis=1)
-        likelihood = posterior[truth > 0]
-        misfit = -(weight * np.log(likelihood + SLIPS)).sum()
-        error = (posterior - truth) * (weight * likelihood / (likelihood + SLIPS))[:, None]
-        return misfit + (change**2).sum() / 2, knobs.slopes(error.sum(axis=0), rows.T @ error) + change
-
-    best = minimize(cost, np.zeros(len(knobs.scale)), jac=True, method="L-BFGS-B", options={"maxiter": ROUNDS})
-    mode_logs, table_logs = knobs.scores(best.x)
-    return network.with_scores(mode_logs, dict(zip(network.nodes, np.split(table_logs, knobs.starts[1:]), strict=True)))
-
-
-class _Knobs:
-    """The changes to a network as one vector: to each mode's share, each table's power, and each table's tilts.
-
-    The tables are stacked, so that a row is one state of one node.
+    A power is shared by all modes, which a multinomial regression cannot express. So each example compares one row's
+    labelled mode with one rival mode, and each round weighs the examples so that they act as the multinomial would.
     """
+    from scipy import sparse
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-    def __init__(self, network: ModeNetwork) -> None:
-        from scipy.sparse import block_diag, csr_array
+    # The scores of all nodes are stacked in one table, which has a column for each mode and is kept flat.
+    default_scores = _default_scores(network)
+    offset = sparse.csr_array(_OFFSET_SCALE * default_scores[:, None])
+    basis = sparse.hstack([offset, _adjustments(network)], format="csr")  # from coefficients to scores
+    summed_rows = _summed_rows(network, features)
 
-        self.sizes = [len(node.table) for node in network.nodes.values()]
-        self.starts = np.cumsum([0, *self.sizes[:-1]])
-        logs = np.log(np.vstack([node.table for node in network.nodes.values()]))
-        self.mode_logs, self.table_logs = np.log(network.shares), logs - logs.mean(axis=1, keepdims=True)
-        self.tilts = block_diag([csr_array(_tilts(size)) for size in self.sizes], "csr")
-        self.counts = [len(MODES), len(self.sizes), self.tilts.shape[1] * len(MODES)]
-        self.scale = np.repeat([SHARE_COST, POWER_COST, TILT_COST], self.counts) ** -0.5
+    def posterior_under(scores: Floats) -> Floats:
+        return softmax(summed_rows @ scores.reshape(-1, len(MODES)), axis=1)
 
-    def indicators(self, states: pd.DataFrame) -> Any:
-        """A sparse matrix that sums, for each row of states, its rows of the stacked tables."""
-        from scipy.sparse import csr_array
+    posterior = posterior_under(default_scores)
+    row, rival = _rivals(posterior, mode)
+    comparisons = _scores_of(summed_rows[row], mode[row]) - _scores_of(summed_rows[row], rival)
 
-        columns, bounds = (states + self.starts).to_numpy().ravel(), np.arange(len(states) + 1) * len(self.sizes)
-        return csr_array((np.ones(len(columns)), columns, bounds), (len(states), sum(self.sizes)))
+    # In the two made-up examples the offset alone gives log odds of 1, and their weights bear out just those odds.
+    made_up = np.zeros((2, basis.shape[1]))
+    made_up[:, 0] = _OFFSET_SCALE
+    made_up_weight = _OFFSET_WEIGHT * softmax(np.array([1.0, 0.0]), axis=0)
+    examples = sparse.vstack([comparisons @ basis, sparse.csr_array(made_up)], format="csr")
+    label_wins = np.append(np.ones(len(row), bool), [True, False])
 
-    def scores(self, change: Floats) -> tuple[Floats, Floats]:
-        """The logs of the shares and of the stacked tables, after a change."""
-        shares, powers, tilts = np.split(change * self.scale, np.cumsum(self.counts[:2]))
-        powered = np.repeat(POWER + powers, self.sizes)[:, None] * self.table_logs
-        return self.mode_logs + shares, powered + self.tilts @ tilts.reshape(-1, len(MODES))
+    regression = LogisticRegression(fit_intercept=False, tol=GRADIENT_TOLERANCE / _OFFSET_WEIGHT, warm_start=True)
+    with threadpool_limits(1):  # on arrays this small, the libraries' own threads only wait for each other
+        for _ in range(ROUNDS):
+            of_label = posterior[row, mode[row]]
+            chance_label_is_right = of_label / (of_label + MISLABELLED_SHARE)
+            chance_of_either = of_label + posterior[row, rival]
+            example_weight = weight[row] * chance_label_is_right * chance_of_either
+            regression.fit(examples, label_wins, sample_weight=np.append(example_weight, made_up_weight))
+            scores = basis @ regression.coef_[0]
+            posterior = posterior_under(scores)
 
-    def slopes(self, by_mode: Floats, by_table: Floats) -> Floats:
-        """The gradient of a cost in the change, from its gradients in the two `scores`."""
-        by_power = np.add.reduceat((by_table * self.table_logs).sum(axis=1), self.starts)
-        slopes: Floats = np.concatenate([by_mode, by_power, (self.tilts.T @ by_table).ravel()]) * self.scale
-        return slopes
+    mode_scores, *state_scores = np.split(scores.reshape(-1, len(MODES)), _first_rows(network))
+    return network.with_scores(mode_scores[0], dict(zip(network.nodes, state_scores, strict=True)))
 
 
-def _tilts(states: int) -> Floats:
-    """The smooth ways in which a table may change: a slope and a bend across its classes."""
-    across = np.linspace(-2, 2, states - 1)
-    return np.vstack([np.column_stack([across, np.abs(across) - 1]), [0, 0]])
+def _rivals(posterior: Floats, mode: Ints) -> tuple[Ints, Ints]:
+    """The pairs of a row and a mode other than its label, apart from the modes that are out of the question."""
+    labelled = (np.arange(len(mode)), mode)
+    is_rival = posterior > NEGLIGIBLE_ODDS * posterior[labelled][:, None]
+    is_rival[labelled] = False
+    row, rival = np.nonzero(is_rival)
+    return row, rival
+
+
+def _first_rows(network: ModeNetwork) -> Ints:
+    """Where each node's states begin in the stacked table. Its row 0 holds the modes' own scores."""
+    state_counts = [len(node.table) for node in network.nodes.values()]
+    return np.cumsum([1, *state_counts[:-1]])
+
+
+def _summed_rows(network: ModeNetwork, features: pd.DataFrame) -> "csr_array":
+    """For each row of features, a 1 at each row of the stacked table that enters its log posterior."""
+    from scipy.sparse import csr_array
+
+    state_rows = network.states(features).to_numpy() + _first_rows(network)
+    table_rows = np.column_stack([np.zeros(len(features), np.int64), state_rows])
+    feature_rows = np.repeat(np.arange(len(features)), table_rows.shape[1])
+    shape = (len(features), 1 + sum(len(node.table) for node in network.nodes.values()))
+    return csr_array((np.ones(table_rows.size), (feature_rows, table_rows.ravel())), shape)
+
+
+def _scores_of(summed_rows: "csr_array", mode: Ints) -> "csr_array":
+    """For each row, a 1 at each of the flat scores that enter the log posterior of its `mode`."""
+    from scipy.sparse import csr_array
+
+    row_count, table_rows = summed_rows.shape
+    mode_of_entry = np.repeat(mode, np.diff(summed_rows.indptr))
+    flat_places = summed_rows.indices * len(MODES) + mode_of_entry
+    return csr_array((summed_rows.data, flat_places, summed_rows.indptr), (row_count, table_rows * len(MODES)))
+
+
+def _default_scores(network: ModeNetwork) -> Floats:
+    """The stacked scores of the tempered network, flat."""
+    state_scores = [DEFAULT_POWER * _centred_logs(node.table) for node in network.nodes.values()]
+    return np.vstack([np.log(network.shares), *state_scores]).ravel()
+
+
+def _adjustments(network: ModeNetwork) -> "csr_array":
+    """A column for each shift, power and curve, of what one unit of it adds to the flat scores.
+
+    The regression penalises all coefficients alike, so each column is divided by the root of its own penalty.
+    """
+    from scipy.sparse import block_diag, csr_array
+
+    each_mode = np.eye(len(MODES))
+    blocks = [each_mode / np.sqrt(SHIFT_PENALTY)]
+    for node in network.nodes.values():
+        power = _centred_logs(node.table).ravel() / np.sqrt(POWER_PENALTY)
+        curves = np.kron(_slope_and_bend(len(node.table)), each_mode) / np.sqrt(CURVE_PENALTY)
+        blocks.append(np.column_stack([power, curves]))
+    return block_diag([csr_array(block) for block in blocks], format="csr")
+
+
+def _centred_logs(table: Floats) -> Floats:
+    """The logarithms of a table, less each state's mean over the modes, which favours none of them."""
+    logs = np.log(table)
+    centred: Floats = logs - logs.mean(axis=1, keepdims=True)
+    return centred
+
+
+def _slope_and_bend(states: int) -> Floats:
+    """Two columns of values for a node's states. The last state is "unknown", which neither changes."""
+    slope = np.linspace(-2, 2, states - 1)
+    bend = np.abs(slope) - 1
+    return np.vstack([np.column_stack([slope, bend]), [0, 0]])

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from tests.modes.journeys import BIKE, BUS, CAR, METRO, SILENT, STAY, TRAIN, WALK, at, journey
 from tripmill import Settings, detect_stops, detect_trips, infer_modes
-from tripmill.errors import InputError
 from tripmill.modes import correct_modes, main_modes
 from tripmill.modes import pieces as batching
 from tripmill.modes.scores import score_legs
@@ -120,12 +119,6 @@ def test_hardly_any_fixes_give_a_valid_table(count, preset):
 @pytest.mark.parametrize(("profile", "mode"), [("fleet", "car"), ("ships", "other")])
 def test_a_profile_fixes_the_mode(profile, mode):
     assert modes(journey(WALK, BUS, WALK), profile=profile) == mode
-
-
-def test_a_frame_of_the_wrong_kind_is_named():
-    fixes = journey(WALK)
-    with pytest.raises(InputError, match="`trips` has no column trip_id"):
-        infer_modes(fixes, trips=detect_trips(fixes).drop(columns="trip_id"))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 import shapely
 
-from tests.pois.scenes import places_from, stops_of, trips_between
+from tests.pois.scenes import NO_FIXES, places_from, stops_of, trips_between
+from tripmill import find_pois
 from tripmill.errors import InputError
 from tripmill.pois.layers import as_layer, read_layer, score_pois
 
@@ -36,6 +37,13 @@ def test_a_period_may_run_past_midnight_and_an_open_trip_is_not_counted():
     trips = trips_between(STOPS).assign(status=["unfinished", *["complete"] * 5])
     flows = places_from(STOPS, trips, period_starts_h=(18, 9)).flows
     assert flows.groupby("period").trips.sum().to_dict() == {"09-18": 2, "18-09": 3}
+
+
+def test_the_trips_of_an_excluded_local_day_leave_the_flows():
+    """The time is on Sunday in UTC, and on Monday in Tokyo."""
+    excluding = pd.DataFrame({"subject": ["a"], "started_at": "2024-01-07 20:00Z", "action": "exclude_day"})
+    flows = find_pois(NO_FIXES, STOPS, trips_between(STOPS), corrections=excluding).flows
+    assert flows.groupby("day_type").trips.sum().to_dict() == {"weekday": 2, "weekend": 2}
 
 
 def test_flows_run_between_the_smallest_zones_in_any_crs():

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tests.projects import Sandbox
+from tripmill import find_pois
 from tripmill.pois import PoiTables
 from tripmill.simulator import make_town, simulate_people, simulate_ships
 from tripmill.tasks import pois as stage
@@ -41,3 +42,29 @@ def test_an_excluded_day_leaves_the_flows(project):
     project.run()
     trips = project.table("trips").query("status == 'complete'")
     assert 0 < project.table("flows").trips.sum() == (trips.started_at.dt.day == 6).sum() < len(trips)
+
+
+def test_the_library_gives_what_the_pipeline_gives(project):
+    people = simulate_people(make_town(blocks=10), people=2, days=3, interval_s=30)
+    first, second = people.fixes.subject.unique()
+    ride = people.legs[(people.legs.subject == second) & (people.legs["mode"] != "walk")].iloc[0]
+    stop = people.stops[people.stops.subject == second].iloc[4]
+    lines = [
+        "subject,started_at,finished_at,action,value",
+        f"{first},2024-05-07,,exclude_day,",
+        f"{second},{ride.started_at},{ride.finished_at},set_mode,other",
+        f"{second},{stop.started_at},{stop.finished_at},remove_stop,",
+    ]
+    project.put("gps/all.csv", people.fixes)
+    project.put("corrections.csv", "\n".join(lines))
+    project.configure("people", '[survey]\ncorrections = "corrections.csv"\n')
+    project.run()
+
+    found = find_pois(project.table("fixes"), corrections=project.table("corrections"))
+    assert len(project.table("overruled_stops")) > 0
+    assert found.flows["mode"].notna().all() and "other" in set(found.flows["mode"])
+    for name in ("pois", "visits", "anchors", "flows"):
+        ours, theirs = getattr(found, name), project.table(name)
+        columns = [column for column in ours if column != "geometry"]
+        ours, theirs = (rows[columns].sort_values(columns, ignore_index=True) for rows in (ours, theirs))
+        pd.testing.assert_frame_equal(ours, theirs.astype(ours.dtypes), obj=name)

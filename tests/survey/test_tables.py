@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from tests.survey.journeys import HOUR, Track, at, lasting_s
-from tripmill import Settings, clean_fixes, detect_stops, detect_trips, infer_modes, tabulate_survey
+from tripmill import Settings, TripmillError, clean_fixes, detect_stops, detect_trips, infer_modes, tabulate_survey
 from tripmill.survey.estimates import ratios
 from tripmill.survey.stop_scores import Truth, paper_accuracy
 from tripmill.tuning import search
@@ -157,6 +157,46 @@ def test_a_diary_of_activities_implies_the_trips_between_them():
     survey = survey_of(commuter("ann", [8, 17]), diary=stays)
     assert survey.reconciliation.outcome.tolist() == ["matched", "matched"]
     assert survey.stop_purposes.purpose.tolist() == ["home", "work", "home"]
+
+
+@pytest.fixture(scope="module")
+def frames():
+    fixes, _, coverage = clean_fixes(commuter("7", [8, 17]).fixes)
+    stops = detect_stops(fixes)
+    trips = detect_trips(fixes, stops)
+    return {"fixes": fixes, "coverage": coverage, "stops": stops, "trips": trips, "legs": infer_modes(fixes)}
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "complaint"),
+    [
+        ("fixes", lambda rows: rows.drop(columns="time"), "`fixes` has no column time"),
+        ("coverage", lambda _: None, "`coverage` must be a pandas frame"),
+        ("coverage", lambda rows: pd.concat([rows, rows]), "one row for each subject and day"),
+        ("stops", lambda rows: rows.assign(started_at="noon"), "in `stops`, the column started_at must hold times"),
+        ("trips", lambda rows: rows.drop(columns="distance_m"), "`trips` has no column distance_m"),
+        ("legs", lambda rows: rows.assign(mode="tram"), "not 'tram'"),
+        ("settings", lambda _: {}, "`settings` must be made by"),
+        ("diary", lambda _: "diary.csv", "`diary` must be a pandas frame"),
+        ("anchors", lambda _: pd.DataFrame({"subject": ["7"]}), "`anchors` has no column home_lat"),
+        ("corrections", lambda _: diary_of((8, 9, "car", None)), "`corrections` has no column action"),
+        ("weights", lambda _: {"7": 2}, "`weights` must be a pandas series"),
+        ("weights", lambda _: pd.Series({"7": -1}), "that of 7 is not"),
+        ("weights", lambda _: pd.Series({"7": "heavy"}), "that of 7 is not"),
+        ("weights", lambda _: pd.Series([1, 2], ["7", "7"]), "more than one weight for 7"),
+    ],
+)
+def test_a_wrong_argument_is_named(frames, name, spoil, complaint):
+    with pytest.raises(TripmillError, match=complaint):
+        tabulate_survey(**frames | {name: spoil(frames.get(name))})
+
+
+def test_an_id_that_is_a_number_in_some_frames_is_the_same_person(frames):
+    diary = diary_of((8, 8.17, "car", None), (12, 12.5, "walk", None), subject=7)
+    fixes = frames["fixes"].assign(subject=7)
+    survey = tabulate_survey(**frames | {"fixes": fixes}, diary=diary, weights=pd.Series({7: 3}))
+    assert survey.days.weight.tolist() == [3]
+    assert survey.reconciliation.outcome.tolist() == ["matched", "diary_only_logger_on", "gps_only"]
 
 
 def test_stops_are_scored_against_the_pauses_in_a_diary():

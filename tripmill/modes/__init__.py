@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from tripmill.arguments import checked_frame, checked_settings, checked_threads
+from tripmill.checked_tables import SPAN
 from tripmill.errors import UsageError
 from tripmill.modes.corrected import correct_modes
 from tripmill.modes.legs import fixed_legs, main_modes
@@ -27,7 +29,11 @@ def infer_modes(
     Stops and trips are detected unless they are given. With no `model` from `train_modes`, the built-in one
     names the modes. A trip's legs depend only on its own fixes, the stops inside it, and the model.
     """
-    settings = settings or Settings()
+    settings = checked_settings(settings)
+    threads = checked_threads(threads)
+    if model is not None and not isinstance(model, ModeModel):
+        kind = type(model).__name__
+        raise UsageError(f"`model` must come from train_modes or ModeModel.from_json, but it is a {kind}")
     tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)
     if settings.modes.fixed != "none":
         return fixed_legs(tracked.stops, tracked.trips, settings.modes.fixed)
@@ -50,7 +56,9 @@ def train_modes(
     The built-in model is updated from the diary. The update is returned only if it does better on held-out people,
     or on held-out days if there is one person. The model's `figures` say whether it did, and give the scores.
     """
-    settings = settings or Settings()
+    settings = checked_settings(settings)
+    threads = checked_threads(threads)
+    checked_frame(diary, "diary", [*SPAN, "mode"])
     if settings.modes.fixed != "none":
         raise UsageError(f"every leg is {settings.modes.fixed}, so there is nothing to train; set modes.fixed to none")
     tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)

@@ -27,7 +27,8 @@ def held_out_folds(measured: MeasuredPieces, weight: Floats) -> tuple[Ints, bool
     if not by_people:
         day = local_days(seconds(pieces.finished_at), pieces.lat.to_numpy(), pieces.lon.to_numpy())
         group = pd.factorize(day, sort=True)[0]
-    return _folds_of_groups(np.bincount(group, weight))[group], by_people
+    labels_by_group = np.bincount(group, weight).astype(np.float64)
+    return _folds_of_groups(labels_by_group)[group], by_people
 
 
 def _folds_of_groups(labels_by_group: Floats) -> Ints:

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.errors import InputError
+from tripmill.checked_tables import SPAN, checked_diary, require_words
 from tripmill.kernels import Flags, Floats, Ints
-from tripmill.modes.stretches import in_order
 from tripmill.settings.modes import MODES, ModeSettings
 from tripmill.spans import Spans
 
@@ -15,12 +14,9 @@ LEAST_LABELLED_SHARE = 0.6  # a piece takes the mode of its labels only if they 
 
 def usable_labels(diary: pd.DataFrame, settings: ModeSettings) -> tuple[pd.DataFrame, dict[str, float]]:
     """The diary's legs in order, without those that last all day or conflict with another; and a count of each kind."""
-    labels = in_order(diary, "diary", ["mode"]).dropna(subset="mode").drop_duplicates()
-    unknown_modes = sorted(map(str, set(labels["mode"]) - set(MODES)))
-    if unknown_modes:
-        raise InputError(
-            f"the diary's modes must be {', '.join(MODES)}, not {unknown_modes[0]!r}; read_diary maps such words"
-        )
+    labels = checked_diary(diary, ["mode"])[[*SPAN, "mode"]].dropna(subset="mode")
+    labels = labels.drop_duplicates().sort_values(SPAN)
+    require_words(labels["mode"], MODES, "the diary's modes", advice="; read_diary maps such words")
     labels = labels[labels.finished_at > labels.started_at]
     subjects = pd.Index(labels.subject.unique())
     is_day_long = Spans.read(labels, subjects).duration_s > settings.max_label_s

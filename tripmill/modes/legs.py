@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.arguments import checked_settings
 from tripmill.clock import seconds
 from tripmill.ids import content_ids
 from tripmill.kernels import Floats, Ints
@@ -54,7 +55,7 @@ def fixed_legs(stops: pd.DataFrame, trips: pd.DataFrame, mode: Mode) -> pd.DataF
 
 def main_modes(legs: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:
     """A frame like `trip_modes`: each trip's main mode, by the rule that `modes.main_mode` names."""
-    rules = (settings or Settings()).modes
+    rules = checked_settings(settings).modes
     modes_by_priority = pd.Index([*rules.priority, *MODES]).unique()
     if rules.main_mode == "distance":
         amount = legs.distance_m.to_numpy()

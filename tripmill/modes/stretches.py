@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tripmill.checked_tables import SPAN, checked_spans
 from tripmill.clock import instants
-from tripmill.errors import InputError
 from tripmill.kernels import Floats, Ints
 from tripmill.spans import Moments, Spans, seconds_of
 
-SPAN = ["subject", "started_at", "finished_at"]
 ORIGIN = ["origin_lat", "origin_lon"]
 DESTINATION = ["destination_lat", "destination_lon"]
 _LEAST_SIZE = 1e-6  # added to every part's size, so that a trip whose parts all have none is still shared out
@@ -33,10 +32,11 @@ class TripStretches:
     @classmethod
     def of(cls, stops: pd.DataFrame, trips: pd.DataFrame) -> "TripStretches":
         """From frames like the tables of the same names."""
-        trips = in_order(trips, "trips", ["trip_id", "distance_m", *ORIGIN, *DESTINATION])
+        trips = checked_spans(trips, "trips", ["trip_id"], numeric=["distance_m", *ORIGIN, *DESTINATION])
+        trips = trips.sort_values(SPAN, ignore_index=True)
         subjects = pd.Index(trips.subject.unique())
-        stops = in_order(stops, "stops", ["lat", "lon"])
-        stops = stops[subjects.get_indexer(stops.subject) >= 0]
+        stops = checked_spans(stops, "stops", numeric=["lat", "lon"])
+        stops = stops.loc[subjects.get_indexer(stops.subject) >= 0, [*SPAN, "lat", "lon"]].sort_values(SPAN)
         trip_spans = Spans.read(trips, subjects)
         stop_spans = Spans.read(stops, subjects)
         spans = trip_spans.without(stop_spans)
@@ -65,13 +65,3 @@ class TripStretches:
         return rows.assign(
             distance_m=rows.distance_m * share_of_trip, started_at=instants(start_s), finished_at=instants(end_s)
         )
-
-
-def in_order(rows: pd.DataFrame, table: str, columns: list[str]) -> pd.DataFrame:
-    """The spans and some more columns of a frame like the table, in order of subject and time."""
-    if missing := [name for name in SPAN + columns if name not in rows]:
-        raise InputError(f"`{table}` has no column {', '.join(missing)}; give a frame like the table of that name")
-    if len(rows) and not all(isinstance(rows[name].dtype, pd.DatetimeTZDtype) for name in SPAN[1:]):
-        raise InputError(f"started_at and finished_at of `{table}` must be times with a zone; see pandas.to_datetime")
-    rows = rows[SPAN + columns].dropna(subset=SPAN).astype({"subject": "str"})
-    return rows.sort_values(SPAN, ignore_index=True)

@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from tripmill.arguments import checked_frame, checked_settings, checked_threads
+from tripmill.checked_tables import TRIP_ENDS, checked_corrections
 from tripmill.clock import seconds
 from tripmill.kernels import Floats
+from tripmill.modes import correct_modes, infer_modes, main_modes
 from tripmill.pois.anchors import find_anchors
 from tripmill.pois.describe import described
 from tripmill.pois.dmdo import EvidenceThresholds, Regions, dmdo
 from tripmill.pois.evidence import PoiEvidence, choose_thresholds, points_of
 from tripmill.pois.flows import WHOLE_TRIPS, Locator, count_flows
-from tripmill.pois.layers import as_layer, names_of, zones_at
+from tripmill.pois.layers import checked_layer, names_of, zones_at
 from tripmill.pois.stop_points import choose_speeds, speed_counts, sum_stop_points
-from tripmill.pois.voyages import END_POSITIONS, calls_and_voyages
+from tripmill.pois.voyages import calls_and_voyages
 from tripmill.settings import Settings
 from tripmill.settings.pois import PoiSettings
-from tripmill.stops import detect_stops
+from tripmill.stops import detect_corrected_stops
+from tripmill.tracks import FIX_COLUMNS, ordered
 from tripmill.trips import detect_trips
 
 _VISIT_COLUMNS = ["subject", "poi_id", "kind", "stop_id", "trip_id", "started_at", "finished_at", "duration_s"]
@@ -47,30 +51,49 @@ def find_pois(
     *,
     names: pd.DataFrame | None = None,
     zones: pd.DataFrame | None = None,
+    corrections: pd.DataFrame | None = None,
     threads: int | None = None,
 ) -> PoiTables:
     """The pois among fixes, with their visits, calls, voyages, homes, workplaces and flows.
 
-    Stops and trips are detected unless they are given; flows are split by the trips' `main_mode`, if they have one.
+    Stops and trips are detected unless they are given. Trips that are detected get their main modes from the built-in
+    model. Those that are given split the flows by mode only if they have a column `main_mode`.
+
     `names` is a GeoDataFrame of known places, or a frame with `lat` and `lon`. `zones` is a GeoDataFrame of polygons.
+    `corrections` is a frame like that table. Its excluded days always leave the flows, and its other actions apply
+    to the stops and trips that are detected here.
     """
-    settings = settings or Settings()
+    checked_frame(fixes, "fixes", FIX_COLUMNS)
+    settings = checked_settings(settings)
+    threads = checked_threads(threads)
     rules = settings.pois
-    if names is not None:
-        names = as_layer(names, rules.name_column)
-    if zones is not None:
-        zones = as_layer(zones, rules.zone_column)
+    names = checked_layer(names, "names", rules.name_column)
+    zones = checked_layer(zones, "zones", rules.zone_column)
+    corrections = checked_corrections(corrections)
+
+    if stops is None or trips is None:
+        fixes = ordered(fixes).frame  # so that they are sorted only once
     if stops is None:
-        stops = detect_stops(fixes, settings, threads=threads)
+        stops = detect_corrected_stops(fixes, corrections, settings, threads=threads).stops
     if trips is None:
-        trips = detect_trips(fixes, stops, settings, threads=threads)
+        trips = _trips_with_main_modes(fixes, stops, corrections, settings, threads)
 
     stop_points = None
     if rules.reads_fixes:
         speeds = choose_speeds(speed_counts(fixes), rules)
         stop_points = sum_stop_points(fixes, speeds, rules)
-    observed = PoiEvidence.of(stops, trips, stop_points, rules)
+    observed = PoiEvidence.of(stops, trips, stop_points, rules, corrections)
     return places_of(observed, choose_thresholds(observed.evidence, rules), rules, names, zones)
+
+
+def _trips_with_main_modes(
+    fixes: pd.DataFrame, stops: pd.DataFrame, corrections: pd.DataFrame, settings: Settings, threads: int | None
+) -> pd.DataFrame:
+    trips = detect_trips(fixes, stops, settings, threads=threads)
+    if settings.pois.voyages:
+        return trips  # the flows then count voyages, which have no mode
+    legs = correct_modes(infer_modes(fixes, stops, trips, settings, threads=threads), corrections)
+    return trips.merge(main_modes(legs, settings)[["trip_id", "main_mode"]], how="left", on="trip_id")
 
 
 def places_of(
@@ -107,7 +130,7 @@ def places_of(
         pois=pois.sort_values("rank", ignore_index=True),
         visits=visits[_VISIT_COLUMNS].reset_index(drop=True),
         calls=calls,
-        voyages=voyages.drop(columns=END_POSITIONS),
+        voyages=voyages.drop(columns=TRIP_ENDS),
         anchors=_with_poi_ids(anchors, poi_at),
         flows=count_flows(counted, place_at, settings.period_starts_h),
     )

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.checked_tables import TRIP_ENDS, checked_spans
 from tripmill.clock import seconds
+from tripmill.exclusions import without_excluded_days
 from tripmill.kernels import Ints
 from tripmill.pois.dmdo import BRIEF_STOP_S, EvidenceThresholds, Points, on_grid
 from tripmill.pois.local_time import DAY_S
@@ -36,11 +38,21 @@ class PoiEvidence(NamedTuple):
 
     @classmethod
     def of(
-        cls, stops: pd.DataFrame, trips: pd.DataFrame, stop_points: pd.DataFrame | None, settings: PoiSettings
+        cls,
+        stops: pd.DataFrame,
+        trips: pd.DataFrame,
+        stop_points: pd.DataFrame | None,
+        settings: PoiSettings,
+        corrections: pd.DataFrame | None = None,
     ) -> "PoiEvidence":
-        """From frames like those tables, in any order. `stop_points` is None unless the settings read fixes."""
-        stops = stops.astype({"subject": "str"})
-        trips = trips.astype({"subject": "str"})
+        """From frames like those tables, in any order. `stop_points` is None unless the settings read fixes.
+
+        The trips of the days that `corrections` exclude are left out.
+        """
+        stops = checked_spans(stops, "stops", ["stop_id"], numeric=["lat", "lon"])
+        trips = checked_spans(trips, "trips", ["trip_id", "status"], numeric=["distance_m", *TRIP_ENDS])
+        if corrections is not None:
+            trips = without_excluded_days(trips, corrections)
         halts = halts_of(stops, trips, settings)
         return cls(trips, halts, evidence_of(halts, stop_points))
 

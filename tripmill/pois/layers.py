@@ -31,6 +31,19 @@ def _read_rows(path: Path) -> pd.DataFrame:
     return gpd.read_parquet(path) if path.suffix.endswith("parquet") else gpd.read_file(path)
 
 
+def checked_layer(rows: object, name: str, name_column: str) -> pd.DataFrame | None:
+    """The library's argument called `name`, in the form that `as_layer` gives. None stands for no layer."""
+    if rows is None:
+        return None
+    if not isinstance(rows, pd.DataFrame):
+        kind = type(rows).__name__
+        raise InputError(f"`{name}` must be a frame, such as geopandas.read_file gives, but it is a {kind}")
+    try:
+        return as_layer(rows, name_column)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` cannot be used: {error}") from error
+
+
 def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
     """A GeoDataFrame, or a frame of positions, as `name`, `shape`, and the `lat` and `lon` of a point in the shape.
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.checked_tables import TRIP_ENDS
 from tripmill.clock import seconds
 from tripmill.geodesy import distances_m
 from tripmill.ids import content_ids
@@ -10,13 +11,12 @@ from tripmill.spans import Spans
 
 # The longest move between two berths of one call, set by judgement. In more time the ship may have been to sea unheard.
 LONGEST_BERTH_SHIFT_S = 6 * 3600
-END_POSITIONS = ["origin_lat", "origin_lon", "destination_lat", "destination_lon"]
 
 
 def calls_and_voyages(
     visits: pd.DataFrame, trips: pd.DataFrame, port_width_m: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Frames like `calls` and `voyages`, from visits that are in order. The voyages also have `END_POSITIONS`.
+    """Frames like `calls` and `voyages`, from visits that are in order. The voyages also have `TRIP_ENDS`.
 
     Two successive stops in one port are one call if the move between them was only a shift of berth.
     """
@@ -65,7 +65,7 @@ def _with_trips(moves: pd.DataFrame, trips: pd.DataFrame) -> pd.DataFrame:
 def _is_berth_shift(moves: pd.DataFrame, port_width_m: float) -> pd.Series:
     """Whether each move is brief, ends in the port where it began, and goes at most a port's width out of its way."""
     is_brief = seconds(moves.finished_at) - seconds(moves.started_at) <= LONGEST_BERTH_SHIFT_S
-    straight_m = distances_m(*(np.array(moves[name]) for name in END_POSITIONS))
+    straight_m = distances_m(*(np.array(moves[name]) for name in TRIP_ENDS))
     is_direct = moves.distance_m <= straight_m + port_width_m
     return (moves.origin_poi_id == moves.destination_poi_id) & is_brief & is_direct
 

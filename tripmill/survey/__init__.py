@@ -5,9 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.arguments import checked_settings
+from tripmill.checked_tables import checked_corrections, checked_diary, checked_weights
 from tripmill.modes import main_modes
 from tripmill.settings import Settings
 from tripmill.spans import Spans
+from tripmill.survey.arguments import (
+    checked_coverage,
+    checked_fix_times,
+    checked_homes,
+    checked_legs,
+    checked_stops,
+    checked_trips,
+)
 from tripmill.survey.calendar import calendar
 from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, with_weights
 from tripmill.survey.diary import reported, reported_trips
@@ -16,9 +26,6 @@ from tripmill.survey.purposes import purposes_on_arrival, stop_purposes
 from tripmill.survey.reconcile import link, logger_on, mode_confusion, reconcile, reporting_rates
 from tripmill.survey.unseen import unseen_journeys
 from tripmill.tracks import numbered
-
-_TIMES = {"subject": "str", "started_at": "datetime64[us, UTC]", "finished_at": "datetime64[us, UTC]"}
-_NO_ROWS = pd.DataFrame(columns=[*_TIMES, "action", "value", "day", "home_lat", "home_lon"]).astype(_TIMES)
 
 
 class SurveyTables(NamedTuple):
@@ -45,21 +52,27 @@ def tabulate_survey(
     legs: pd.DataFrame,
     settings: Settings | None = None,
     *,
-    diary: pd.DataFrame = _NO_ROWS,
-    anchors: pd.DataFrame = _NO_ROWS,
-    corrections: pd.DataFrame = _NO_ROWS,
+    diary: pd.DataFrame | None = None,
+    anchors: pd.DataFrame | None = None,
+    corrections: pd.DataFrame | None = None,
     weights: pd.Series | None = None,
 ) -> SurveyTables:
     """The survey's tables, from frames like the tables of the same names. `weights` is indexed by subject.
 
     The fixes only show when the logger of someone with a diary was on, so one `subject, time` a minute is enough.
     """
-    settings = settings or Settings()
-    stops = stops.sort_values(["subject", "started_at"], ignore_index=True)
-    trips = trips.sort_values(["subject", "started_at"], ignore_index=True)
-    legs = legs.sort_values(["subject", "started_at"], ignore_index=True)
-    subjects = pd.Index(pd.concat([coverage.subject, diary.subject]).astype("str").unique()).sort_values()
+    fixes = checked_fix_times(fixes)
+    coverage = checked_coverage(coverage)
+    stops = checked_stops(stops)
+    trips = checked_trips(trips)
+    legs = checked_legs(legs)
+    settings = checked_settings(settings)
+    diary = checked_diary(diary)
+    homes = checked_homes(anchors)
+    corrections = checked_corrections(corrections)
+    weights = checked_weights(weights)
 
+    subjects = pd.Index(pd.concat([coverage.subject, diary.subject]).unique()).sort_values()
     days = calendar(coverage, stops, trips, subjects)
     trips = _classified_trips(trips, legs, days, subjects, settings)
     legs = legs.merge(trips[["trip_id", "day_row", "scope"]], how="left", on="trip_id")
@@ -72,7 +85,7 @@ def tabulate_survey(
         corrections,
         settings.survey,
         has_unseen_journey=unseen.meet(Spans.read(days, subjects)),
-        is_at_home=is_mostly_at_home(days, stops, anchors, subjects),
+        is_at_home=is_mostly_at_home(days, stops, homes, subjects),
     )
     days = with_weights(days, weights)
 
@@ -122,7 +135,7 @@ def _reconciliation(
     diary_trips = reported_trips(diary, subjects, settings.stops)
     diary_spans = Spans.read(diary_trips, subjects)
     is_of_diarist = numbered(fixes.subject, pd.Index(diary_trips.subject.unique())) >= 0
-    logger_on_s = diary_spans.shared_s(logger_on(fixes.loc[is_of_diarist, ["subject", "time"]], coverage, subjects))
+    logger_on_s = diary_spans.shared_s(logger_on(fixes[is_of_diarist], coverage, subjects))
     diary_trips["logger_on_share"] = logger_on_s / diary_spans.duration_s.clip(1)
 
     is_expected_in_diary = trips.subject.isin(diary.subject) & (trips.scope != "none")

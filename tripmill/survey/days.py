@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.exclusions import is_excluded
 from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags
 from tripmill.settings.survey import SurveySettings
 from tripmill.spans import Spans
-from tripmill.survey.corrections import is_excluded
 
 AT_HOME_M = 250.0  # the position of a stop indoors can be wrong by about this much
 VALID = ("travelled", "stayed_home", "stayed_put")
@@ -37,9 +37,8 @@ def with_totals(days: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, su
     )
 
 
-def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, anchors: pd.DataFrame, subjects: pd.Index) -> Flags:
-    """Whether most of each day's `stopped_s` was spent at the subject's home."""
-    homes = anchors[["subject", "home_lat", "home_lon"]].dropna()
+def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, homes: pd.DataFrame, subjects: pd.Index) -> Flags:
+    """Whether most of each day's `stopped_s` was spent at the subject's `home_lat, home_lon`."""
     stops = stops[["subject", "started_at", "finished_at", "lat", "lon"]].merge(homes, on="subject")
     positions = (np.array(stops[name], float) for name in ("lat", "lon", "home_lat", "home_lon"))
     stops_at_home = stops[distances_m(*positions) <= AT_HOME_M]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tripmill.checked_tables import SPAN
 from tripmill.clock import seconds
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.spans import Moments, Spans, moments_of, seconds_of, track_of
@@ -11,7 +12,6 @@ from tripmill.tracks import numbered
 
 LOGGER_ON_S = 300.0  # a fix shows that the logger is on for this long, since a phone at rest may report no more often
 LOGGER_ON_SHARE = 0.5  # the logger was on for a trip if it was on for at least half of it
-_SPAN = ["subject", "started_at", "finished_at"]
 
 
 def link(gps: Spans, diary: Spans, tolerance_s: float) -> pd.DataFrame:
@@ -80,7 +80,7 @@ def reconcile(
     gps = gps_trips.reindex(rows.gps_row).set_axis(rows.index)
     diary = diary_trips.reindex(rows.diary_row).set_axis(rows.index)
 
-    travel = gps[_SPAN].fillna(diary[_SPAN])
+    travel = gps[SPAN].fillna(diary[SPAN])
     start = Spans.read(travel, subjects).start
     day_spans = Spans.read(days, subjects)
     day_row = day_spans.holding(start)

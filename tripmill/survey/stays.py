@@ -6,6 +6,7 @@ A *stay* is a diary's entry for time spent in one place. A *stop* is what tripmi
 import numpy as np
 import pandas as pd
 
+from tripmill.checked_tables import SPAN
 from tripmill.clock import seconds
 from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints
@@ -16,7 +17,6 @@ from tripmill.tracks import Ordered, ranges
 LONGEST_PAUSE_S = 86_400.0  # after a whole day with no leg, the diary was probably not being kept
 SAME_PLACE_M = 300.0  # a pause that ends farther from where it began hides travel that was not reported
 SLACK = pd.Timedelta(minutes=2)  # diaries are kept to about the minute
-_SPAN = ["subject", "started_at", "finished_at"]
 
 
 def possible_stays(diary: pd.DataFrame) -> pd.DataFrame:
@@ -30,8 +30,8 @@ def possible_stays(diary: pd.DataFrame) -> pd.DataFrame:
 
     subjects = pd.Index(diary.subject.astype("str").unique())
     is_reported = Spans.read(stays, subjects).meet(Spans.read(pauses, subjects))
-    rows = pd.concat([stays[[*_SPAN, "lat", "lon"]].assign(is_pause=False), pauses[~is_reported].assign(is_pause=True)])
-    return rows.sort_values(_SPAN, ignore_index=True)
+    rows = pd.concat([stays[[*SPAN, "lat", "lon"]].assign(is_pause=False), pauses[~is_reported].assign(is_pause=True)])
+    return rows.sort_values(SPAN, ignore_index=True)
 
 
 def with_circles(stays: pd.DataFrame, fixes: Ordered) -> pd.DataFrame:

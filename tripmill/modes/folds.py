@@ -9,7 +9,7 @@ from tripmill.modes.pieces import MeasuredPieces
 
 FOLDS = 4
 FEWEST_LABELS = 10.0  # fewer are too few to train on
-_SAMPLES_PER_LABEL = 10
+_SAMPLES_PER_LABEL = 100
 # Two subjects are companions if they were in one cell in one minute this many times, and for this share of the travel
 # of the one who travelled less. Strangers on one train meet only briefly, or for less of their travel.
 LEAST_MEETINGS = 20

@@ -49,11 +49,69 @@ def test_neither_staying_in_nor_a_weekend_away_is_work():
     assert anchors.work_lat.isna().all()
 
 
-def test_a_night_shift_is_not_taken_for_home():
-    nights = [
-        ("a", 24 * day + start, 24 * day + end, *at)
-        for day in range(5)
-        for start, end, at in ((7, 21, HOME), (22, 30, OFFICE))
-    ]
-    anchors = places_from(stops_of([*nights, ("a", 127, 189, *HOME)])).anchors
-    assert anchors[["home_lat", "work_lat"]].isna().all(axis=None)
+def life(*stays):
+    """From rows of the day, the hours of arrival and departure counted from its midnight, and the place."""
+    return stops_of([("a", 24 * day + start, 24 * day + end, *place) for day, start, end, place in sorted(stays)])
+
+
+def home_and_work(stops):
+    found = places_from(stops).anchors.iloc[0]
+    names = {HOME[0]: "home", OFFICE[0]: "office"}
+    return tuple(None if np.isnan(lat) else names.get(lat, "elsewhere") for lat in (found.home_lat, found.work_lat))
+
+
+def shifts(days, start, end, workplace=lambda day: OFFICE, until=7 * 24):
+    """At home from the first midnight, but for a shift on each of the days and half an hour's travel each way."""
+    stays, came_home = [], 0
+    for day in days:
+        stays += [(0, came_home, 24 * day + start - 0.5, HOME), (0, 24 * day + start, 24 * day + end, workplace(day))]
+        came_home = 24 * day + end + 0.5
+    return life(*stays, (0, came_home, until, HOME))
+
+
+@pytest.mark.parametrize(
+    ("days", "start", "end", "until"),
+    [
+        (range(5), 22, 30, 7 * 24 + 20),
+        (range(5), 24, 32, 7 * 24 + 20),
+        ([0, 1, 2, 3, 7, 8, 9, 10], 19, 31, 14 * 24),
+        ([day for day in range(28) if day % 6 < 4], 21, 30, 28 * 24 + 12),
+    ],
+)
+def test_a_night_worker_lives_where_the_days_and_the_nights_off_are_spent(days, start, end, until):
+    assert home_and_work(shifts(days, start, end, until=until)) == ("home", "office")
+
+
+def test_a_night_worker_with_no_fixed_site_has_a_home_and_no_workplace():
+    stops = shifts(range(5), 22, 30, workplace=lambda day: (51.6 + day / 50, 0.0), until=7 * 24 + 20)
+    assert home_and_work(stops) == ("home", None)
+
+
+def test_with_no_night_off_a_night_worker_gets_no_home_rather_than_a_wrong_one():
+    assert home_and_work(week(range(5), (7, 21, HOME), (22, 30, OFFICE))) == (None, None)
+
+
+@pytest.mark.parametrize(("start", "end"), [(8, 22), (10, 24), (10, 25), (14, 23.5)])
+def test_long_or_late_days_do_not_make_the_office_a_home(start, end):
+    assert home_and_work(shifts(range(6), start, end)) == ("home", "office")
+
+
+def test_an_ordinary_working_week_needs_no_weekend():
+    assert home_and_work(week(range(5), (8.5, 20, OFFICE), (21, 31.5, HOME))) == ("home", "office")
+
+
+@pytest.mark.parametrize("weeks", [1, 3])
+def test_a_logger_left_at_the_office_overnight_does_not_make_it_a_home(weeks):
+    """It lies there from each Monday morning to Friday evening."""
+    stays = [(-1, 12, 32, HOME)]
+    for monday in range(0, 7 * weeks, 7):
+        stays += [(monday, 9, 4 * 24 + 17, OFFICE), (monday + 4, 18, 3 * 24 + 8, HOME)]
+    assert home_and_work(life(*stays)) == ("home", "office")
+
+
+def test_someone_who_goes_out_only_in_the_mornings_has_a_home():
+    assert home_and_work(week(range(5), (10, 11, OFFICE), (11.5, 33.5, HOME))) == ("home", None)
+
+
+def test_a_record_that_begins_at_home_on_a_weekday_morning_shows_the_home():
+    assert home_and_work(life((0, 9, 80, HOME))) == ("home", None)

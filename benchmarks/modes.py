@@ -55,17 +55,18 @@ def _by_speed(speed_mps: float, steps: Steps, _: ModeSettings) -> TripPieces:
 
 
 def _by_windows(window_s: float, steps: Steps, _: ModeSettings) -> TripPieces:
-    window = steps.start_s // window_s
-    return steps.cut(window != steps.before(window))
+    return steps.runs(steps.start_s // window_s)
 
 
 def _cuts(fixes: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, diary: pd.DataFrame) -> Table:
-    paper, default = Settings(preset="published").modes, Settings().modes
-    labels = usable_labels(diary, paper)[0]
-    travel = TrackedTrips.of(fixes, stops, trips[overlaps_any(trips, labels)], Settings(), None)
+    paper = Settings(preset="published").modes
+    default = Settings().modes
+    labels, _ = usable_labels(diary, paper)
+    labelled = TrackedTrips.of(fixes, stops, trips[overlaps_any(trips, labels)], Settings(), None)
 
     def tried(thresholds: str, rules: ModeSettings, cut: Cutter | None = None) -> dict[str, Any]:
-        scores = score_legs(ModeModel.built_in(rules).legs(travel.measured(rules, cut=cut)), labels)
+        legs = ModeModel.built_in(rules).legs(labelled.measured(rules, cut=cut))
+        scores = score_legs(legs, labels)
         return {"thresholds": thresholds} | {name: round(scores[name], 3) for name in ("change_f1", "accuracy")}
 
     trials = {
@@ -80,7 +81,7 @@ def _cuts(fixes: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, diary: 
         ],
         "walks (default)": [tried("", default.model_copy(update={"network": "published"}))],
     }
-    rows = [{"cuts": name} | max(rows, key=lambda row: row["change_f1"]) for name, rows in trials.items()]
+    rows = [{"cuts": name} | max(tries, key=lambda row: row["change_f1"]) for name, tries in trials.items()]
     method = (
         "Against GeoLife's diaries, each at its best thresholds in the paper's ranges. "
         "The built-in four-feature network names the pieces of all four."
@@ -92,9 +93,9 @@ def _speed(bench: Bench, fixes: pd.DataFrame) -> Table:
     peer = bench.peer(
         "peer_stops.py", "fastmob", bench.data / "geolife/labelled.zip", bench.scratch / "fastmob.parquet"
     )
-    keepers = bench.query(bench.project("geolife"), "SELECT DISTINCT subject FROM diary").subject
+    diarists = bench.query(bench.project("geolife"), "SELECT DISTINCT subject FROM diary").subject
     inputs = {
-        "geolife, labelled.zip": lambda: fixes[fixes.subject.isin(keepers)].reset_index(drop=True),
+        "geolife, labelled.zip": lambda: fixes[fixes.subject.isin(diarists)].reset_index(drop=True),
         "one subject": odd.one_long_track,
         "200,000 subjects": odd.many_short_tracks,
     }
@@ -102,7 +103,8 @@ def _speed(bench: Bench, fixes: pd.DataFrame) -> Table:
     for name, make in inputs.items():
         frame = make()
         stops = detect_stops(frame)
-        alone = fastest(partial(infer_modes, frame, stops, detect_trips(frame, stops)), repeat=2) / len(frame)
+        trips = detect_trips(frame, stops)
+        alone = fastest(partial(infer_modes, frame, stops, trips), repeat=2) / len(frame)
         whole = fastest(partial(infer_modes, frame), repeat=2) / len(frame)
         figures = {"ns a fix, given trips": round(alone * 1e9), "ns a fix, with stops and trips": round(whole * 1e9)}
         rows.append(

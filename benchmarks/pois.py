@@ -24,7 +24,8 @@ SHIPS = Settings(profile="ships").pois
 EPS_M = SHIPS.template_cells * SHIPS.cell_m / 2  # the paper's conversion
 PEER_MIN_POINTS = (30, 60, 120)
 THINNING = 3  # OPTICS is quadratic, so it gets every third stop point
-FOUND_WITHIN_M, AT_JUNCTION_M = 150, 30
+FOUND_WITHIN_M = 150
+AT_JUNCTION_M = 30
 TOWNS = {
     "America/Los_Angeles": (34.05, -118.25),
     "Europe/Oslo": (69.65, 18.96),
@@ -48,7 +49,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         "Clustering the same stop points",
         f"On one thread, from positions to a label for each. The peers have eps = {EPS_M:,.0f} m, "
         "and the `min_samples` that scored best for DBSCAN.",
-        list(beside_peers(bench, points, thresholds)),
+        list(compared_with_peers(bench, points, thresholds)),
     )
     yield Table(
         "Clustering ten times the points",
@@ -73,7 +74,7 @@ def cluster(points: Points, thresholds: EvidenceThresholds) -> tuple[pd.DataFram
     return pd.DataFrame({"lat": regions.lat, "lon": regions.lon}), regions.locate(points.lat, points.lon)
 
 
-def beside_peers(bench: Bench, points: Points, thresholds: EvidenceThresholds) -> Iterator[dict[str, Any]]:
+def compared_with_peers(bench: Bench, points: Points, thresholds: EvidenceThresholds) -> Iterator[dict[str, Any]]:
     def peer(model: Any, given: Points) -> dict[str, Any]:
         start = time.perf_counter()
         labels = model.fit_predict(in_space(given.lat, given.lon))
@@ -83,7 +84,8 @@ def beside_peers(bench: Bench, points: Points, thresholds: EvidenceThresholds) -
 
     tried = {least: peer(DBSCAN(EPS_M, min_samples=least), points) for least in PEER_MIN_POINTS}
     best = max(tried, key=lambda least: tried[least]["F1"])
-    few = Points(*(column[::THINNING].copy() for column in points._replace(amount=points.amount * THINNING)))
+    thinned = Points._make(column[::THINNING].copy() for column in points)
+    few = thinned._replace(amount=thinned.amount * THINNING)
     models = (
         DBSCAN(EPS_M, min_samples=best // THINNING),
         OPTICS(min_samples=best // THINNING, max_eps=EPS_M, cluster_method="dbscan"),
@@ -100,14 +102,16 @@ def growth(points: Points, thresholds: EvidenceThresholds) -> Iterator[dict[str,
     for copies in (1, 10, 100):
         copy = np.repeat(np.arange(copies), len(points.lat))
         subject, lat, lon, amount = (np.tile(column, copies) for column in points)
-        many = Points(subject + copy * len(points.lat), lat, (lon + copy * 360 / copies + 180) % 360 - 180, amount)
+        moved_lon = (lon + copy * 360 / copies + 180) % 360 - 180
+        many = Points(subject + copy * len(points.lat), lat, moved_lon, amount)
         seconds = fastest(partial(cluster, many, thresholds), 5)
         yield {"points": len(lat), "seconds": seconds, "times the row above": before and seconds / before}
         before = seconds
 
 
 def simulated(seed: int, zone: str) -> dict[str, Any]:
-    town = make_town(seed=seed, lat=TOWNS[zone][0], lon=TOWNS[zone][1], zone=zone)
+    lat, lon = TOWNS[zone]
+    town = make_town(seed=seed, lat=lat, lon=lon, zone=zone)
     people = simulate_people(town, seed=seed, people=20)
     found = find_pois(people.fixes)
     row: dict[str, Any] = {"zone": zone}
@@ -115,9 +119,9 @@ def simulated(seed: int, zone: str) -> dict[str, Any]:
         both = true.merge(found.anchors, on="subject", how="left")
         metres = distances_m(*(np.array(both[name]) for name in ("lat", "lon", f"{kind}_lat", f"{kind}_lon")))
         row[f"{kind} found"] = float(np.mean(metres < FOUND_WITHIN_M))
-    pois = pd.concat(
-        [found.pois, find_pois(simulate_taxis(town, seed=seed).fixes, settings=Settings(profile="fleet")).pois]
-    )
+    taxis = simulate_taxis(town, seed=seed)
+    hot_spots = find_pois(taxis.fixes, settings=Settings(profile="fleet")).pois
+    pois = pd.concat([found.pois, hot_spots])
     at_junctions = metres_to(pois, town.junctions[town.junctions.signalled]) < AT_JUNCTION_M
     return row | {"pois": len(pois), "of them junctions": int(at_junctions.sum())}
 
@@ -139,7 +143,8 @@ def on_odd_inputs(bench: Bench, ships: pd.DataFrame) -> Iterator[dict[str, Any]]
         for profile in profiles:
             settings = Settings(profile=profile)
             stops = detect_stops(fixes, settings)
-            seconds = fastest(partial(find_pois, fixes, stops, detect_trips(fixes, stops, settings), settings), 1)
+            trips = detect_trips(fixes, stops, settings)
+            seconds = fastest(partial(find_pois, fixes, stops, trips, settings), 1)
             sizes = {"fixes": len(fixes), "stops": len(stops)}
             yield {
                 "input": name,

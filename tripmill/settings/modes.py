@@ -23,15 +23,15 @@ class ModeSettings(Group):
     cuts: Literal["walks", "turning_points"] = "walks"
     """Whether trips are cut where a walk begins or ends, or at the paper's turning points."""
     min_walk_s: float = Field(default=150, ge=0, le=3600)
-    """Between two rides, less time than this at walking pace is congestion."""
+    """Less time than this at walking speed between two rides is congestion, and not a change of vehicles."""
     turning_speed_mps: float = Field(default=1.0, gt=0, le=50)
-    """With `turning_points`: such a point is slower than this."""
+    """If `cuts` is `turning_points`, a turning point is slower than this."""
     turning_angle_deg: float = Field(default=20, gt=0, le=360)
-    """With `turning_points`: such a point turns by less than this. Above 180 the speed alone decides."""
+    """If `cuts` is `turning_points`, a turning point turns by less than this. Above 180 the speed alone decides."""
     network: Literal["extended", "published"] = "extended"
     """Whether the network also sees halts, corners, silences and corridors, or only the paper's four features."""
     max_label_s: float = Field(default=4 * 3600, gt=0)
-    """A longer leg of a diary is taken for a day-long label, and neither trains nor scores the network."""
+    """A leg in a diary that is longer than this stands for a whole outing, and neither trains nor scores the model."""
     main_mode: Literal["distance", "duration", "priority"] = "distance"
     """A trip's main mode is the one with the most distance, or the most time, or the first in `priority`."""
     priority: tuple[Mode, ...] = ("air", "rail", "bus", "car", "other", "bike", "walk")

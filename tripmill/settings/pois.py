@@ -11,8 +11,8 @@ class PoiSettings(Group):
     """What counts as a point of interest."""
 
     evidence: Literal["stops", "fares", "still_fixes", "slow_fixes"] = "stops"
-    """What marks a place: `stops`; `fares`, which adds pick-ups and drop-offs; `still_fixes`, the time
-    spent lying still; or `slow_fixes`, the paper's count of stop points."""
+    """What counts as evidence of a place: `stops`; `fares`, which adds pick-ups and drop-offs to the stops;
+    `still_fixes`, the time spent lying still; or `slow_fixes`, the paper's count of stop points."""
     cell_m: float = Field(default=30, ge=10, le=200_000)
     """The width of a cell of the grid, the paper's d."""
     even_cells: bool = True
@@ -20,11 +20,11 @@ class PoiSettings(Group):
     template_cells: int = Field(default=5, ge=1, le=25)
     """The width of the dilating square, the paper's w. Cells up to this far apart can join."""
     regions: Literal["peaks", "connected"] = "peaks"
-    """`peaks` makes a poi of each local peak of evidence. `connected` joins all squares that touch, as printed."""
+    """`peaks` makes a poi of each local peak of evidence. `connected`, the paper's way, joins squares that touch."""
     min_cell_weight: float | None = Field(default=None, ge=0)
     """A cell counts when its evidence is over this, the paper's theta. Left out, it is chosen from the data."""
     strictness: float = Field(default=0.35, ge=0, le=100)
-    """A poi needs evidence of this times ln(10 + subject-days), since more data holds more chance meetings."""
+    """A poi needs evidence of this times ln(10 + subject-days), since more data holds more clusters by chance."""
     names: str | None = None
     """A file of known places: CSV or xlsx with `lat` and `lon`, or a layer of points or polygons. It names the pois,
     and they are scored against it."""
@@ -41,7 +41,7 @@ class PoiSettings(Group):
     anchors: bool = True
     """Whether to infer each subject's home and work."""
     anchor_days: int = Field(default=2, ge=1)
-    """The fewest nights that show a home, and the fewest weekdays that show a workplace."""
+    """The fewest nights that show a home, and the fewest weekdays or night shifts that show a workplace."""
     voyages: bool = False
     """Whether to join visits into calls, and the trips between calls into voyages, which `flows` then counts."""
 
@@ -66,7 +66,7 @@ class PoiSettings(Group):
     }
     published: ClassVar[dict[str, Any]] = {
         "evidence": "slow_fixes",
-        "cell_m": 11_119.5,  # 0.1 degrees
+        "cell_m": 11_119.5,  # the paper's 0.1 degrees
         "even_cells": False,
         "template_cells": 9,
         "regions": "connected",

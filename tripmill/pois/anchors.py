@@ -85,6 +85,8 @@ def _with_night_work(
     """
     day_places = _most_attended(daytimes, HOME_SHARE, least_days)
     day_places = day_places[~day_places.index.isin(homes.index)]
+    if day_places.empty:
+        return homes, workplaces
     other_nights = nights[nights.subject.isin(day_places.subject) & ~nights.index.isin(day_places.index)]
     is_shift = _could_be_night_work(other_nights, daytimes)
     shifts = other_nights[is_shift]

@@ -17,7 +17,8 @@ A1-B-------C-2D--E
    F---3---G
 """
 TOWN = Town(DRAWING, "AB", "BC", "CD", "DE", "BF", "FG", "GC", cell_m=200)
-DIRECT, ROUND_THE_BLOCK = "12", "1BFGC2"
+DIRECT = "12"
+ROUND_THE_BLOCK = "1BFGC2"
 
 
 def judge(fixes, town=TOWN, **settings):
@@ -27,7 +28,8 @@ def judge(fixes, town=TOWN, **settings):
 
 def halting(first, then, seconds):
     """A ride that stands still between two drives."""
-    out, back = TOWN.drive(first, 30), TOWN.drive(then, 30)
+    out = TOWN.drive(first, 30)
+    back = TOWN.drive(then, 30)
     parked = out.iloc[[-1] * (seconds // 30)]
     return pd.concat([out, parked, back], ignore_index=True).assign(time=lambda rows: every(30, rows))
 

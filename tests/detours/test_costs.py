@@ -12,7 +12,8 @@ from tripmill.detours.periods import PERIODS, periods_at
 
 TOWN = Town("A-B-C-D", "AB", "BC", "CD", cell_m=250)  # edges of 500 m, which take 72 s at the nominal 25 km/h
 EDGE = dict(zip(TOWN.names(TOWN.roads.edge_id), TOWN.roads.edge_id, strict=True))
-PEAK, NOON = "2024-05-06 08:00+02:00", "2024-05-06 12:00+02:00"
+PEAK = "2024-05-06 08:00+02:00"
+NOON = "2024-05-06 12:00+02:00"
 
 
 def traversals(edge, seconds, at=NOON, confidence=0.9):

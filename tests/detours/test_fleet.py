@@ -17,9 +17,11 @@ FLEET = Settings(profile="fleet")
 
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
-    town, path = make_town(seed=3), tmp_path_factory.mktemp("town") / "roads.osm"
+    town = make_town(seed=3)
+    path = tmp_path_factory.mktemp("town") / "roads.osm"
     town.save_osm(path)
-    taxis, roads = simulate_taxis(town, seed=3, taxis=48), read_roads(path)
+    taxis = simulate_taxis(town, seed=3, taxis=48)
+    roads = read_roads(path)
     trips = detect_trips(taxis.fixes, settings=FLEET)
     costs = learn_costs(match(taxis.fixes, roads, trips, FLEET), roads, FLEET)
     anomalies = score_detours(taxis.fixes, roads, trips, FLEET, costs=costs, threads=1)
@@ -71,10 +73,12 @@ def test_costs_stay_frozen_and_verdicts_survive_the_next_night(project, fleet):
     project.configure("fleet", f"[roads]\npath = '{fleet.path}'")
     project.put("gps/first.csv", fleet.fixes[fleet.fixes.subject <= "t012"])
     project.run()
-    first, figures = project.table("anomalies"), project.metrics()
+    first = project.table("anomalies")
+    figures = project.metrics()
     assert figures["evaluate.costs_held_out_learned_error_s"] < figures["evaluate.costs_held_out_road_class_error_s"]
 
-    cases, cleared = first.trip_id[first.is_detour].tolist(), first.trip_id[first.reason == "direct"].tolist()
+    cases = first.trip_id[first.is_detour].tolist()
+    cleared = first.trip_id[first.reason == "direct"].tolist()
     words = {cases[0]: "Detour", cases[1]: "honest", cases[2]: "unsure", "gone": "detour"} | dict.fromkeys(
         cleared[:3], "detour"
     )
@@ -83,7 +87,8 @@ def test_costs_stay_frozen_and_verdicts_survive_the_next_night(project, fleet):
     )
     project.put("gps/second.csv", fleet.fixes[fleet.fixes.subject == "t013"])
     project.run()
-    second, figures = project.table("anomalies"), project.metrics()
+    second = project.table("anomalies")
+    figures = project.metrics()
     assert project.outcomes()["costs"] == "reused"
     pd.testing.assert_frame_equal(second[: len(first)], first)
     assert "t013" in set(project.table("vehicle_rates").subject)

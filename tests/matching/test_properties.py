@@ -21,7 +21,8 @@ RESULTS = ("routes", "traversals", "matched_fixes")
 
 @pytest.fixture(scope="module")
 def city(tmp_path_factory):
-    town, folder = make_town(seed=1, blocks=12), tmp_path_factory.mktemp("city")
+    town = make_town(seed=1, blocks=12)
+    folder = tmp_path_factory.mktemp("city")
     town.save_osm(folder / "town.osm.pbf")
     town.save_graphml(folder / "town.graphml")
     return folder, simulate_taxis(town, seed=1, taxis=6, hours=2)
@@ -79,7 +80,8 @@ def test_results_do_not_depend_on_the_cap_the_threads_or_earlier_calls(roads, fi
 def test_a_trip_does_not_depend_on_row_order_or_on_other_subjects(roads, fixes):
     own = fixes[fixes.subject == fixes.subject.max()].sample(frac=1, random_state=0)
     untouched = own.copy()
-    alone, together = match(own, roads).traversals, match(fixes, roads).traversals
+    alone = match(own, roads).traversals
+    together = match(fixes, roads).traversals
     together = together[together.subject == own.subject.iloc[0]].reset_index(drop=True)
     assert_frame_equal(alone.astype(object), together.astype(object), check_exact=True)
     assert_frame_equal(own, untouched)
@@ -96,7 +98,8 @@ def test_graphml_and_osm_give_the_same_routes(city, roads, fixes):
 
 
 def test_a_map_pickles_without_its_tables(roads, fixes):
-    size, expected = len(pickle.dumps(roads)), match(fixes, roads)
+    size = len(pickle.dumps(roads))
+    expected = match(fixes, roads)
     assert len(pickle.dumps(roads)) == size
     assert_same(match(fixes, pickle.loads(pickle.dumps(roads))), expected)
 
@@ -115,7 +118,8 @@ def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
 def paper_candidates(roads, lines, lat, lon, radius_m):
     """Rows of edge, offset and distance, by Shapely on a plane around the fix."""
     scale = METRES_PER_DEGREE * np.array([np.cos(np.radians(lat)), 1])
-    flat, origin = shapely.transform(lines, lambda points: (points - (lon, lat)) * scale), shapely.Point(0, 0)
+    flat = shapely.transform(lines, lambda points: (points - (lon, lat)) * scale)
+    origin = shapely.Point(0, 0)
     distances = shapely.distance(flat, origin)
     near = np.flatnonzero((distances <= radius_m) & ~roads.wrong_way)
     offsets = shapely.line_locate_point(flat[near], origin, normalized=True) * roads.length_m[near]

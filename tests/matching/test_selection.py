@@ -47,7 +47,7 @@ def test_trips_are_matched_whole_if_they_are_passed_or_if_no_mode_is_chosen(peop
 
 
 def test_trips_that_the_fixes_give_are_matched_whole_without_inferring_modes(town, roads, monkeypatch):
-    monkeypatch.delattr("tripmill.modes.infer_modes")
+    monkeypatch.delattr("tripmill.matching.selection.infer_modes")
     metered = simulate_taxis(town, seed=0, taxis=2, hours=1).fixes
     for fixes in (metered, metered.drop(columns="occupied").assign(trip="1")):
         routes = match(fixes, roads).routes

@@ -132,7 +132,8 @@ def test_nodes_drawn_in_an_editor_are_read(tmp_path):
 
 
 def test_edge_ids_survive_a_map_update_where_the_road_did_not_change():
-    before, after = Town(CROSS, "AB", "BC", "BD"), Town(CROSS, "DC", "CBA", "BD", "BE")
+    before = Town(CROSS, "AB", "BC", "BD")
+    after = Town(CROSS, "DC", "CBA", "BD", "BE")
     assert set(before.roads.edge_id) < set(after.roads.edge_id)
     assert after.names(before.roads.edge_id) == before.names(before.roads.edge_id)
     assert before.roads.version != after.roads.version

@@ -17,7 +17,7 @@ class RouteComparison(NamedTuple):
     shortest_m: Floats
 
     def score(self, settings: DetourSettings) -> Floats:
-        """The lesser of the ratios of cost and of length, and at least 1. So the shortest route is honest, if slow."""
+        """The lesser of the ratios of cost and of length, and at least 1. The shortest route always scores 1."""
         cost_ratio = self.driven.cost / self.best.cost.clip(min=1)
         by_length = length_ratio(self.driven.length_m, self.shortest_m, settings)
         return np.asarray(np.fmin(cost_ratio.clip(min=1), by_length))

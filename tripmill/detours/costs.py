@@ -25,10 +25,10 @@ from tripmill.settings import Settings
 from tripmill.settings.costs import CostSettings
 
 MOST_TRAVERSALS = 5_000_000
-"""Costs are learned from the newest this many traversals, which take about 1 GB meanwhile."""
+"""Costs are learned from at most this many traversals, the newest. Learning from them takes about 1 GB."""
 
 # What `costs.robust` does. The values are judgements; `evaluation.py` measures the error that they give.
-_CAP_FACTOR = 3.0  # a traversal counts as at least the expected time over this, and at most the time times this
+_CAP_FACTOR = 3.0  # a traversal counts as at most this many times as slow, or as quick, as expected
 _CAP_EXTRA_S = 30.0  # the upper cap is raised by this, so that a short edge keeps most of a wait at a light
 _PARKED_EXTRA_S = 240.0  # a vehicle that takes this much more than _CAP_FACTOR allows was parked, and is left out
 _ROBUST_ROUNDS = 2  # the first round caps by the nominal times, and the second by what the first has learned

@@ -15,11 +15,11 @@ from tripmill.settings.detours import DetourSettings
 
 _UNPAID_STATUSES = ["too_short", "meter_stuck", "cut"]
 
-# By judgement, the greater of these many fixes on no route may be strays, rather than a drive off the map.
+# Fixes on no route are taken for strays up to this number, or up to this share of a trip. Both are judgements.
 _MOST_STRAYS = 2
 _MOST_STRAY_SHARE = 0.05
 
-_INDIRECT_CIRCUITY = 1.5  # over the 1.41 of a street grid, so a route of this many straight lines goes round something
+_INDIRECT_CIRCUITY = 1.5  # a route's length over the straight line; a street grid alone gives up to 1.41
 _HOLE_RADIUS_M = 400.0  # more than a block; where no road is this near, the map may have ended
 
 

@@ -12,9 +12,9 @@ from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import ranges
 
 # These values are judgements. `benchmarks/detours.py` measures the accuracy that they give.
-_ROUND_TRIP_RATIO = 2.2  # of the straight lines by way of the farthest point to the shortest route
+_ROUND_TRIP_RATIO = 2.2  # the straight lines by way of the farthest point, over the shortest route
 _MOST_CIRCUITY = 2.5  # in that ratio, the shortest route counts as at most this many times the straight line
-_NEAR_FARTHEST_SHARE = 0.8  # a halt that is this share as far out of the way as the farthest point counts as there
+_NEAR_FARTHEST_SHARE = 0.8  # a halt is near the farthest point if it is at least this share as far out of the way
 _VIA_RATIO = 1.2  # a point explains a ride that costs at most this many times the best route by way of it
 
 

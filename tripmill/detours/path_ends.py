@@ -30,7 +30,7 @@ def end_credits(
     far_layer = last_layer if at_start else first_layer
     driven = matched.driven
 
-    # These have a row for each layer, and a column for each of its candidates.
+    # These three have a row for each layer, and a column for each of its candidates.
     edge = lattice.candidates["edge"].reshape(-1, CANDIDATES_PER_LAYER)
     is_lawful = (edge != NONE) & ~scorer.roads.wrong_way[edge]
     credit = np.full(edge.shape, -np.inf)

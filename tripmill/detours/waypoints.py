@@ -24,8 +24,10 @@ from tripmill.roads.search import EdgeSearch, new_search, offer, restart, settle
 # Prices are in seconds of driving, which each track turns into costs at its own rate.
 SKIP_S = 80.0  # the price of skipping a fix
 _MOST_SKIPPED = 2  # fixes in a row
-_BEAM_S = 100.0  # a candidate that costs this much more than its layer's best is not reached
-_MOST_SPEEDUP = 2.0  # a path may usually take this many times the seconds between its fixes, plus _EXTRA_TIME_S
+_BEAM_S = 100.0  # the search for a layer ends this far beyond the layer's cheapest candidate
+
+# A path is impossible if its usual time is more than this many times the seconds between its fixes, plus the extra.
+_MOST_SPEEDUP = 2.0
 _EXTRA_TIME_S = 120.0
 
 _STATE = np.dtype(

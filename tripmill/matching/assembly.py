@@ -123,7 +123,8 @@ def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, siz
         current_edge = edges[traversals[size - 1].edge]
         traversals[size - 1].to_m = current_edge.length_m
         edge_count = list_path(router, as_int64(current_edge.head), as_int64(result.via), result.via_m)
-        for edge in router.path[:edge_count][::-1]:
+        edges_in_order = router.path[:edge_count][::-1]
+        for edge in edges_in_order:
             size = _open_traversal(traversals, size, as_int64(edge), 0.0)
             traversals[size - 1].to_m = edges[edge].length_m
         size = _open_traversal(traversals, size, arrival_edge, 0.0)

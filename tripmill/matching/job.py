@@ -32,7 +32,7 @@ CANDIDATE = np.dtype(
         ("observation_cost", "f4"),
         ("distance_m", "f4"),  # from the fix
         ("beyond_nearest_m", "f4"),  # how much farther from the fix it is than the nearest street
-        ("searched_m", "i4"),  # how far from it the paths to the newest layer have been tried
+        ("searched_m", "i4"),  # the reach of the last table that was tried from it
         ("u_turn", "?"),  # whether the route arrived by the opposite edge, and turned round here
     ],
     align=True,

@@ -20,7 +20,7 @@ from tripmill.matching.job import MATCHED, OUTLIER, ROUTE_START, MatchJob
 from tripmill.roads.edges import NONE
 from tripmill.roads.shapes import flip_if_backward
 
-STREETS_PER_FIX = 10  # enough for the levels and slip roads of an interchange
+STREETS_PER_FIX = 10  # by judgement, enough for the levels and slip roads of an interchange
 LATTICE_SIZE = 2**17  # candidates, which take 8 MB; a longer track is decided in parts
 
 
@@ -123,7 +123,8 @@ def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
         candidates[past_kept] = candidates[k]
         if candidates[past_kept].cost < candidates[cheapest].cost:
             cheapest = past_kept
-        past_kept += candidates[past_kept].cost <= most_cost
+        if candidates[past_kept].cost <= most_cost:
+            past_kept += 1
     layer.past = past_kept
 
     spare = past_kept  # a record is a view of its array, so a swap needs a third row
@@ -155,7 +156,8 @@ def finish_fix(job: MatchJob, depth: int, fix: int, status: int) -> int:
     if status != OUTLIER:
         return depth
     layer = job.layers[depth + 1]
-    has_room = layer.past + 2 * STREETS_PER_FIX + 1 < len(job.candidates)
+    room_for_next_layer = 2 * STREETS_PER_FIX + 1  # both edges of each street, and the spare row of `_prune`
+    has_room = layer.past + room_for_next_layer < len(job.candidates)
     return depth + 1 if has_room else _restart_from_best(job, layer)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from tripmill.arguments import checked_frame
 from tripmill.columns import with_zoned_times
 from tripmill.errors import InputError
+from tripmill.modes import infer_modes
 from tripmill.settings import Settings
 from tripmill.spans import Spans
 from tripmill.stops import stops_among
@@ -53,14 +54,12 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
         return DetectedTravel(trips, trips)
 
     runs = find_runs(fixes)
-    unlabelled_time = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING)
-    is_between_stops = unlabelled_time.holding(Spans.read(trips, fixes.subjects).start) >= 0
-    if not is_between_stops.any():
+    time_without_given_trips = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING)
+    is_inferred = time_without_given_trips.holding(Spans.read(trips, fixes.subjects).start) >= 0
+    if not is_inferred.any():
         return DetectedTravel(trips, trips)
 
-    from tripmill.modes import infer_modes  # it is slow to import, and a fleet does not need it
-
-    legs = infer_modes(fixes.frame, stops, trips[is_between_stops], settings, threads=threads)
-    whole_trips = trips[~is_between_stops]
+    legs = infer_modes(fixes.frame, stops, trips[is_inferred], settings, threads=threads)
+    whole_trips = trips[~is_inferred]
     to_match = pd.concat([whole_trips[SPAN_COLUMNS], legs_to_match(legs, settings)[SPAN_COLUMNS]], ignore_index=True)
     return DetectedTravel(trips, to_match)

@@ -47,13 +47,19 @@ def add_transitions(job: MatchJob, link: LayerLink) -> None:
     tables = job.router.tables
     edges = job.router.graph.edges
     source_rows = range(link.earlier.first, link.earlier.past)
+
+    # Start to load the entries that will be needed.
     for row in source_rows:
         table = stored_table(tables, as_int64(edges[job.candidates[row].edge].head))
         for target_row in range(link.layer.first, link.layer.past):
             prefetch_entry(tables, table, as_int64(edges[job.candidates[target_row].edge].first_tail))
+
+    # Try the tables as they are.
     for row in source_rows:
         table = stored_table(tables, as_int64(edges[job.candidates[row].edge].head))
         _try_table(job, link, row, table)
+
+    # Extend each table until nothing beyond it could matter.
     for row in source_rows:
         source = job.candidates[row]
         edge = edges[source.edge]
@@ -95,7 +101,7 @@ def _try_table(job: MatchJob, link: LayerLink, source_row: int, table: DistanceT
     for target_row in range(link.layer.first, link.layer.past):
         target = job.candidates[target_row]
         to_edge = edges[target.edge]
-        begins_wrong_way = to_edge.wrong_way > from_edge.wrong_way
+        begins_wrong_way = to_edge.wrong_way and not from_edge.wrong_way
         base_cost = source.cost + link.skip_cost + target.observation_cost + model.WRONG_WAY_COST * begins_wrong_way
         if base_cost > min(target.cost, _highest_useful_cost(link)):
             continue

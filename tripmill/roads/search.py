@@ -48,7 +48,7 @@ class EdgeSearch(NamedTuple):
 def new_search(turns: Turns) -> EdgeSearch:
     """Room for any search of the map. The system allots only the memory that searches touch."""
     edge_count = len(turns.bounds) - 1
-    heap_room = 2 * len(turns.onto) + edge_count + 2
+    heap_room = 2 * len(turns.onto) + edge_count + 2  # each turn is offered once, and the rest is for the starts
     return EdgeSearch(np.zeros(edge_count, _LABEL), np.empty(heap_room, np.int64), np.zeros(1, _PROGRESS))
 
 

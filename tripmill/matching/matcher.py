@@ -87,7 +87,7 @@ def match_by_mode(
 
 
 def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) -> _TripTracks:
-    runs = find_runs(fixes)
+    runs = find_runs(fixes, settings)
     if (runs.kind == Kind.LABELLED).all():
         return _tracks_of_runs(fixes, runs)
     return _tracks_within(fixes, detect_travel(fixes, settings, threads).to_match)

@@ -53,7 +53,7 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
     if not settings.match.modes:
         return DetectedTravel(trips, trips)
 
-    runs = find_runs(fixes)
+    runs = find_runs(fixes, settings)
     time_without_given_trips = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING)
     is_inferred = time_without_given_trips.holding(Spans.read(trips, fixes.subjects).start) >= 0
     if not is_inferred.any():

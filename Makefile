@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv/peers
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs versions bench
 
 demo: .venv/installed
 	$(BIN)/tripmill demo
@@ -18,6 +18,10 @@ lint: .venv/installed-dev
 # Rewrite the pages that are generated from the source.
 docs: .venv/installed
 	$(BIN)/python docs/generate.py
+
+# Renew the record of what each stage gives, after a change in its output and its version.
+versions: .venv/installed-dev
+	$(BIN)/python -m tests.stages.outputs
 
 # make bench DATA=folder; docs/benchmarks.md says what the folder holds.
 bench: .venv/installed-dev $(PEERS)/installed

@@ -62,6 +62,11 @@ def parser() -> argparse.ArgumentParser:
     serve = command("serve", "run every night, and offer the Prefect UI on this machine")
     serve.add_argument("--port", type=int, default=4200)
 
+    withdraw = command("withdraw", "take out the records of a file that was a mistake")
+    withdraw.add_argument("file", metavar="FILE", help="a file, archive or folder, whether or not it is still there")
+    withdraw.add_argument("--revision", type=int, metavar="N", help="only that version of the file")
+    withdraw.add_argument("--yes", action="store_true", help="do not ask")
+
     forget = command("forget", "erase a subject from the warehouse, its history and the reports")
     forget.add_argument("subject", metavar="SUBJECT")
     forget.add_argument("--yes", action="store_true", help="do not ask")
@@ -76,11 +81,13 @@ def main(words: Sequence[str] | None = None) -> int:
     arguments = vars(parser().parse_args(words))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' words must print under any locale, as cron's
-    progress, log = logging.StreamHandler(), logging.getLogger("tripmill")
+    progress = logging.StreamHandler()
+    log = logging.getLogger("tripmill")
     log.addHandler(progress)
     log.setLevel(logging.INFO)
     try:
-        return int(getattr(import_module("tripmill.flows.commands"), arguments.pop("command"))(**arguments) or 0)
+        command = getattr(import_module("tripmill.flows.commands"), arguments.pop("command"))
+        return int(command(**arguments) or 0)
     except (TripmillError, OSError) as error:
         print(f"tripmill: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from tripmill.errors import TripmillError, UsageError
 from tripmill.flows.launch import launch, session
 from tripmill.project import Project
-from tripmill.tasks.run import code_version
 
 _HEAD = "# Made by `tripmill demo`. The pipeline never reads the folder truth.\n"
 _DIARISTS = 5  # of ten people; modes are scored on the others, from whom nothing was learned
@@ -16,10 +15,11 @@ _DIARISTS = 5  # of ten people; modes are scored on the others, from whom nothin
 
 def demo(directory: Path) -> str:
     """Make the two projects unless they are there, run them, and say how they did."""
-    directory, lines = directory.expanduser().resolve(), []
+    directory = directory.expanduser().resolve()
+    lines = []
     is_new = not (directory / "people").exists()
     with session(checks=is_new, trains=is_new):
-        from tripmill.tasks.publish import RunFailed
+        from tripmill.tasks.failures import RunFailed
 
         for name, write, score in (("people", _write_people, _score_people), ("taxis", _write_taxis, _score_taxis)):
             project = _project(directory / name, write)
@@ -27,7 +27,7 @@ def demo(directory: Path) -> str:
                 report = launch(project).report
             except RunFailed as failure:
                 raise TripmillError(f"the demo's run on {name} failed: {failure.explain}") from None
-            lines += ["", _remembered(project, score), f"  Report: {report}"]
+            lines += ["", _cached_scores(project, score), f"  Report: {report}"]
     return "\n".join(lines)
 
 
@@ -46,9 +46,11 @@ def _project(folder: Path, write: Callable[[Path], str]) -> Project:
     return project
 
 
-def _remembered(project: Project, score: Callable[[Project], str]) -> str:
-    """The same code and inputs give the same tables, so they are scored once."""
-    key = blake2b(code_version().encode(), digest_size=8)
+def _cached_scores(project: Project, score: Callable[[Project], str]) -> str:
+    """The same stages and inputs give the same tables, so they are scored once."""
+    from tripmill.flows.graph import GRAPH
+
+    key = blake2b(str([stage.version for stage in GRAPH.stages]).encode(), digest_size=8)
     for file in sorted(file for kind in ("toml", "csv", "graphml") for file in project.folder.glob(f"*.{kind}")):
         key.update(file.read_bytes())
     kept = project.cache / f"scores-{key.hexdigest()}.txt"
@@ -88,19 +90,21 @@ def _score_people(project: Project) -> str:
     from tripmill.warehouse import reading
 
     with reading(project) as tables:
-        fixes, diary, stops, trips, legs, anchors = map(
-            tables.read, ["fixes", "diary", "stops", "trips", "legs", "anchors"]
-        )
-    true_stops, true_legs, true_anchors = (
-        pd.read_parquet(project.folder / "truth" / f"{name}.parquet") for name in ("stops", "legs", "anchors")
-    )
-    stays = score_stops(stops, fixes, true_stops, true_legs)
-    modes = score_modes(legs, true_legs[~true_legs.subject.isin(diary.subject)])
+        found = {name: tables.read(name) for name in ("fixes", "diary", "stops", "trips", "legs", "anchors")}
+    true = {
+        name: pd.read_parquet(project.folder / "truth" / f"{name}.parquet") for name in ("stops", "legs", "anchors")
+    }
+    fixes = found["fixes"]
+    stops = score_stops(found["stops"], fixes, true["stops"], true["legs"])
+    undiaried_legs = true["legs"][~true["legs"].subject.isin(found["diary"].subject)]
+    modes = score_modes(found["legs"], undiaried_legs)
+    anchors = score_anchors(found["anchors"], true["anchors"])
+    counts = f"{len(fixes):,} fixes -> {len(found['stops'])} stops, {len(found['trips'])} trips"
     return (
-        f"People: {fixes.subject.nunique()} people, {len(fixes):,} fixes -> {len(stops)} stops, {len(trips)} trips\n"
-        f"  Stops: F1 {stays['f1']:.2f} on {stays['true']:.0f} true stops of 5 minutes or more\n"
+        f"People: {fixes.subject.nunique()} people, {counts}\n"
+        f"  Stops: F1 {stops['f1']:.2f} on {stops['true']:.0f} true stops of 5 minutes or more\n"
         f"  Modes: accuracy {modes['accuracy']:.2f} on the {modes['labels']:.0f} legs of those who kept no diary\n"
-        f"  Homes and workplaces: {score_anchors(anchors, true_anchors)} of {len(true_anchors)} found"
+        f"  Homes and workplaces: {anchors} of {len(true['anchors'])} found"
     )
 
 
@@ -112,10 +116,13 @@ def _score_taxis(project: Project) -> str:
     from tripmill.warehouse import reading
 
     with reading(project) as tables:
-        fixes, routes, anomalies = tables.count("fixes"), tables.count("routes"), tables.read("anomalies")
+        fixes = tables.count("fixes")
+        routes = tables.count("routes")
+        anomalies = tables.read("anomalies")
     rides = verdicts_on(pd.read_parquet(project.folder / "truth" / "rides.parquet"), anomalies)
     cases = anomalies.is_detour.sum()
-    detours, odd = rides.kind == "detour", rides[~rides.kind.isin(["detour", "direct"])]
+    detours = rides.kind == "detour"
+    odd = rides[~rides.kind.isin(["detour", "direct"])]
     precision, recall, _ = agreement(rides.is_detour, detours).values()
     return (
         f"Taxis: {rides.subject.nunique()} taxis, {fixes:,} fixes -> {routes} routes, {cases} cases\n"

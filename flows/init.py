@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tripmill.errors import UsageError
-from tripmill.project import Project, as_toml, checked
+from tripmill.project import Project, as_toml
 from tripmill.settings import Settings
 
 _HEAD = "# The settings of this tripmill project. docs/settings.md lists them all; `--set` changes one for a run."
@@ -37,7 +37,7 @@ def initialise(
         "roads": {"path": roads and _anchored(roads, project)},
     }
     given = {name: {key: value for key, value in group.items() if value} for name, group in groups.items()}
-    first_rows = preview(checked({"profile": profile, **given}), project.folder)
+    first_rows = preview(Settings(profile=profile, **given), project.folder)
     project.folder.mkdir(parents=True, exist_ok=True)
     project.settings_file.write_text(_settings_text(profile, given), "utf-8")
     return f"{first_rows}\n\nWrote {project.settings_file}. Next: tripmill run {folder}"

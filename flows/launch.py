@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from tripmill.project import Project
     from tripmill.tasks.publish import Ended
-    from tripmill.tasks.run import StageName
 
 _PATIENCE_S = 30
 
@@ -27,8 +26,8 @@ _PATIENCE_S = 30
 def session(*, checks: bool = False, trains: bool = False) -> Iterator[None]:
     """Prefect, ready to run flows: the server at `PREFECT_API_URL`, or else a temporary one.
 
-    While that server starts on another core, this process loads what the run will need: also for
-    new data if it `checks` any, and for a refit of the modes if it `trains`.
+    While that server starts on another core, this process loads the libraries that the run will need. `checks` adds
+    those for checking new data, and `trains` those for a refit of the modes.
     """
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
@@ -57,7 +56,7 @@ def _load_for_new_data() -> None:
 
 
 def launch(
-    project: "Project", changes: Sequence[str] = (), start: "StageName | None" = None, *, retrain: bool = False
+    project: "Project", changes: Sequence[str] = (), start: str | None = None, *, retrain: bool = False
 ) -> "Ended":
     """Run the pipeline inside a `session`, and return once Prefect has recorded all of it."""
     from tripmill.flows.pipeline import pipeline
@@ -69,7 +68,7 @@ def recorded(flow: "Flow[..., Any]", *arguments: object) -> "Ended":
     """Run one of the flows, and wait for Prefect's records of it."""
     import httpx
 
-    from tripmill.tasks.publish import RunFailed
+    from tripmill.tasks.failures import RunFailed
 
     try:
         state = flow(*arguments, return_state=True)
@@ -92,7 +91,8 @@ def _await_records(flow_run: UUID, *, began: bool) -> None:
 
     APILogHandler().flush()
     EventsWorker.instance().wait_until_empty()
-    deadline, this_run = time.monotonic() + _PATIENCE_S, FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))
+    deadline = time.monotonic() + _PATIENCE_S
+    this_run = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
             tasks = client.read_task_runs(flow_run_filter=this_run)

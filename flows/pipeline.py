@@ -1,71 +1,50 @@
-"""The flows: the whole pipeline, a rerun from a form, a quality report alone, and a rebuild without someone."""
+"""The flows: the nightly run, a rerun from a form, a quality report alone, and runs that take records out."""
 
 import logging
 import shutil
+from collections.abc import Sequence
 from typing import Literal
 
-from prefect import State, flow
+from prefect import State, flow, task
+from prefect.cache_policies import NO_CACHE
 from prefect.logging.handlers import APILogHandler
 from prefect.states import Completed
 from pydantic import SecretStr
 
 from tripmill.flows.form import Form, changes_in
+from tripmill.flows.graph import CHECKING_STAGES, GRAPH
 from tripmill.project import Project
-from tripmill.tasks.anomalies import anomalies
-from tripmill.tasks.audit import audit
-from tripmill.tasks.clean import clean
-from tripmill.tasks.corrections import corrections
-from tripmill.tasks.costs import costs
-from tripmill.tasks.evaluate import evaluate
-from tripmill.tasks.ingest import ingest
-from tripmill.tasks.match import match
-from tripmill.tasks.modes import modes
-from tripmill.tasks.pois import pois
-from tripmill.tasks.publish import Ended, opened, publish
-from tripmill.tasks.quality import quality
-from tripmill.tasks.roads import roads
-from tripmill.tasks.run import Done, Run, StageName
-from tripmill.tasks.stops import stops
-from tripmill.tasks.survey import survey
-from tripmill.tasks.trips import trips
+from tripmill.tasks.failures import failing_as
+from tripmill.tasks.opening import opened
+from tripmill.tasks.perform import perform
+from tripmill.tasks.publish import Ended, publish
+from tripmill.tasks.run import Request, Run, Withdrawal
+from tripmill.tasks.stage import Stage
+from tripmill.warehouse import Writer
+from tripmill.warehouse.publishing import Draft
 
 logging.getLogger("tripmill").addHandler(APILogHandler())
 logging.getLogger("tripmill").setLevel(logging.INFO)
 
-
-def take_in(run: Run) -> Done:
-    """From files to accepted fixes."""
-    checked = quality(run, ingest(run), roads(run))
-    return clean(run, checked)
+Start = Literal["auto", *GRAPH.names]  # type: ignore[valid-type]
 
 
-def every_stage(run: Run) -> Ended:
-    """From files to a published warehouse. Each task is handed the tasks whose tables it needs."""
-    fixes = take_in(run)
-    stays = stops(run, fixes, corrections(run))
-    journeys = trips(run, stays)
-    legs = modes(run, journeys)
-    places = pois(run, legs)
-    routes = match(run, legs)
-    detours = anomalies(run, costs(run, routes))
-    totals = survey(run, legs)
-    scores = evaluate(run, places, detours, totals)
-    return publish(run, audit(run, scores))
+class Done:
+    """All that one task hands to the next. It has no fields: Prefect would link any tasks that shared a value."""
 
 
 @flow(name="tripmill", persist_result=False)
 def pipeline(
-    project: str, changes: tuple[str, ...] = (), start: StageName | None = None, retrain: bool = False
+    project: str, changes: tuple[str, ...] = (), start: str | None = None, retrain: bool = False
 ) -> State[Ended]:
     """Bring a project's warehouse up to date with its files and settings."""
-    with opened(Project.at(project), changes, start, retrain=retrain) as run:
-        return _final_state(every_stage(run))
+    return _final_state(run_stages(project, Request(changes, start, retrain)))
 
 
 @flow(name="tripmill-rerun", persist_result=False)
 def rerun(
     project: str,
-    start: Literal["auto", StageName] = "auto",
+    start: Start = "auto",
     retrain: bool = False,
     settings: Form = {},  # noqa: B006
 ) -> State[Ended]:
@@ -77,29 +56,77 @@ def rerun(
         retrain: Refit every model.
         settings: For this run only. A field left blank keeps the project's value.
     """
-    with opened(Project.at(project), changes_in(settings), None if start == "auto" else start, retrain=retrain) as run:
-        return _final_state(every_stage(run))
+    request = Request(changes_in(settings), None if start == "auto" else start, retrain)
+    return _final_state(run_stages(project, request))
 
 
 @flow(name="tripmill-quality-report", persist_result=False)
 def quality_report(project: str) -> State[Ended]:
     """Check the new files and write a report, leaving every table of results as it is."""
-    with opened(Project.at(project)) as run:
-        return _final_state(publish(run, audit(run, take_in(run)), data=False))
+    return _final_state(run_stages(project, Request(), stages=CHECKING_STAGES, with_results=False))
+
+
+@flow(name="tripmill-withdraw", persist_result=False)
+def withdraw(project: str, file: SecretStr, revision: int | None = None) -> State[Ended]:
+    """Take a file's records out, and refit the models that may have learned from them."""
+    request = Request(retrain=True, withdrawal=Withdrawal(file.get_secret_value(), revision))
+    return _final_state(run_stages(project, request))
 
 
 @flow(name="tripmill-forget", persist_result=False)
 def forget(project: str, subject: SecretStr) -> Ended:
     """Rebuild the warehouse without a subject, and delete every page written before."""
-    with opened(Project.at(project), forgetting=subject.get_secret_value()) as run:
-        ended = every_stage(run)
-        for page in set(run.project.reports.iterdir()) - {ended.report}:
-            shutil.rmtree(page) if page.is_dir() else page.unlink()
+    return run_stages(project, Request(forgetting=subject.get_secret_value()))
+
+
+def run_stages(
+    project: str, request: Request, *, stages: Sequence[Stage] = GRAPH.stages, with_results: bool = True
+) -> Ended:
+    """Run the stages, each as a task that is handed the tasks that it waits for. Then publish."""
+    if request.start:
+        GRAPH.position(request.start)  # an unknown stage is refused before anything begins
+    with opened(Project.at(project), request) as (run, draft):
+        done: dict[str, Done] = {}
+        for stage in stages:
+            parents = [done[parent.name] for parent in GRAPH.parents(stage) if parent.name in done]
+            done[stage.name] = _run_stage(stage, run, draft, parents)
+        return _publish(run, draft, list(done.values()), with_results=with_results)
+
+
+def _run_stage(stage: Stage, run: Run, draft: Draft, parents: list[Done]) -> Done:
+    @task(name=stage.name, description=stage.body.__doc__, cache_policy=NO_CACHE, persist_result=False)
+    def stage_task(after: list[Done]) -> Done:
+        with failing_as(stage.name):
+            perform(stage, GRAPH, run, Writer(draft.connection, run.run_id))
+        return Done()
+
+    return stage_task(parents)
+
+
+def _publish(run: Run, draft: Draft, stages: list[Done], *, with_results: bool) -> Ended:
+    @task(name="publish", cache_policy=NO_CACHE, persist_result=False)
+    def publish_task(after: list[Done]) -> Ended:
+        """Put the run's copy in the warehouse's place, and write the report."""
+        with failing_as("publish"):
+            ended, announcement = publish(run, draft, GRAPH.position("publish"), with_results=with_results)
+        if run.request.forgetting is not None:
+            _delete_pages(run.project)
+        announcement.make(run)
         return ended
+
+    return publish_task(stages)
+
+
+def _delete_pages(project: Project) -> None:
+    for page in project.reports.iterdir():
+        if page.is_dir():
+            shutil.rmtree(page)
+        else:
+            page.unlink()
 
 
 def _final_state(ended: Ended) -> State[Ended]:
     """A night with a file in quarantine has a state of its own, so that an automation can tell of it."""
     if ended.quarantined:
-        return Completed(name="Quarantined", message=f"{ended.quarantined} files are in quarantine", data=ended)
+        return Completed(name="Quarantined", message=f"Files in quarantine: {ended.quarantined}", data=ended)
     return Completed(data=ended)

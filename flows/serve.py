@@ -14,15 +14,16 @@ from tripmill.project import Project
 
 def serve(project: Project, port: int) -> None:
     """Serve until Ctrl-C or SIGTERM. The schedule is paused on the way out."""
-    schedule, password_file = project.settings().run, _password_file(project)
+    schedule = project.settings().run
+    password_file = _password_file(project)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with prefect_server(port=port, password=password_file.read_text().strip(), with_ui=True) as address:
         import prefect
         from prefect.schedules import Cron
         from prefect.types.entrypoint import EntrypointType
 
+        from tripmill.digests import digest
         from tripmill.flows.pipeline import pipeline, quality_report, rerun
-        from tripmill.tasks.run import digest
 
         try:
             nightly = Cron(schedule.cron, timezone=schedule.cron_timezone)

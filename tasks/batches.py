@@ -15,27 +15,33 @@ from tripmill.warehouse.connection import fetched
 from tripmill.warehouse.schema import listed
 
 log = logging.getLogger("tripmill")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 Frames = Mapping[str, pd.DataFrame]
-EARLIEST, LATEST = pd.Timestamp("0001-01-02", tz="UTC"), pd.Timestamp("9999-12-30", tz="UTC")
-_FAR_BACK = pd.Timedelta(days=1)
-_HEALTHY = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
+EARLIEST = pd.Timestamp("0001-01-02", tz="UTC")
+LATEST = pd.Timestamp("9999-12-30", tz="UTC")
+_ONE_DAY = pd.Timedelta(days=1)
+_ONLY_HEALTHY_DAYS = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Some subjects' `windows` of time (`subject, since, until`), narrowed to some trips or days by `keys`."""
+    """A part of the warehouse to recompute."""
 
     windows: pd.DataFrame
+    """`subject, since, until`: one window of time for each subject, in order of subject."""
     keys: pd.DataFrame | None = None
+    """`subject` with `trip_id` or `day`, if only those trips or days in the windows are meant."""
     first_fix_at: pd.Timestamp = EARLIEST
+    """No window holds an earlier fix."""
 
     @property
     def within(self) -> pd.DataFrame:
-        """The rows that the batch's results replace. With keys, the windows only spare a search of other nights."""
+        """The rows that the batch's results replace, in the form that `Writer.replace` takes."""
         if self.keys is None:
             return self.windows
-        return self.keys.merge(self.windows.assign(since=self.windows.since - _FAR_BACK, until=LATEST))
+        # The keys alone name the rows. The wide windows only let DuckDB skip older nights.
+        wide_windows = self.windows.assign(since=self.windows.since - _ONE_DAY, until=LATEST)
+        return self.keys.merge(wide_windows)
 
 
 def all_time(subjects: pd.Series) -> pd.DataFrame:
@@ -45,42 +51,55 @@ def all_time(subjects: pd.Series) -> pd.DataFrame:
 
 
 def in_batches(
-    work: Work, compute: Callable[..., Result], tables: Sequence[str], scope: Batch
-) -> Iterator[tuple[Batch, Result]]:
+    work: Work, compute: Callable[..., Output], tables: Sequence[str], scope: Batch
+) -> Iterator[tuple[Batch, Output]]:
     """Call `compute` on each batch of the scope, with the batch's rows of each table as a keyword argument.
 
-    `compute` must pickle: a `functools.partial` of a module's function does. Rows come in order of
-    subject and time. `fixes` are those of days on which the receiver was healthy, less the empty columns.
+    `compute` must pickle, as a `functools.partial` of a module's function does. Rows come in order of subject and time.
+    `fixes` are those of the days on which the receiver was healthy, without the columns that no fix fills.
     """
     if scope.windows.empty:
         return
-    batches = _divided(work, scope)
-    columns = {name: _columns(work, TABLES[name]) for name in tables}
-    inputs = ({name: _read(work, TABLES[name], columns[name], batch) for name in tables} for batch in batches)
-    results = on_workers(compute, inputs) if work.settings.run.dask else (compute(**frames) for frames in inputs)
-    for number, (batch, result) in enumerate(zip(batches, results, strict=True), 1):
-        yield batch, result
-        if number < len(batches):
-            log.info("%s: %d of %d batches", work.stage, number, len(batches))
+    batches = _split(work, scope)
+    columns = {name: _columns_to_read(work, TABLES[name]) for name in tables}
+
+    def read(batch: Batch) -> Frames:
+        return {name: _read(work, TABLES[name], columns[name], batch) for name in tables}
+
+    if work.settings.run.dask:
+        outputs = on_workers(compute, map(read, batches))
+    else:
+        outputs = (compute(**read(batch)) for batch in batches)
+    for finished, (batch, output) in enumerate(zip(batches, outputs, strict=True), 1):
+        yield batch, output
+        log_progress(work, finished, len(batches))
 
 
-def _divided(work: Work, scope: Batch) -> list[Batch]:
-    """Runs of subjects that hold about `run.batch_fixes` fixes each.
+def log_progress(work: Work, finished: int, batches: int) -> None:
+    """Say how far a long stage has come."""
+    if finished < batches:
+        log.info("%s: %d of %d batches", work.stage.name, finished, batches)
 
-    The few whose windows reach much further back than most go apart, so that only their batch looks at old nights.
+
+def _split(work: Work, scope: Batch) -> list[Batch]:
+    """Batches of subjects that hold about `run.batch_fixes` fixes each.
+
+    The few windows that reach much further back than most get batches of their own, so that only those read old nights.
     """
-    sized, keys, batches = work.query("scope/sizes", windows=scope.windows), scope.keys, []
-    far_back = (sized.first_fix_at < sized.first_fix_at.median() - _FAR_BACK) & (not work.rebuild)
-    for _, group in sized.groupby(far_back):
-        for _, part in group.groupby((group["size"].cumsum() - group["size"]) // work.settings.run.batch_fixes):
-            windows = part[["subject", "since", "until"]].reset_index(drop=True)
-            own = None if keys is None else keys.merge(windows.subject)
-            batches.append(Batch(windows, own, part.first_fix_at.fillna(LATEST).min()))
+    windows = work.query("scope/sizes", windows=scope.windows)
+    reaches_far_back = windows.first_fix_at < windows.first_fix_at.median() - _ONE_DAY
+    batches = []
+    for _, group in windows.groupby(reaches_far_back & (not work.rebuild)):
+        fixes_before = group.fixes.cumsum() - group.fixes
+        for _, part in group.groupby(fixes_before // work.settings.run.batch_fixes):
+            part_windows = part[["subject", "since", "until"]].reset_index(drop=True)
+            part_keys = None if scope.keys is None else scope.keys.merge(part_windows.subject)
+            batches.append(Batch(part_windows, part_keys, part.first_fix_at.fillna(LATEST).min()))
     return batches
 
 
-def _columns(work: Work, table: Table) -> list[str]:
-    """All but `subject`; of fixes, only those that the library reads and some fix fills."""
+def _columns_to_read(work: Work, table: Table) -> list[str]:
+    """All columns but `subject`. Of `fixes`, only those that the library reads and that some fix fills."""
     if table.name != "fixes":
         return [name for name in table.names if name != "subject"]
     optional = [column.name for column in table.columns if not column.required]
@@ -89,21 +108,32 @@ def _columns(work: Work, table: Table) -> list[str]:
 
 
 def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.DataFrame:
-    """Subjects travel as their place in the batch, which sorts and converts far quicker than text."""
-    subjects, is_fixes = batch.windows.subject, table.name == "fixes"
-    work.lend("windows", batch.windows.assign(place=np.arange(len(subjects), dtype=np.int32)))
-    rows = f"{table.name} AS own JOIN windows USING (subject) {_HEALTHY if is_fixes else ''}"
+    """A batch's rows of one table. DuckDB hands over each subject as a number, which is far quicker than text."""
+    subjects = batch.windows.subject
+    is_fixes = table.name == "fixes"
+    work.register("windows", batch.windows.assign(subject_number=np.arange(len(subjects), dtype=np.int32)))
+    source = f"{table.name} AS own JOIN windows USING (subject)"
+    if is_fixes:
+        source += f" {_ONLY_HEALTHY_DAYS}"
     if batch.keys is not None and all(key in table for key in batch.keys):
-        work.lend("keys", batch.keys)
-        rows += f" SEMI JOIN keys USING ({listed(list(batch.keys))})"
-    wanted, bounds = "own.subject BETWEEN $first AND $last", {"first": subjects.iloc[0], "last": subjects.iloc[-1]}
-    if table.span:  # the constant bounds follow from the windows, and let DuckDB pass over other nights unread
+        work.register("keys", batch.keys)
+        source += f" SEMI JOIN keys USING ({listed(batch.keys.columns)})"
+
+    # The bound values follow from the windows. They let DuckDB skip other subjects and other nights.
+    conditions = ["own.subject BETWEEN $first AND $last"]
+    values = {"first": subjects.iloc[0], "last": subjects.iloc[-1]}
+    if table.span:
         start, end = table.span
-        wanted += f" AND own.{end} >= since AND own.{start} <= until AND own.{end} >= $since AND own.{start} <= $until"
+        conditions += [f"own.{end} >= since AND own.{start} <= until", f"own.{end} >= $since AND own.{start} <= $until"]
         since = batch.first_fix_at if is_fixes else batch.windows.since.min()
-        bounds |= {"since": since.to_pydatetime(), "until": batch.windows.until.max().to_pydatetime()}
-    order = "time" if is_fixes else listed([*(table.span or ()), *columns])
-    query = f"SELECT place, {listed(columns)} FROM {rows} WHERE {wanted} ORDER BY place, {order}"
-    frame = fetched(work.connection.sql(query, params=bounds))
-    frame.insert(0, "subject", subjects.array.take(frame.pop("place").to_numpy()))
+        values["since"] = since.to_pydatetime()
+        values["until"] = batch.windows.until.max().to_pydatetime()
+
+    order = ["time"] if is_fixes else [*(table.span or ()), *columns]
+    query = f"""
+        SELECT subject_number, {listed(columns)} FROM {source}
+        WHERE {" AND ".join(conditions)} ORDER BY subject_number, {listed(order)}
+    """
+    frame = fetched(work.connection.sql(query, params=values))
+    frame.insert(0, "subject", subjects.array.take(frame.pop("subject_number").to_numpy()))
     return frame

@@ -1,72 +1,89 @@
-"""The stage that turns raw records into fixes and diary rows, and accounts for the rest in `rejects`."""
+"""The clean stage: raw records become fixes and diary rows, and `rejects` accounts for the rest."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, pairwise
 
 import pandas as pd
 
-from tripmill.cleaning import REACH_S, Cleaned, judge_records
-from tripmill.tasks.batches import Frames
-from tripmill.tasks.stage import Stage
+from tripmill.cleaning import REACH_S, Cleaned, clean_diary, judge_records
+from tripmill.tasks.batches import Frames, log_progress
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 from tripmill.tasks.workers import on_workers
 
-log = logging.getLogger("tripmill")
 _SCANS_PER_SORT = 32  # in files ordered by time every batch scans all records; past this many, a sort costs less
 
 
-@Stage(
-    reads=("raw_fixes", "raw_diary", "quarantine"),
+@stage(
+    version=1,
+    reads=("raw_fixes", "raw_diary", "quarantine", "files"),
     writes=("fixes", "rejects", "coverage", "subjects", "diary"),
     settings=("clean",),
 )
-def clean(work: Work) -> None:
+def clean(work: Work) -> Result:
     """Accept or reject each record, and judge each subject's days."""
     work.execute("clean/everyone" if work.rebuild else "clean/touched", run=work.run_id, reach_s=REACH_S)
-    _clean_tracks(work)
-    work.execute("clean/diary")
-    work.replace("diary", "fresh_diary")
-    work.execute("clean/other_rejects")
+    fixes = _clean_tracks(work)
+
+    diary, diary_rejects = clean_diary(work.query("clean/diary_records"))  # diaries are small, so all are cleaned
+    work.replace("diary", diary)
+    work.execute("clean/other_rejects", diary_rejects=diary_rejects)
     work.replace("rejects", "fresh_other_rejects", within="stale_other_rejects")
+
     work.execute("clean/subjects")
     work.replace("subjects", "fresh_subjects")
-    work.metrics(dict(work.execute("clean/figures").fetchall()))
+    return Result(rows=fixes, figures=work.figures("clean/figures"))
 
 
-def _clean_tracks(work: Work) -> None:
-    work.execute("clean/split", size=work.settings.run.batch_fixes, reach_s=REACH_S)
-    batches = dict(work.execute("clean/batches", size=work.settings.run.batch_fixes).fetchall())
-    if len(batches) > _SCANS_PER_SORT:
+def _clean_tracks(work: Work) -> int:
+    """Clean the GPS records in the temporary table `windows`, batch by batch, and count the fixes."""
+    batch_size = work.settings.run.batch_fixes
+    work.execute("clean/split", size=batch_size, reach_s=REACH_S)
+    subjects_by_batch = dict(work.execute("clean/batches", size=batch_size).fetchall())
+    if len(subjects_by_batch) > _SCANS_PER_SORT:
         work.execute("clean/cluster")
-    given = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
-    inputs = ({"raw": _records(work, number, subjects, given)} for number, subjects in batches.items())
-    spread = on_workers if work.settings.run.dask else _one_ahead
-    results = spread(partial(judge_records, settings=work.settings), inputs)
-    for done, (number, cleaned) in enumerate(zip(batches, results, strict=True), 1):
-        _store(work, number, cleaned)
-        if done < len(batches):
-            log.info("%s: %d of %d batches", work.stage, done, len(batches))
+    filled_columns = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
+
+    inputs = ({"raw": _records(work, batch, subjects, filled_columns)} for batch, subjects in subjects_by_batch.items())
+    run_batches = on_workers if work.settings.run.dask else _in_background
+    results = run_batches(partial(judge_records, settings=work.settings), inputs)
+    fixes = 0
+    for finished, (batch, cleaned) in enumerate(zip(subjects_by_batch, results, strict=True), 1):
+        fixes += _store(work, batch, cleaned)
+        log_progress(work, finished, len(subjects_by_batch))
+    return fixes
 
 
-def _records(work: Work, number: int, subjects: list[str], given: list[str]) -> pd.DataFrame:
-    records = work.query("clean/records", number=number, given=given, first=subjects[0], last=subjects[-1])
-    records["subject"] = pd.Categorical.from_codes(records.pop("place"), subjects)
+def _records(work: Work, batch: int, subjects: list[str], columns: list[str]) -> pd.DataFrame:
+    records = work.query("clean/records", number=batch, given=columns, first=subjects[0], last=subjects[-1])
+    records["subject"] = pd.Categorical.from_codes(records.pop("subject_number"), subjects)
     return records
 
 
-def _one_ahead(compute: Callable[..., Cleaned], inputs: Iterable[Frames]) -> Iterator[Cleaned]:
+def _in_background(compute: Callable[..., Cleaned], inputs: Iterable[Frames]) -> Iterator[Cleaned]:
     """The results in order. Each batch is cleaned while DuckDB stores the one before it and reads the one after."""
+    previous: Future[Cleaned] | None = None
     with ThreadPoolExecutor(1) as pool:
-        futures = (pool.submit(compute, **frames) for frames in inputs)
-        yield from (future.result() for future, _ in pairwise(chain(futures, [None])) if future)
+        for frames in inputs:
+            current = pool.submit(compute, **frames)
+            if previous:
+                yield previous.result()
+            previous = current
+        if previous:
+            yield previous.result()
 
 
-def _store(work: Work, number: int, cleaned: Cleaned) -> None:
-    frames = {f"cleaned_{table}": rows for table, rows in cleaned._asdict().items()}
-    work.execute("clean/verdicts", number=number, **frames)
-    for table in cleaned._fields:
-        work.replace(table, f"fresh_{table}", within=f"stale_{table}")
-    work.append("fixes", "later_fixes")
+def _store(work: Work, batch: int, cleaned: Cleaned) -> int:
+    """Store one batch's results, and count its fixes."""
+    work.execute(
+        "clean/results",
+        number=batch,
+        cleaned_fixes=cleaned.fixes,
+        cleaned_rejects=cleaned.rejects,
+        cleaned_coverage=cleaned.coverage,
+    )
+    fixes = work.replace("fixes", "fresh_fixes", within="stale_fixes")
+    work.replace("rejects", "fresh_rejects", within="stale_rejects")
+    work.replace("coverage", "fresh_coverage", within="stale_coverage")
+    return fixes + work.append("fixes", "later_fixes")

@@ -1,18 +1,28 @@
 """The corrections stage."""
 
+from tripmill.forgetting import Forgotten
 from tripmill.readers import read_corrections
-from tripmill.tasks.stage import Stage
+from tripmill.readers.side_files import BadLines
+from tripmill.tasks.bad_lines import bad_lines_check
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_READING = ("input.timezone", "input.date_order", "input.encoding", "input.modes")
 
-
-@Stage(reads=("forgotten",), writes=("corrections",), settings=_READING, files=("survey.corrections",))
-def corrections(work: Work) -> None:
+@stage(
+    version=1,
+    reads=("forgotten",),
+    writes=("corrections",),
+    settings=("input.timezone", "input.date_order", "input.encoding", "input.modes"),
+    files=("survey.corrections",),
+)
+def corrections(work: Work) -> Result:
     """Load the analyst's corrections, which later stages apply."""
     path = work.settings.survey.corrections
     if not path:
-        work.skip("no corrections")
-        return
-    rows = read_corrections(work.project.path(path), work.settings.input)
-    work.replace("corrections", work.query("survey/remembered", written=rows))
+        return Result(skipped="no corrections")
+    bad_lines = BadLines()
+    rows = read_corrections(work.file("survey.corrections", path), work.settings.input, bad_lines)
+    forgotten = Forgotten.of(work.read("forgotten").digest)
+    is_forgotten = rows.subject.map(forgotten.includes).astype(bool)
+    count = work.replace("corrections", rows[~is_forgotten])
+    return Result(rows=count, checks=[bad_lines_check(work, "corrections", path, bad_lines)])

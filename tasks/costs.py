@@ -2,29 +2,34 @@
 
 from typing import Any
 
-from tripmill.detours.costs import RoadCosts, fit_costs
+from tripmill.detours.costs import MOST_TRAVERSALS, RoadCosts, fit_costs
+from tripmill.tasks.models import frozen_model
 from tripmill.tasks.roads import roads_of
-from tripmill.tasks.run import digest
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-MOST_TRAVERSALS = 5_000_000  # about 1 GB while they are learned from
 
-
-@Stage(reads=("traversals", "routes"), writes=("road_costs",), settings=("costs",), models=("roads",), trains=True)
-def costs(work: Work) -> None:
+@stage(
+    version=1,
+    reads=("traversals", "routes"),
+    rebuilds_on=("road_map",),
+    writes=("road_costs",),
+    settings=("costs",),
+    fits=("costs",),
+)
+def costs(work: Work) -> Result:
     """Learn what each edge costs in each period of the week, when a refit is due."""
-    if (roads := roads_of(work)) is None:
-        work.skip("no road map")
-        return
+    roads = roads_of(work)
+    if roads is None:
+        return Result(skipped="no road map")
     traversals = work.count("traversals")
 
     def fit() -> dict[str, Any]:
         training = work.query("costs/training", most=MOST_TRAVERSALS, all=traversals <= MOST_TRAVERSALS)
         return fit_costs(training, roads, work.settings.costs).to_json()
 
-    work.lineage = digest(work.lineage, roads.version)  # a new map calls for a refit
-    model = work.model("costs", traversals, fit)
-    if work.rebuild:
-        work.replace("road_costs", RoadCosts.from_json(model.content).frame(roads))
-    work.metrics(work.record("costs/figures"))
+    model = frozen_model(work, "costs", traversals, fit, is_stale=work.changed("road_map"))
+    rows = 0
+    if work.rebuild or model.changed:
+        rows = work.replace("road_costs", RoadCosts.from_json(model.content).frame(roads))
+    return Result(rows=rows, figures=work.record("costs/figures"), models=[model])

@@ -4,40 +4,37 @@ from functools import partial
 
 import pandas as pd
 
-from tripmill import matching
+from tripmill.matching import match_by_mode
 from tripmill.roads import Roads
 from tripmill.settings import Settings
-from tripmill.settings.match import MatchSettings
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.roads import roads_of
 from tripmill.tasks.scopes import per_trip
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
 
-@Stage(
-    reads=("fixes", "trips", "legs"),
+@stage(
+    version=1,
+    reads=("fixes", "coverage", "trips", "legs"),
+    rebuilds_on=("road_map",),
     writes=("routes", "traversals", "matched_fixes"),
-    settings=tuple(f"match.{name}" for name in MatchSettings.model_fields if name != "tables_mb"),
-    models=("roads",),
+    settings=("match",),
+    consults=("match.tables_mb",),
 )
-def match(work: Work) -> None:
+def match(work: Work) -> Result:
     """Match trips, or their legs by car, to the roads."""
-    if (roads := roads_of(work)) is None:
-        work.skip("no road map")
-        return
-    legs = ("legs",) if work.settings.match.modes else ()
-    per_trip(work, partial(_matched, roads=roads, settings=work.settings), "fixes", "trips", *legs)
+    roads = roads_of(work)
+    if roads is None:
+        return Result(skipped="no road map")
+    tables = ("fixes", "trips", "legs") if work.settings.match.modes else ("fixes", "trips")
+    rows = per_trip(work, partial(_matched, roads=roads, settings=work.settings), *tables)
     roads.derived.clear()  # later stages have no use for the distance tables
-    work.metrics(work.record("match/figures"))
+    return Result(rows=rows, figures=work.record("match/figures"))
 
 
 def _matched(
     roads: Roads, settings: Settings, fixes: pd.DataFrame, trips: pd.DataFrame, legs: pd.DataFrame | None = None
 ) -> Frames:
-    wanted = trips if legs is None else legs[legs["mode"].isin(settings.match.modes)]
-    found = matching.match(fixes, roads, wanted, settings, threads=settings.run.threads)
-    marked = found.matched_fixes
-    if legs is not None:  # two legs in a row share a fix
-        marked = marked.drop_duplicates(["subject", "trip_id", "time"])
-    return {"routes": found.routes, "traversals": found.traversals, "matched_fixes": marked}
+    matched = match_by_mode(fixes, roads, trips, legs, settings, threads=settings.run.threads)
+    return {"routes": matched.routes, "traversals": matched.traversals, "matched_fixes": matched.matched_fixes}

@@ -1,6 +1,5 @@
 """The modes stage."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,49 +7,71 @@ import pandas as pd
 
 from tripmill.modes import ModeModel, correct_modes, infer_modes, main_modes
 from tripmill.modes.legs import fixed_legs
-from tripmill.modes.pieces import Measured, Travel
+from tripmill.modes.pieces import MeasuredPieces, TrackedTrips
 from tripmill.modes.training import train
 from tripmill.settings import Settings
+from tripmill.settings.modes import Mode
 from tripmill.tasks.batches import Frames
+from tripmill.tasks.models import frozen_model
 from tripmill.tasks.scopes import gather, per_trip
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_TRAVEL: tuple[str, ...] = ("fixes", "stops", "trips")
 
-
-@Stage(reads=(*_TRAVEL, "diary", "corrections"), writes=("legs", "trip_modes"), settings=("modes",), trains=True)
-def modes(work: Work) -> None:
+@stage(
+    version=1,
+    reads=("fixes", "coverage", "stops", "trips", "diary", "corrections"),
+    writes=("legs", "trip_modes"),
+    settings=("modes",),
+    fits=("modes",),
+)
+def modes(work: Work) -> Result:
     """Cut trips into legs, and name the mode of each."""
-    if (fixed := work.settings.modes.fixed) != "none":
-        name, tables = partial(fixed_legs, mode=fixed), _TRAVEL[1:]
-    else:
-        name, tables = partial(infer_modes, settings=work.settings, model=_model(work), threads=work.threads), _TRAVEL
-    per_trip(work, partial(_tables, name, work.settings), *tables, "corrections")
+    fixed_mode = work.settings.modes.fixed
+    if fixed_mode != "none":
+        compute = partial(_with_fixed_mode, mode=fixed_mode, settings=work.settings)
+        return Result(rows=per_trip(work, compute, "stops", "trips", "corrections"))
 
-
-def _model(work: Work) -> ModeModel:
     labels = work.record("modes/labels")["labels"]
-    stored = work.model("modes", labels, partial(_fit, work, labels))
+    has_mended_labels = work.record("modes/mended_labels", run=work.run_id)["any"]
+    stored = frozen_model(work, "modes", labels, partial(_fit, work, labels), is_stale=has_mended_labels)
     model = ModeModel.from_json(stored.content)
-    work.metrics(model.figures)
-    work.notes.append("updated from diaries" if model.figures.get("adopted") else "built in")
-    return model
+    infer = partial(_with_inferred_modes, model=model, settings=work.settings)
+    rows = per_trip(work.rebuilding_if(stored.changed), infer, "fixes", "stops", "trips", "corrections")
+    origin = "updated from diaries" if model.figures.get("adopted") else "built in"
+    return Result(rows=rows, figures=model.figures, models=[stored], notes=[origin])
 
 
 def _fit(work: Work, labels: int) -> dict[str, Any]:
     if not labels:
         return ModeModel.built_in(work.settings.modes).to_json()
-    parts = gather(work, partial(_measured, settings=work.settings), *_TRAVEL)
-    return train(Measured.joined(parts), work.read("diary"), work.settings.modes).to_json()
+    batches = gather(work, partial(_measure, settings=work.settings), "fixes", "stops", "trips")
+    return train(MeasuredPieces.joined(batches), work.read("diary"), work.settings.modes).to_json()
 
 
-def _measured(settings: Settings, **tables: pd.DataFrame) -> Measured:
+def _measure(fixes: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, settings: Settings) -> MeasuredPieces:
     threads = settings.run.threads
-    return Travel.of(**tables, settings=settings, threads=threads).measured(settings.modes, threads)
+    return TrackedTrips.of(fixes, stops, trips, settings, threads).measured(settings.modes, threads)
 
 
-def _tables(name: Callable[..., pd.DataFrame], settings: Settings, **tables: pd.DataFrame) -> Frames:
-    corrections = tables.pop("corrections")
-    legs = correct_modes(name(**tables), corrections)
+def _with_fixed_mode(
+    stops: pd.DataFrame, trips: pd.DataFrame, corrections: pd.DataFrame, mode: Mode, settings: Settings
+) -> Frames:
+    return _corrected(fixed_legs(stops, trips, mode), corrections, settings)
+
+
+def _with_inferred_modes(
+    fixes: pd.DataFrame,
+    stops: pd.DataFrame,
+    trips: pd.DataFrame,
+    corrections: pd.DataFrame,
+    model: ModeModel,
+    settings: Settings,
+) -> Frames:
+    legs = infer_modes(fixes, stops, trips, settings, model=model, threads=settings.run.threads)
+    return _corrected(legs, corrections, settings)
+
+
+def _corrected(inferred_legs: pd.DataFrame, corrections: pd.DataFrame, settings: Settings) -> Frames:
+    legs = correct_modes(inferred_legs, corrections)
     return {"legs": legs, "trip_modes": main_modes(legs, settings)}

@@ -5,67 +5,73 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tripmill.clock import local_days, seconds
-from tripmill.pois import Places, Sightings, places_of
-from tripmill.pois.dmdo import Bars
-from tripmill.pois.evidence import choose_bars
+from tripmill.pois import PoiTables, places_of
+from tripmill.pois.dmdo import EvidenceThresholds
+from tripmill.pois.evidence import PoiEvidence, choose_thresholds
 from tripmill.pois.layers import read_layer
-from tripmill.pois.stop_points import BIN_TOPS_MPS, Speeds, choose_speeds, speed_counts, sum_stop_points
+from tripmill.pois.stop_points import BIN_TOPS_MPS, SpeedThresholds, choose_speeds, speed_counts, sum_stop_points
 from tripmill.settings.pois import PoiSettings
-from tripmill.survey.corrections import is_excluded
+from tripmill.tasks.batches import Frames
+from tripmill.tasks.models import FrozenModel, frozen_model
 from tripmill.tasks.scopes import gather, per_day
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
 
-@Stage(
+@stage(
+    version=1,
     reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes"),
-    writes=(*Places._fields, "stop_points"),
+    writes=(*PoiTables._fields, "stop_points"),
     settings=("pois",),
     files=("pois.names", "pois.zones"),
-    trains=True,
+    fits=("speeds", "pois"),
 )
-def pois(work: Work) -> None:
+def pois(work: Work) -> Result:
     """Find the places. Only new days' fixes are read; the clustering is redone whole, from small tables."""
     settings = work.settings.pois
-    names, zones = (
-        read_layer(work.project.path(path), column) if path else None
-        for path, column in ((settings.names, settings.name_column), (settings.zones, settings.zone_column))
-    )
-    seen = Sightings.of(work.query("pois/stops"), _trips(work), _stop_points(work), settings)
-    bars = Bars(
-        **work.model("pois", len(seen.evidence), lambda: choose_bars(seen.evidence, settings)._asdict()).content
-    )
-    for table, rows in places_of(seen, bars, settings, names, zones)._asdict().items():
-        work.replace(table, rows)
-    work.metrics({"min_cell_weight": bars.cell, "min_evidence": bars.region, **work.record("pois/figures")})
+    names = _layer(work, "pois.names", settings.names, settings.name_column)
+    zones = _layer(work, "pois.zones", settings.zones, settings.zone_column)
 
-
-def _trips(work: Work) -> pd.DataFrame:
-    """The trips, but for those of days that the analyst has excluded."""
-    trips, corrections = work.query("pois/trips"), work.read("corrections")
-    if corrections.empty:
-        return trips
-    lat, lon = trips.origin_lat.to_numpy(), trips.origin_lon.to_numpy()
-    starts = trips[["subject"]].assign(day=local_days(seconds(trips.started_at), lat, lon), lat=lat, lon=lon)
-    return trips[~is_excluded(starts, corrections)]
-
-
-def _stop_points(work: Work) -> pd.DataFrame | None:
-    settings = work.settings.pois
-    if not settings.reads_fixes:
+    models = []
+    figures: dict[str, float] = {}
+    if settings.reads_fixes:
+        speed_model = _update_stop_points(work)
+        models.append(speed_model)
+        figures |= speed_model.content
+    else:
         work.retire("stop_points")
-        return None
+    stop_points = work.read("stop_points") if settings.reads_fixes else None
+
+    stops = work.query("pois/stops")
+    observed = PoiEvidence.of(stops, work.query("pois/trips"), stop_points, settings, work.read("corrections"))
+    model = frozen_model(
+        work, "pois", len(observed.evidence), lambda: choose_thresholds(observed.evidence, settings)._asdict()
+    )
+    thresholds = EvidenceThresholds(**model.content)
+    places = places_of(observed, thresholds, settings, names, zones)
+    for table, rows in places._asdict().items():
+        work.replace(table, rows)
+    figures |= {"min_cell_weight": thresholds.cell, "min_evidence": thresholds.region, **work.record("pois/figures")}
+    return Result(rows=len(places.pois), figures=figures, models=[*models, model])
+
+
+def _layer(work: Work, setting: str, path: str | None, name_column: str) -> pd.DataFrame | None:
+    return read_layer(work.file(setting, path), name_column) if path else None
+
+
+def _update_stop_points(work: Work) -> FrozenModel:
+    """Bring `stop_points` up to date, and give the model of the speeds under which a fix is slow."""
+    settings = work.settings.pois
 
     def fit() -> dict[str, float]:
         counts = sum(gather(work, speed_counts, "fixes"), np.zeros(len(BIN_TOPS_MPS), np.int64))
         return choose_speeds(counts, settings)._asdict()
 
-    speeds = Speeds(**work.model("speeds", work.record("pois/fixes")["fixes"], fit).content)
-    work.metrics(speeds._asdict())
-    per_day(work, partial(_sum_days, speeds=speeds, settings=settings), "fixes")
-    return work.read("stop_points")
+    model = frozen_model(work, "speeds", work.record("pois/fixes")["fixes"], fit)
+    compute = partial(_sum_days, speeds=SpeedThresholds(**model.content), settings=settings)
+    per_day(work.rebuilding_if(model.changed), compute, "fixes")
+    return model
 
 
-def _sum_days(fixes: pd.DataFrame, speeds: Speeds, settings: PoiSettings) -> dict[str, pd.DataFrame]:
+def _sum_days(fixes: pd.DataFrame, speeds: SpeedThresholds, settings: PoiSettings) -> Frames:
     return {"stop_points": sum_stop_points(fixes, speeds, settings)}

@@ -1,85 +1,73 @@
 """The roads stage, and the map that it hands to later stages."""
 
-import hashlib
-import json
 from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
-from tripmill.errors import InputError
+from tripmill.digests import digest
 from tripmill.roads import Roads, download_roads, read_roads
 from tripmill.roads.store import load_roads, save_roads
-from tripmill.tasks.run import code_version, digest
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.keys import content_digest
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_MODEL = pd.DataFrame({"name": ["roads"]})
-_SHAPEFILE_PARTS = (".dbf", ".prj", ".cpg")
 
-
-@Stage(writes=("edges",), settings=("roads",), always=True)
-def roads(work: Work) -> None:
-    """Prepare the road map, unless the cache holds it already.
-
-    The model `roads` names the map's version and its file in the cache. A stage that uses the map depends on that
-    model rather than on `edges`, which does not show a change in turn restrictions.
-    """
+@stage(version=1, writes=("edges", "road_map"), settings=("roads",), always=True)
+def roads(work: Work) -> Result:
+    """Prepare the road map, unless the cache holds it already."""
     if not (work.settings.roads.path or work.settings.roads.place):
-        work.skip("no road map")
-        work.retire("models", within=_MODEL)
-        return
-    file, stored = work.project.cache / f"roads-{_source_digest(work)}.npz", work.stored_model("roads")
-    if work.rebuild or not stored or stored.content["file"] != file.name or not file.exists():
-        _store(work, file)
-    if model := work.stored_model("roads"):
-        work.metrics(model.content["figures"])
-        work.notes.append(f"map {model.version}")
+        return Result(skipped="no road map")
+    cache_file = work.project.cache / f"roads-{_source_digest(work)}.npz"
+    stored = work.record("roads/map")
+    edges = 0
+    if work.rebuild or stored.get("cache_file") != cache_file.name or not cache_file.exists():
+        edges = _store(work, cache_file)
+    road_map = work.record("roads/map")
+    figures = {name: road_map[name] for name in ("edges", "road_km", "banned_turns")}
+    return Result(rows=edges, figures=figures, notes=[f"map {road_map['version']}"])
 
 
 def roads_of(work: Work) -> Roads | None:
-    """The run's road map, or None if the project has none. Declare `models=("roads",)` to follow its changes."""
-    model = work.stored_model("roads")
-    return _loaded(work.project.cache / model.content["file"], model.version) if model else None
+    """The project's road map, or None if it has none. The stage must declare the table `road_map`."""
+    road_map = work.record("roads/map")
+    if not road_map:
+        return None
+    return _loaded(work.project.cache / road_map["cache_file"], road_map["version"])
 
 
 @lru_cache(maxsize=1)
-def _loaded(file: Path, version: str) -> Roads:
-    return load_roads(file)
+def _loaded(cache_file: Path, version: str) -> Roads:
+    """`version` only tells the cache that the file has other content."""
+    return load_roads(cache_file)
 
 
 def _source_digest(work: Work) -> str:
-    if not work.settings.roads.path:
-        return digest(code_version(), work.settings.roads.place)
-    path = work.project.path(work.settings.roads.path)
-    if not path.is_file():
-        raise InputError(f"roads.path names {work.settings.roads.path}, but there is no such file")
-    contents = []
-    for part in filter(Path.is_file, [path, *map(path.with_suffix, _SHAPEFILE_PARTS)]):
-        with part.open("rb") as file:
-            contents.append(hashlib.file_digest(file, "blake2b").hexdigest())
-    return digest(code_version(), contents)
+    source = work.settings.roads
+    content = content_digest(work.file("roads.path", source.path)) if source.path else source.place
+    return digest(work.stage.version, content)
 
 
-def _store(work: Work, file: Path) -> None:
-    prepared = load_roads(file) if file.exists() else _prepared(work, file)
-    work.replace("edges", prepared.edges)
-    figures = {
+def _store(work: Work, cache_file: Path) -> int:
+    """Fill the stage's tables, and count the edges."""
+    prepared = load_roads(cache_file) if cache_file.exists() else _prepare(work, cache_file)
+    road_map = {
+        "version": prepared.version,
+        "cache_file": cache_file.name,
         "edges": len(prepared.edge_id),
-        "road_km": round(prepared.length_m.sum() / 2000, 3),
+        "road_km": round(prepared.length_m.sum() / 2 / 1000, 3),  # each road has an edge for either direction
         "banned_turns": int(prepared.turns.banned.sum()),
     }
-    content = json.dumps({"file": file.name, "figures": figures})
-    model = _MODEL.assign(version=prepared.version, training_size=0.0, lineage=work.lineage, content=content)
-    work.replace("models", model, within=_MODEL)
+    work.replace("road_map", pd.DataFrame([road_map]))
+    return work.replace("edges", prepared.edges)
 
 
-def _prepared(work: Work, file: Path) -> Roads:
+def _prepare(work: Work, cache_file: Path) -> Roads:
     """Read or download the map, and make it the only one in the cache."""
     source = work.settings.roads
     prepared = read_roads(work.project.path(source.path)) if source.path else download_roads(str(source.place))
-    file.parent.mkdir(exist_ok=True)
-    for stale in file.parent.glob("roads-*"):
+    cache_file.parent.mkdir(exist_ok=True)
+    for stale in cache_file.parent.glob("roads-*"):
         stale.unlink()
-    save_roads(prepared, file)
+    save_roads(prepared, cache_file)
     return prepared

@@ -1,59 +1,46 @@
-"""The small handles that tasks pass to each other."""
+"""What a run was asked to do."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from hashlib import blake2b
-from pathlib import Path
-from typing import Literal, get_args
+from typing import NamedTuple
 
-import tripmill
 from tripmill.project import Project
 from tripmill.settings import Settings
 
-StageName = Literal[
-    "ingest", "roads", "quality", "clean", "corrections", "stops", "trips", "modes", "pois",
-    "match", "costs", "anomalies", "survey", "evaluate", "audit", "publish",
-]  # fmt: skip
-STAGES: tuple[StageName, ...] = get_args(StageName)
-Outcome = Literal["computed", "updated", "reused", "skipped"]
+
+class Withdrawal(NamedTuple):
+    """A file, as `files` names it, whose records are to be taken out: those of one revision, or else of all."""
+
+    file: str
+    revision: int | None = None
+
+    def covers(self, file: str, revision: int) -> bool:
+        """Whether a delivery is meant. The name of an archive or a folder stands for everything in it."""
+        is_named = file == self.file or file.startswith(f"{self.file}/")
+        return is_named and self.revision in (None, revision)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for, beyond bringing the warehouse up to date."""
+
+    changes: tuple[str, ...] = ()
+    """Settings for this run only, each as `group.name=value`."""
+    start: str | None = None
+    """The stage from which to recompute everything."""
+    retrain: bool = False
+    """Whether to refit every model."""
+    withdrawal: Withdrawal | None = None
+    forgetting: str | None = None
+    """The subject to erase."""
 
 
 @dataclass(frozen=True)
 class Run:
-    """One run of a project. `start` is the stage from which it recomputes everything."""
+    """One run of a project."""
 
     project: Project
     run_id: int
     started_at: datetime
     settings: Settings
-    start: StageName | None = None
-    retrain: bool = False
-
-    def forces(self, stage: StageName) -> bool:
-        return self.start is not None and STAGES.index(stage) >= STAGES.index(self.start)
-
-
-@dataclass(frozen=True)
-class Done:
-    """A stage's tables are ready in the run's copy of the warehouse."""
-
-    stage: StageName
-    outcome: Outcome
-    rows: int
-    seconds: float
-
-
-def digest(*values: object) -> str:
-    """A short name for plain values."""
-    return blake2b(json.dumps(values, sort_keys=True, default=str).encode(), digest_size=8).hexdigest()
-
-
-@cache
-def code_version() -> str:
-    """A digest of the installed source, so that an upgrade recomputes what it may have changed."""
-    beside = (Path(__file__).parent.with_name(name) for name in ("tasks", "sql", "expectations"))
-    folders, kinds = [Path(tripmill.__file__).parent, *beside], ("*.py", "*.sql", "*.json")
-    files = {file.resolve() for folder in folders for kind in kinds for file in folder.rglob(kind)}
-    return digest(sorted(blake2b(file.read_bytes()).hexdigest() for file in files))
+    request: Request

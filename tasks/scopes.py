@@ -1,7 +1,7 @@
 """Recomputing only what a run has touched: some days, some trips, or a stretch of a subject's timeline.
 
-Each function here calls `compute` on batches, with the rows of `tables` as keyword arguments, and
-stores what it returns: a frame for each table that the stage writes.
+Each `per_` function calls `compute` on batches, with the rows of `tables` as keyword arguments. `compute` returns a
+frame for each table that the stage writes. The function stores those, and counts the rows of the stage's main table.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -15,95 +15,116 @@ from tripmill.warehouse import TABLES
 from tripmill.warehouse.connection import fetched
 
 Compute = Callable[..., Frames]
-Result = TypeVar("Result")
+Summary = TypeVar("Summary")
 
 
-def everything(work: Work, tables: Iterable[str]) -> Batch:
-    """The whole history of every subject in the tables."""
-    subjects = " UNION ".join(f"SELECT DISTINCT subject FROM {name}" for name in tables if "subject" in TABLES[name])
-    return Batch(all_time(fetched(work.connection.sql(subjects)).subject.dropna()))
+def per_day(work: Work, compute: Compute, *tables: str) -> int:
+    """For rows with `subject` and `day` that depend only on the fixes of that local day."""
+    if work.rebuild:
+        return _store(work, compute, tables, _whole_histories(work, [*tables, *work.stage.writes]))
+    _make_view(work, "changed_fixes", work.changes("fixes"))
+    return _store(work, compute, tables, _scope_of(work.query("scope/days"), "day"))
 
 
-def touched(work: Work, tables: Iterable[str]) -> pd.DataFrame:
+def per_trip(work: Work, compute: Compute, *tables: str) -> int:
+    """For rows with `trip_id` that depend only on that trip. `trips` holds just the trips that are wanted."""
+    if work.rebuild:
+        return _store(work, compute, tables, _whole_histories(work, ["trips", *work.stage.writes]))
+    keyed_by_trip = [name for name in work.stage.reads if "trip_id" in TABLES[name]]
+    # `coverage` matters only through a day's health, and a change in that changes the day's trips.
+    keyed_by_time = [name for name in work.stage.reads if name not in (*keyed_by_trip, "coverage")]
+    changes = [f"SELECT subject, trip_id FROM ({work.changes(name)})" for name in keyed_by_trip]
+    _make_view(work, "changed_trips", " UNION ".join(changes))
+    trips = work.query("scope/trips", touched=_touched_windows(work, ["trips", *keyed_by_time]))
+    return _store(work, compute, tables, _scope_of(trips, "trip_id"))
+
+
+def per_timeline(work: Work, compute: Compute, *tables: str) -> int:
+    """For rows, such as stops, that follow each other in time and depend on their neighbours.
+
+    The touched window is widened on each side past a stored row, the seam. If both seams come out just as they are
+    stored, the new rows between them are those that a whole computation would give, and they replace the old ones.
+    If not, the subject is recomputed whole.
+    """
+    if work.rebuild:
+        return _store(work, compute, tables, _whole_histories(work, [*tables, *work.stage.writes]))
+    stored = [f"SELECT subject, started_at, finished_at FROM {name}" for name in work.stage.writes]
+    _make_view(work, "timeline", " UNION ALL ".join(stored))
+    touched = _touched_windows(work, work.stage.reads)
+    seams = work.query("scope/seams", touched=touched, earliest=EARLIEST, latest=LATEST)
+
+    rows = 0
+    subjects_to_redo = [seams.subject[:0]]
+    for batch, frames in in_batches(work, compute, tables, Batch(seams[["subject", "since", "until"]])):
+        batch_seams = seams.merge(batch.windows.subject)
+        seams_hold = _is_reproduced(frames, batch_seams, "left") & _is_reproduced(frames, batch_seams, "right")
+        rows += _store_between_seams(work, frames, batch_seams[seams_hold])
+        subjects_to_redo.append(batch_seams.subject[~seams_hold])
+    return rows + _store(work, compute, tables, Batch(all_time(pd.concat(subjects_to_redo))))
+
+
+def gather(work: Work, compute: Callable[..., Summary], *tables: str) -> list[Summary]:
+    """What `compute` makes of each batch of whole histories. It stores nothing, and serves to train models."""
+    return [summary for _, summary in in_batches(work, compute, tables, _whole_histories(work, tables))]
+
+
+def _store(work: Work, compute: Compute, tables: Sequence[str], scope: Batch) -> int:
+    """Replace the scope's rows with what is computed from it."""
+    rows = 0
+    for batch, frames in in_batches(work, compute, tables, scope):
+        rows += _replace_all(work, frames, batch.within)
+    return rows
+
+
+def _store_between_seams(work: Work, frames: Frames, seams: pd.DataFrame) -> int:
+    since = seams.left_start.fillna(EARLIEST)
+    until = seams.right_start.fillna(LATEST)
+    windows = pd.DataFrame({"subject": seams.subject, "since": since, "until": until})
+    return _replace_all(work, {table: _starting_in(rows, windows) for table, rows in frames.items()}, windows)
+
+
+def _replace_all(work: Work, frames: Frames, within: pd.DataFrame) -> int:
+    counts = {table: work.replace(table, rows, within) for table, rows in frames.items()}
+    return counts.get(work.stage.writes[0], 0)
+
+
+def _starting_in(rows: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that start in their subject's window."""
+    window_of_row = windows.set_index("subject").reindex(rows.subject.astype("str")).set_axis(rows.index)
+    return rows[rows.started_at.between(window_of_row.since, window_of_row.until)]
+
+
+def _whole_histories(work: Work, tables: Iterable[str]) -> Batch:
+    """The scope of all time, for every subject in the tables."""
+    queries = [f"SELECT DISTINCT subject FROM {name}" for name in tables if "subject" in TABLES[name]]
+    subjects = fetched(work.connection.sql(" UNION ".join(queries))).subject
+    return Batch(all_time(subjects.dropna()))
+
+
+def _touched_windows(work: Work, tables: Iterable[str]) -> pd.DataFrame:
     """For each subject, the window (`since`, `until`) that holds all this run's changes to the tables."""
-    changes = [
-        f"SELECT subject, {span[0]} AS since, {span[1]} AS until FROM ({work.changes(name)})"
-        for name in tables
-        if (span := TABLES[name].span)
-    ]
-    work.connection.execute(f"CREATE OR REPLACE TEMP VIEW changes AS {' UNION ALL '.join(changes)}")
+    changes = []
+    for name in tables:
+        if span := TABLES[name].span:
+            changes.append(f"SELECT subject, {span[0]} AS since, {span[1]} AS until FROM ({work.changes(name)})")
+    _make_view(work, "changes", " UNION ALL ".join(changes))
     return work.query("scope/touched")
 
 
-def store(work: Work, compute: Compute, tables: Sequence[str], scope: Batch) -> None:
-    """Replace the scope's rows with what is computed from it."""
-    for batch, frames in in_batches(work, compute, tables, scope):
-        for table, rows in frames.items():
-            work.replace(table, rows, within=batch.within)
-
-
-def gather(work: Work, compute: Callable[..., Result], *tables: str, subjects: pd.Series | None = None) -> list[Result]:
-    """What `compute` makes of each batch of whole histories. It stores nothing, and serves to train models."""
-    scope = everything(work, tables) if subjects is None else Batch(all_time(subjects))
-    return [result for _, result in in_batches(work, compute, tables, scope)]
-
-
-def per_day(work: Work, compute: Compute, *tables: str) -> None:
-    """For rows with `subject` and `day` that depend only on the fixes of that local day."""
-    if work.rebuild:
-        store(work, compute, tables, everything(work, [*tables, *work.writes]))
-        return
-    work.connection.execute(f"CREATE OR REPLACE TEMP VIEW changed_fixes AS {work.changes('fixes')}")
-    store(work, compute, tables, _keyed(work.query("scope/days"), "day"))
-
-
-def per_trip(work: Work, compute: Compute, *tables: str) -> None:
-    """For rows with `trip_id` that depend only on that trip. `trips` holds just the trips that are wanted."""
-    if work.rebuild:
-        store(work, compute, tables, everything(work, ["trips", *work.writes]))
-        return
-    by_id = ["trips", *(name for name in work.reads if "trip_id" in TABLES[name])]
-    changes = " UNION ".join(f"SELECT subject, trip_id FROM ({work.changes(name)})" for name in by_id)
-    work.connection.execute(f"CREATE OR REPLACE TEMP VIEW changed_trips AS {changes}")
-    windows = touched(work, ["trips", *(name for name in work.reads if name not in by_id)])
-    store(work, compute, tables, _keyed(work.query("scope/trips", touched=windows), "trip_id"))
-
-
-def per_timeline(work: Work, compute: Compute, *tables: str) -> None:
-    """For rows, such as stops, that follow each other in time and depend on their neighbourhood.
-
-    The touched window is widened on each side past a stored row, the seam. If that row comes out
-    just as it is stored, the computation has fallen into step with a whole one, and what lies
-    between the seams replaces what was there. If not, the subject is recomputed whole.
-    """
-    if work.rebuild:
-        store(work, compute, tables, everything(work, [*tables, *work.writes]))
-        return
-    stored = " UNION ALL ".join(f"SELECT subject, started_at, finished_at FROM {name}" for name in work.writes)
-    work.connection.execute(f"CREATE OR REPLACE TEMP VIEW timeline AS {stored}")
-    seams = work.query("scope/seams", touched=touched(work, work.reads), earliest=EARLIEST, latest=LATEST)
-    out_of_step = [seams.subject[:0]]
-    for batch, frames in in_batches(work, compute, tables, Batch(seams[["subject", "since", "until"]])):
-        own = seams.merge(batch.windows.subject)
-        in_step = _reproduced(frames, own, "left") & _reproduced(frames, own, "right")
-        out_of_step.append(own.subject[~in_step])
-        inner = own[in_step].assign(since=own.left_start.fillna(EARLIEST), until=own.right_start.fillna(LATEST))
-        inner = inner[["subject", "since", "until"]]
-        for table, rows in frames.items():
-            limits = inner.set_index("subject").reindex(rows.subject.astype("str")).set_axis(rows.index)
-            work.replace(table, rows[rows.started_at.between(limits.since, limits.until)], within=inner)
-    store(work, compute, tables, Batch(all_time(pd.concat(out_of_step))))
-
-
-def _keyed(spans: pd.DataFrame, key: str) -> Batch:
+def _scope_of(spans: pd.DataFrame, key: str) -> Batch:
     """The scope of some days or trips, each given with the time that it spans."""
     windows = spans.groupby("subject", as_index=False).agg(since=("since", "min"), until=("until", "max"))
     return Batch(windows, spans[["subject", key]])
 
 
-def _reproduced(frames: Frames, seams: pd.DataFrame, side: str) -> pd.Series:
-    """Whether each subject's seam on one side is among the new rows, or it has none because its history ends there."""
-    spans = ["subject", "started_at", "finished_at"]
-    wanted = seams[["subject", f"{side}_start", f"{side}_end"]].set_axis(spans, axis=1)
-    found = pd.concat([wanted.merge(rows[spans].astype(wanted.dtypes.to_dict())).subject for rows in frames.values()])
-    return wanted.started_at.isna() | wanted.subject.isin(found)
+def _is_reproduced(frames: Frames, seams: pd.DataFrame, side: str) -> pd.Series:
+    """Whether each subject's seam on one side is among the new rows. Where its history ends it needs no seam."""
+    columns = ["subject", "started_at", "finished_at"]
+    stored = seams[["subject", f"{side}_start", f"{side}_end"]].set_axis(columns, axis=1)
+    types = stored.dtypes.to_dict()
+    found = pd.concat([stored.merge(rows[columns].astype(types)) for rows in frames.values()])
+    return stored.started_at.isna() | stored.subject.isin(found.subject)
+
+
+def _make_view(work: Work, name: str, query: str) -> None:
+    work.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {query}")

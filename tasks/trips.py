@@ -7,17 +7,17 @@ import pandas as pd
 from tripmill.settings import Settings
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.scopes import per_timeline
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 from tripmill.trips import detect_timeline
 
 
-@Stage(reads=("fixes", "coverage", "stops"), writes=("trips", "gaps"), settings=("stops", "trips"))
-def trips(work: Work) -> None:
+@stage(version=1, reads=("fixes", "coverage", "stops"), writes=("trips", "gaps"), settings=("stops", "trips"))
+def trips(work: Work) -> Result:
     """Cut the time between stops into trips and gaps."""
-    per_timeline(work, partial(_detect, settings=work.settings, threads=work.threads), "fixes", "stops")
-    work.metrics(dict(work.execute("trips/figures").fetchall()))
+    rows = per_timeline(work, partial(_detect, settings=work.settings), "fixes", "stops")
+    return Result(rows=rows, figures=work.figures("trips/figures"))
 
 
-def _detect(fixes: pd.DataFrame, stops: pd.DataFrame, settings: Settings, threads: int | None) -> Frames:
-    return detect_timeline(fixes, stops, settings, threads=threads)._asdict()
+def _detect(fixes: pd.DataFrame, stops: pd.DataFrame, settings: Settings) -> Frames:
+    return detect_timeline(fixes, stops, settings, threads=settings.run.threads)._asdict()

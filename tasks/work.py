@@ -1,47 +1,30 @@
-"""What a stage has at hand: the run's tables, its settings, its models and its figures."""
+"""What a stage has at hand: the tables, models and settings that it declared, and no others."""
 
-import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import pandas as pd
-
+from tripmill.errors import TripmillError
 from tripmill.project import Project
 from tripmill.settings import Settings
-from tripmill.tasks.run import Run, StageName, digest
-from tripmill.warehouse import Writer
-
-REFIT_GROWTH = 1.25
-
-
-class Model(NamedTuple):
-    """A frozen model. `refitted` says whether this run fitted it."""
-
-    content: Any
-    version: str
-    refitted: bool = False
+from tripmill.tasks.run import Run
+from tripmill.tasks.stage import Stage
+from tripmill.warehouse import TABLES, Connection, Writer
+from tripmill.warehouse.connection import connect
+from tripmill.warehouse.publishing import draft_path
 
 
 @dataclass
 class Work(Writer):
-    """One stage's turn in one run.
+    """One stage's part in one run."""
 
-    `rebuild` says that the stage's stored output no longer stands, so it must be computed whole.
-    Otherwise only what this run has changed in the tables that it `reads` needs attention.
-    """
-
+    stage: Stage
     run: Run
-    stage: StageName
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
+    rebuild: bool
+    """Whether all the stage's stored rows are stale. If not, it need only attend to this run's changes."""
     lineage: str
-    rebuild: bool = False
-    rows: int = 0
-    skipped: bool = False
-    notes: list[str] = field(default_factory=list)
-    figures: dict[str, float | None] = field(default_factory=dict)
+    """A digest of the versions and settings of this stage and of all that feed it."""
 
     @property
     def project(self) -> Project:
@@ -58,51 +41,49 @@ class Work(Writer):
     @property
     def scratch(self) -> Path:
         """A private folder that goes when the run ends."""
-        folder = self.project.scratch / self.stage
+        folder = self.project.scratch / self.stage.name
         folder.mkdir(exist_ok=True)
         return folder
 
-    def wrote(self, table: str, rows: int) -> None:
-        """A stage's `rows` are those of the first table that it writes."""
-        if self.writes[:1] == (table,):
-            self.rows += rows
+    def rebuilding_if(self, is_stale: bool) -> "Work":
+        """The same work, but a rebuild if the stage has found its stored rows to be stale."""
+        return replace(self, rebuild=self.rebuild or is_stale)
 
-    def metric(self, name: str, value: float | None) -> None:
-        """Record a figure. It should describe the whole warehouse: a run that reuses the stage repeats it."""
-        self.figures[name] = None if pd.isna(value) or value is None else float(value)
+    def file(self, setting: str, path: str) -> Path:
+        """The file at the path that a setting gives. It must exist."""
+        file = self.project.path(path)
+        if not file.is_file():
+            raise TripmillError(f"{setting} names {path}, but there is no such file")
+        return file
 
-    def metrics(self, figures: Mapping[str, float | None]) -> None:
-        for name, value in figures.items():
-            self.metric(name, value)
+    def storage_of(self, table: str) -> str:
+        keeps_model = table == "models" and self.stage.fits
+        if table not in self.stage.writes and not keeps_model:
+            raise KeyError(f"the {self.stage.name} stage does not declare that it writes {table}")
+        return f"warehouse.history.{table}"
 
-    def skip(self, reason: str) -> None:
-        """Say that the stage's input is absent, and empty its tables."""
-        self.skipped = True
-        self.notes.append(reason)
-        for table in self.writes:
-            self.retire(table)
 
-    def model(self, name: str, training_size: float, fit: Callable[[], Any]) -> Model:
-        """The stored model, or the plain JSON that `fit` returns if a refit is due.
+@contextmanager
+def opened_for(stage: Stage, run: Run, *, rebuild: bool, lineage: str) -> Iterator[Work]:
+    """A stage's work on the run's copy of the warehouse."""
+    visible_settings = run.settings.only([*stage.settings, *stage.consults, *stage.files, "run"])
+    with connect(draft_path(run.project)) as connection:
+        own_database = f"{stage.name}_of_run_{run.run_id:d}"
+        connection.execute(f"ATTACH ':memory:' AS {own_database}; USE {own_database}")
+        _make_views(connection, stage)
+        yield Work(connection, run.run_id, stage, replace(run, settings=visible_settings), rebuild, lineage)
 
-        One is due on request, when the training data has grown by a quarter, and when a setting
-        behind that data has changed. A model that comes out different sets `rebuild`.
-        """
-        stored = self.record("warehouse/model", name=name)
-        grown = stored and training_size > 0 and training_size >= REFIT_GROWTH * stored["training_size"]
-        if self.run.retrain or grown or stored.get("lineage") != self.lineage:
-            text = json.dumps(fit(), sort_keys=True)
-            model = Model(json.loads(text), digest(text), refitted=True)
-            row = {"version": model.version, "training_size": training_size, "lineage": self.lineage, "content": text}
-            self.replace("models", pd.DataFrame([{"name": name, **row}]), within=pd.DataFrame({"name": [name]}))
-            self.rebuild |= model.version != stored.get("version")
-        else:
-            model = Model(json.loads(stored["content"]), stored["version"])
-        self.notes.append(f"{name} model {model.version}")
-        self.metric(f"{name}_model_training_size", training_size if model.refitted else stored["training_size"])
-        return model
 
-    def stored_model(self, name: str) -> Model | None:
-        """The model that an earlier stage keeps."""
-        stored = self.record("warehouse/model", name=name)
-        return Model(json.loads(stored["content"]), stored["version"]) if stored else None
+def _make_views(connection: Connection, stage: Stage) -> None:
+    """Fill the connection's own empty database with views of the stage's tables, so that SQL can name no other.
+
+    `models` holds the models that it declared, and `findings` its own findings.
+    """
+    filters = dict.fromkeys([*stage.inputs, *stage.writes], "true")
+    filters["models"] = f"list_contains({[*stage.models, *stage.fits]}, name)"
+    filters["findings"] = f"stage = '{stage.name}'"
+    statements = ["CREATE SCHEMA history"]
+    for name, condition in filters.items():
+        statements.append(f"CREATE VIEW history.{name} AS FROM warehouse.history.{name} WHERE {condition}")
+        statements.append(f"CREATE VIEW {name} AS {TABLES[name].select(public=False)}")
+    connection.execute(";".join(statements))

@@ -2,7 +2,7 @@
 
 A capital letter is a node, and a digit or small letter marks a position for a fix. Anything else is decoration.
 
-    town = Town('''A--1--B--2--C
+    town = DrawnTown('''A--1--B--2--C
                          |
                          D''', "ABC", BD={"oneway": "yes"})
 
@@ -25,7 +25,7 @@ from tripmill.roads.shapes import end_point
 START = pd.Timestamp("2024-05-06 09:00", tz="UTC")
 
 
-class Town:
+class DrawnTown:
     """Each character is `cell_m` wide and high. A restriction reads `("AB", "B", "BD", "no_right_turn")`."""
 
     def __init__(self, drawing, /, *ways, cell_m=20, at=(48.0, 11.0), restrictions=(), **tagged_ways):

@@ -10,12 +10,12 @@ import pytest
 
 import tripmill
 from tripmill.flows.cli import main, parser
-from tripmill.project import checked
 from tripmill.simulator import make_town, simulate_people, simulate_ships, simulate_taxis
 
 ROOT = Path(__file__).parents[1]
 FIRST = [ROOT / "README.md", *sorted(ROOT.glob("docs/guides/*.md"))]  # these make the projects that the others use
 PAGES = FIRST + [page for page in sorted(ROOT.glob("docs/**/*.md")) if page not in FIRST]
+TAKING_OUT = ("deliveries.md", "operations.md")  # these withdraw a file and forget someone, so they come last
 BLOCK = re.compile(r"(?:[Ss]ave [^`]* as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
@@ -39,7 +39,7 @@ def follow(page, names):
         elif language == "python":
             exec(text, dict(names))
         elif language == "toml":
-            checked(tomllib.loads(text))
+            tripmill.Settings(**tomllib.loads(text))
         elif language == "sql":
             with tripmill.warehouse.reading("survey") as database:
                 database.connection.execute(text)
@@ -55,7 +55,7 @@ def test_a_reader_can_follow_every_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = what_the_examples_assume()
     assert main(["demo"]) == 0
-    for page in sorted(PAGES, key=lambda page: page.name == "operations.md"):  # it ends by forgetting someone
+    for page in sorted(PAGES, key=lambda page: page.name in TAKING_OUT):
         follow(page, names)
 
 

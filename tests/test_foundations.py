@@ -13,7 +13,7 @@ from tripmill.errors import InputError, UsageError
 from tripmill.geodesy import EARTH_RADIUS_M, distance_m, wrapped
 from tripmill.ids import content_ids
 from tripmill.kernels import shares
-from tripmill.tracks import fixes_between, frozen_tracks, ordered
+from tripmill.tracks import fixes_between, ordered, read_only_tracks
 
 STEPS = st.sampled_from([1e-4, 1e-2, 0.45, 3.0, 170.0])
 UNIT = st.floats(-1, 1)
@@ -51,7 +51,7 @@ def test_shares_cover_every_track_once(sizes, threads):
 @given(st.sets(st.integers(0, 60), min_size=1), st.lists(st.tuples(st.integers(-5, 65), st.integers(-5, 65))))
 def test_the_fixes_between_two_times_are_those_that_a_count_finds(moments, spans):
     time_s = np.array(sorted(moments), float)
-    tracks = frozen_tracks(np.array([0, len(time_s)]), time_s, time_s, time_s)
+    tracks = read_only_tracks(np.array([0, len(time_s)]), time_s, time_s, time_s)
     start_s, end_s = np.array(spans, float).reshape(-1, 2).T.copy()
     first, past = fixes_between(tracks, np.zeros(len(spans), np.int64), start_s, end_s)
     assert list(zip(first, past, strict=True)) == [((time_s < a).sum(), (time_s <= b).sum()) for a, b in spans]

@@ -4,14 +4,11 @@ import json
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from tripmill.errors import UsageError
-from tripmill.settings import Settings
+from tripmill.settings import Settings, no_such_setting
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,16 @@ class Project:
         return self.folder / "reports"
 
     @property
+    def suites(self) -> Path:
+        """The project's own suites of expectations."""
+        return self.folder / "expectations"
+
+    @property
+    def last_run_file(self) -> Path:
+        """Holds the number of the last run that began, so that no number is used twice."""
+        return self.folder / ".last-run"
+
+    @property
     def cache(self) -> Path:
         """Prepared maps. It may be deleted at any time."""
         return self.folder / "cache"
@@ -62,16 +69,7 @@ class Project:
             raise UsageError(f"{self.settings_file} is not valid TOML: {error}") from None
         for change in changes:
             _apply(change, given)
-        return checked(given)
-
-
-def checked(given: Mapping[str, Any]) -> Settings:
-    """Settings from plain values, or an error that names each wrong one."""
-    try:
-        return Settings.model_validate(dict(given))
-    except ValidationError as error:
-        faults = (_in_words(".".join(map(str, fault["loc"])), fault["type"], fault["msg"]) for fault in error.errors())
-        raise UsageError("; ".join(faults)) from None
+        return Settings(**given)
 
 
 def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,15 +92,8 @@ def _apply(change: str, given: dict[str, Any]) -> None:
     for group in groups:
         given = given.setdefault(group, {})
         if not isinstance(given, dict):
-            raise UsageError(_in_words(name, "extra_forbidden", ""))
+            raise UsageError(no_such_setting(name))
     try:
         given[key] = tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:  # a bare word is text, and nothing at all unsets the value
         given[key] = text or None
-
-
-def _in_words(name: str, kind: str, message: str) -> str:
-    if kind != "extra_forbidden":
-        return f"setting {name}: {message.removeprefix('Value error, ')}"
-    near = get_close_matches(name, flattened(Settings().model_dump()), n=1, cutoff=0.5)
-    return f"there is no setting {name}" + (f" (did you mean {near[0]}?)" if near else "")

@@ -57,7 +57,7 @@ class Ordered:
         first, past = self.spans(intervals)
         bounds = np.concatenate([[0], np.cumsum(past - first)])
         rows = ranges(first, past)
-        return frozen_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
+        return read_only_tracks(bounds, self.tracks.time_s[rows], self.tracks.lat[rows], self.tracks.lon[rows]), rows
 
 
 def ordered(fixes: pd.DataFrame) -> Ordered:
@@ -122,7 +122,7 @@ def _split_by_subject(fixes: pd.DataFrame) -> Ordered:
     changes = np.array(pc.indices_nonzero(pc.not_equal(keys[1:], keys[:-1])), np.int64) + 1
     bounds = np.concatenate([[0], changes, [len(fixes)]]) if len(fixes) else np.zeros(1, np.int64)
     subjects = pd.Index(fixes.subject.iloc[bounds[:-1]].astype("str"))
-    tracks = frozen_tracks(bounds, seconds(fixes.time), numbers(fixes, "lat"), numbers(fixes, "lon"))
+    tracks = read_only_tracks(bounds, seconds(fixes.time), numbers(fixes, "lat"), numbers(fixes, "lon"))
     return Ordered(fixes, subjects, tracks)
 
 
@@ -152,7 +152,7 @@ def _times_rise(tracks: Tracks) -> bool:
     return rising
 
 
-def frozen_tracks(*arrays: np.ndarray) -> Tracks:
+def read_only_tracks(*arrays: np.ndarray) -> Tracks:
     """`Tracks` of contiguous, read-only arrays. Numba would compile each kernel again for any other kind."""
     views = [np.ascontiguousarray(array).view() for array in arrays]
     for view in views:
@@ -164,12 +164,12 @@ def without_fixes(tracks: Tracks, dropped: Flags) -> Tracks:
     """The tracks less some of their fixes. A track that loses them all stays, empty."""
     kept = ~dropped
     bounds = tracks.bounds - np.searchsorted(np.flatnonzero(dropped), tracks.bounds)
-    return frozen_tracks(bounds, tracks.time_s[kept], tracks.lat[kept], tracks.lon[kept])
+    return read_only_tracks(bounds, tracks.time_s[kept], tracks.lat[kept], tracks.lon[kept])
 
 
 def cut_before(tracks: Tracks, fixes: Ints) -> Tracks:
     """The same fixes, with a new track beginning at each of `fixes`. Empty tracks go."""
-    return frozen_tracks(np.union1d(tracks.bounds, fixes), tracks.time_s, tracks.lat, tracks.lon)
+    return read_only_tracks(np.union1d(tracks.bounds, fixes), tracks.time_s, tracks.lat, tracks.lon)
 
 
 def track_holding(tracks: Tracks, fixes: Ints) -> Ints:

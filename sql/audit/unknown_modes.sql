@@ -1,6 +1,5 @@
--- The diaries' words for a mode that map to none of ours, the commonest first.
-SELECT reported_mode, count(*) AS legs
+-- The diaries' legs whose word for a mode maps to none of ours.
+SELECT subject, reported_mode
 FROM diary
 WHERE kind = 'leg' AND mode IS NULL AND reported_mode IS NOT NULL
-GROUP BY reported_mode
-ORDER BY legs DESC, reported_mode;
+ORDER BY reported_mode, subject;

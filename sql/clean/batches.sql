@@ -1,9 +1,9 @@
 -- Divide the windows into runs of subjects that hold about $size records each.
--- A subject travels as its place in its batch, which converts far quicker than text.
+-- Python gets each subject as a number within its batch, which converts far quicker than text.
 CREATE TEMP TABLE batches AS
 SELECT
     *,
-    (row_number() OVER (PARTITION BY number ORDER BY subject) - 1)::INTEGER AS place
+    (row_number() OVER (PARTITION BY number ORDER BY subject) - 1)::INTEGER AS subject_number
 FROM (
     SELECT
         windows.*,
@@ -17,4 +17,4 @@ FROM (
 CREATE TEMP VIEW recent_records AS
 FROM raw_fixes WHERE time >= (SELECT min(read_since) FROM windows);
 
-SELECT number, list(subject ORDER BY place) AS subjects FROM batches GROUP BY number ORDER BY number;
+SELECT number, list(subject ORDER BY subject_number) AS subjects FROM batches GROUP BY number ORDER BY number;

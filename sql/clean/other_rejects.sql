@@ -1,8 +1,7 @@
 -- The rejects that lie on no track: diary records, and GPS records with no subject or no time.
 CREATE TEMP VIEW fresh_other_rejects AS
 SELECT delivery_id, file, line, 'diary' AS role, subject, started_at AS time, reason
-FROM judged_diary
-WHERE reason IS NOT NULL
+FROM diary_rejects
 UNION ALL
 SELECT
     delivery_id, file, line, 'gps', subject, time,

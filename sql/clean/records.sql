@@ -1,7 +1,7 @@
 -- The records of one batch, whose subjects run from $first to $last.
 -- The last three conditions follow from the first two, and let DuckDB pass over the other records unread.
 SELECT
-    place,
+    subject_number,
     time,
     COLUMNS(lambda name: name IN ('lat', 'lon', 'delivery_id', 'line') OR list_contains($given, name)),
     if(delivery_id IN (SELECT delivery_id FROM quarantine), 'quarantined', problem) AS problem

@@ -1,6 +1,6 @@
 -- What became of the records: of all that stand, and of those that this run read. Fixes are counted by their days.
 WITH delivered AS (
-    SELECT delivery_id, role, records FROM history.files WHERE added_run = $run AND retired_run IS NULL
+    SELECT delivery_id, role, records FROM files WHERE arrived_run = $run AND is_chosen
 ),
 rejected AS (
     SELECT role, reason, count(*) AS records, count(*) FILTER (delivery_id IN (SELECT delivery_id FROM delivered)) AS new

@@ -1,19 +1,23 @@
--- The newest runs, oldest first: the records that each brought, its failed checks, and its time.
+-- The newest runs, oldest first: the records that each brought, the kinds of finding that stood after it, its errors, and its time.
 WITH recent AS (
     SELECT run_id, status, epoch(finished_at - started_at) AS elapsed_s FROM runs ORDER BY run_id DESC LIMIT $most
 ),
 delivered AS (
-    SELECT added_run AS run_id, delivery_id, records FROM history.files WHERE added_run IN (SELECT run_id FROM recent)
+    SELECT arrived_run AS run_id, delivery_id, records FROM files WHERE is_chosen AND arrived_run IN (SELECT run_id FROM recent)
 ),
 rejected AS (
     SELECT run_id, count(*) AS records
     FROM history.rejects JOIN delivered ON rejects.delivery_id = delivered.delivery_id AND added_run = run_id
     GROUP BY run_id
 ),
-failures AS (
-    SELECT run_id, count(*) FILTER (severity <> 'error') AS warnings, count(*) FILTER (severity = 'error') AS errors
-    FROM checks WHERE NOT passed
+standing AS (
+    SELECT run_id, count(DISTINCT (name, title)) AS warnings
+    FROM recent
+    JOIN history.findings ON added_run <= run_id AND (retired_run IS NULL OR retired_run > run_id)
     GROUP BY run_id
+),
+failures AS (
+    SELECT run_id, count(*) AS errors FROM checks WHERE NOT passed AND severity = 'error' GROUP BY run_id
 )
 SELECT
     run_id,
@@ -26,5 +30,6 @@ SELECT
 FROM recent
 LEFT JOIN (SELECT run_id, sum(records) AS records FROM delivered GROUP BY run_id) AS brought USING (run_id)
 LEFT JOIN rejected USING (run_id)
+LEFT JOIN standing USING (run_id)
 LEFT JOIN failures USING (run_id)
 ORDER BY run_id

@@ -7,5 +7,6 @@ CREATE TABLE corrections (
     value VARCHAR,                     -- The mode or the purpose. An added stop may have a purpose too.
     day DATE,                          -- The local date, where a day is excluded by its date rather than by a time in it.
     lat DOUBLE,                        -- Degrees north of an added stop, where the file gives a place.
-    lon DOUBLE                         -- Degrees east of the same.
+    lon DOUBLE,                        -- Degrees east of the same.
+    line BIGINT                        -- Its line in the file.
 );

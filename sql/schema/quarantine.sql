@@ -1,4 +1,4 @@
--- A delivery of a file that could not be read, or was mostly invalid. None of its records is used.
+-- A delivery of a file that could not be read, or that the gate refused. None of its records is used.
 CREATE TABLE quarantine (
     delivery_id BIGINT NOT NULL,   -- The delivery, as in `files`.
     file VARCHAR NOT NULL,         -- The file, or the archive and its member.

@@ -1,7 +1,7 @@
--- A diary record as parsed, before any check. A value that did not parse is null.
+-- A diary record as parsed, unless a later delivery has replaced it. A value that did not parse is null.
 CREATE TABLE raw_diary (
     delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
-    file VARCHAR NOT NULL,        -- The file that holds it.
+    file VARCHAR NOT NULL,        -- The file that it was read from.
     line BIGINT NOT NULL,         -- Its line or sheet row.
     subject VARCHAR,              -- The person who kept the diary.
     started_at TIMESTAMPTZ,       -- When the leg or stay began.

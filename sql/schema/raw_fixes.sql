@@ -1,7 +1,7 @@
--- A GPS record as parsed, before any check. A value that did not parse is null.
+-- A GPS record as parsed, unless a later delivery has replaced it. A value that did not parse is null.
 CREATE TABLE raw_fixes (
     delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
-    file VARCHAR NOT NULL,        -- The file that holds it.
+    file VARCHAR NOT NULL,        -- The file that it was read from.
     line BIGINT NOT NULL,         -- Its line or sheet row; in GPX, JSON, Parquet and layers, its number among the records.
     subject VARCHAR,              -- The person, vehicle or ship.
     time TIMESTAMPTZ,             -- When the position was taken.

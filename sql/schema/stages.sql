@@ -5,5 +5,5 @@ CREATE TABLE stages (
     stage VARCHAR NOT NULL,     -- The stage.
     outcome VARCHAR NOT NULL,   -- `computed` whole, `updated` where its input changed, `reused`, or `skipped`.
     note VARCHAR,               -- Why it was skipped, or which model it used.
-    key VARCHAR NOT NULL        -- A digest of its settings, files and code. A new key computes it whole.
+    key VARCHAR NOT NULL        -- A digest of its version, settings and files. A new key computes it whole.
 );

@@ -5,4 +5,5 @@ WITH quarters AS (
 )
 SELECT subject, time, lat, lon
 FROM fixes SEMI JOIN quarters ON fixes.subject = quarters.subject AND epoch_us(time) // 900e6::BIGINT = quarter
+WHERE is_frozen IS NOT TRUE
 ORDER BY subject, time

@@ -1,26 +1,66 @@
--- Fill a fresh warehouse with the present raw records of everyone but one subject, as if the next run had read them.
--- A delivery that names nobody else goes whole: its file's name, or an unparsed record, may give the subject away.
-SET VARIABLE next_run = (SELECT max(run_id) + 1 FROM old.main.runs);
+-- Fill a fresh warehouse with what the one called `old` keeps of everyone but one subject. `names` gives the name of
+-- each file with that subject's id masked. Which records count is copied too, so that nobody else's rows change.
+CREATE TEMP TABLE holders AS
+SELECT delivery_id, bool_or(subject = $subject) AS has_them, bool_or(subject != $subject) AS has_others
+FROM (
+    SELECT delivery_id, subject FROM old.main.raw_fixes
+    UNION SELECT delivery_id, subject FROM old.main.raw_diary
+    UNION SELECT delivery_id, subject FROM old.main.retained_fixes
+    UNION SELECT delivery_id, subject FROM old.main.retained_diary
+)
+GROUP BY delivery_id;
 
-CREATE TEMP TABLE theirs AS
-SELECT file
-FROM (SELECT file, subject FROM old.history.raw_fixes UNION SELECT file, subject FROM old.history.raw_diary)
-GROUP BY file
-HAVING bool_and(subject = $subject);
+-- A delivery that names nobody else goes whole, since its other values may give the subject away. So does an
+-- unreadable one, which the run reads again.
+CREATE TEMP TABLE kept_deliveries AS
+SELECT delivery_id
+FROM old.main.files
+LEFT JOIN holders USING (delivery_id)
+WHERE problem IS NULL AND (has_others OR has_them IS NOT true);
 
-INSERT INTO history.files
-SELECT *, getvariable('next_run'), NULL FROM old.main.files ANTI JOIN theirs USING (file);
+INSERT INTO history.files BY NAME
+SELECT files.* REPLACE (name.masked AS file, path.masked AS relative_path), $run AS added_run
+FROM old.main.files
+SEMI JOIN kept_deliveries USING (delivery_id)
+JOIN names AS name ON name.given = file
+LEFT JOIN names AS path ON path.given = relative_path;
 
-INSERT INTO history.raw_fixes
-SELECT *, getvariable('next_run'), NULL FROM old.main.raw_fixes ANTI JOIN theirs USING (file)
-WHERE subject IS DISTINCT FROM $subject;
+INSERT INTO history.admissions BY NAME
+SELECT *, $run AS added_run FROM old.main.admissions SEMI JOIN kept_deliveries USING (delivery_id);
 
-INSERT INTO history.raw_diary
-SELECT *, getvariable('next_run'), NULL FROM old.main.raw_diary ANTI JOIN theirs USING (file)
-WHERE subject IS DISTINCT FROM $subject;
+-- Rows of other subjects. Each takes the present name of its file, which is masked.
+CREATE TEMP MACRO others(records) AS TABLE
+SELECT given.* REPLACE (files.file AS file)
+FROM query_table(records) AS given
+JOIN files USING (delivery_id)
+WHERE subject IS DISTINCT FROM getvariable('subject');
 
-INSERT INTO history.forgotten
-SELECT digest, getvariable('next_run'), NULL FROM (FROM old.main.forgotten UNION SELECT sha256($subject));
+SET VARIABLE subject = $subject;
 
-DROP TABLE theirs;
-DETACH old
+INSERT INTO history.raw_fixes BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_fixes');
+INSERT INTO history.raw_diary BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_diary');
+
+-- A replaced record does not come back for the loss of what replaced it. It may be the subject's, under a wrong id.
+CREATE TEMP VIEW their_fixes AS
+SELECT delivery_id, time, lat, lon FROM old.main.raw_fixes WHERE subject = getvariable('subject')
+UNION
+SELECT delivery_id, time, lat, lon FROM old.main.retained_fixes WHERE subject = getvariable('subject');
+
+INSERT INTO history.retained_fixes BY NAME
+SELECT *, $run AS added_run
+FROM others('old.main.retained_fixes') AS retained
+ANTI JOIN their_fixes
+    ON their_fixes.delivery_id = replaced_by AND their_fixes.time = retained.time
+    AND their_fixes.lat = retained.lat AND their_fixes.lon = retained.lon
+WHERE replaced_by IS NULL OR replaced_by IN (FROM kept_deliveries);
+
+INSERT INTO history.retained_diary BY NAME
+SELECT *, $run AS added_run
+FROM others('old.main.retained_diary')
+WHERE replaced_by IS NULL OR replaced_by IN (FROM kept_deliveries);
+
+INSERT INTO history.forgotten BY NAME
+SELECT digest, $run AS added_run FROM (FROM old.main.forgotten UNION SELECT sha256($subject));
+
+DROP VIEW their_fixes;
+RESET VARIABLE subject;

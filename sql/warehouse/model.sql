@@ -1,1 +1,2 @@
-SELECT * FROM models WHERE name = $name
+-- The model of a name, if it has been fitted.
+FROM models WHERE name = $name;

@@ -1,1 +1,2 @@
-SELECT * FROM runs WHERE run_id = $run
+-- The record of one run.
+FROM runs WHERE run_id = $run;

@@ -1,16 +1,14 @@
 """The evaluate stage: figures that need a diary, a list of places or reviewers' verdicts."""
 
 from tripmill.tasks.evaluate import detours, pois, stops
-from tripmill.tasks.stage import Stage
+from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
+_FOR_STOPS = ("diary", "fixes", "stops", "overruled_stops")
+_FOR_DETOURS = ("road_map", "routes", "traversals", "anomalies", "verdicts")
 
-@Stage(
-    reads=("diary", "stops", "trips", "legs", "pois", "traversals", "road_costs", "anomalies", "verdicts"),
-    settings=("stops", "modes", "pois", "costs", "detours"),
-    files=("pois.names",),
-)
-def evaluate(work: Work) -> None:
+
+@stage(version=1, reads=(*_FOR_STOPS, "pois", *_FOR_DETOURS), settings=("pois", "costs"), files=("pois.names",))
+def evaluate(work: Work) -> Result:
     """Score the results against whatever truth the project has."""
-    for area in (stops, pois, detours):
-        work.metrics(area.figures(work))
+    return Result(figures=stops.figures(work) | pois.figures(work) | detours.figures(work))

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, TripmillError, detect_trips, learn_costs, match, score_detours
 
-TOWN = Town("A1--B--C--2D", "AB", "BC", "CD", cell_m=100)
+TOWN = DrawnTown("A1--B--C--2D", "AB", "BC", "CD", cell_m=100)
 FIXES = TOWN.drive("12", 10)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, score_detours
 
 DRAWING = """
@@ -16,7 +16,7 @@ A1-B-------C-2D--E
    |       |
    F---3---G
 """
-TOWN = Town(DRAWING, "AB", "BC", "CD", "DE", "BF", "FG", "GC", cell_m=200)
+TOWN = DrawnTown(DRAWING, "AB", "BC", "CD", "DE", "BF", "FG", "GC", cell_m=200)
 DIRECT = "12"
 ROUND_THE_BLOCK = "1BFGC2"
 
@@ -84,19 +84,19 @@ def test_a_round_trip_is_named_and_not_scored():
 
 def test_the_longer_fast_road_and_the_shorter_slow_one_are_both_honest():
     fast = {way: {"highway": "motorway", "oneway": "no"} for way in ("BF", "FG", "GC")}
-    town = Town(DRAWING, "AB", "CD", cell_m=200, BC={"highway": "living_street"}, **fast)
+    town = DrawnTown(DRAWING, "AB", "CD", cell_m=200, BC={"highway": "living_street"}, **fast)
     rides = town.drive(ROUND_THE_BLOCK, 20, speed_mps=20), town.drive(DIRECT, 20, speed_mps=3)
     assert [judge(ride, town).reason for ride in rides] == ["direct", "direct"]
 
 
 def test_a_one_way_street_excuses_the_way_round_and_driving_against_it_is_no_detour():
-    town = Town(DRAWING, "AB", "CD", "BF", "FG", "GC", cell_m=200, CB={"oneway": "yes"})
+    town = DrawnTown(DRAWING, "AB", "CD", "BF", "FG", "GC", cell_m=200, CB={"oneway": "yes"})
     assert not any(judge(town.drive(ride, 10), town).is_detour for ride in (ROUND_THE_BLOCK, DIRECT))
 
 
 def test_a_ride_that_ends_off_the_map_or_whose_best_route_may_leave_it_is_not_judged():
     assert judge(TOWN.drive("1BFGCx", 30)).reason == "off_map"
-    clipped = Town(DRAWING, "AB", "CD", "BF", "FG", "GC", cell_m=200)
+    clipped = DrawnTown(DRAWING, "AB", "CD", "BF", "FG", "GC", cell_m=200)
     assert judge(clipped.drive(ROUND_THE_BLOCK, 30), clipped).reason == "off_map"
 
 

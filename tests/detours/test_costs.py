@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, TripmillError, learn_costs, match
 from tripmill.detours import RoadCosts
 from tripmill.detours.costs import fit_costs
 from tripmill.detours.periods import PERIODS, periods_at
 
-TOWN = Town("A-B-C-D", "AB", "BC", "CD", cell_m=250)  # edges of 500 m, which take 72 s at the nominal 25 km/h
+TOWN = DrawnTown("A-B-C-D", "AB", "BC", "CD", cell_m=250)  # edges of 500 m, which take 72 s at the nominal 25 km/h
 EDGE = dict(zip(TOWN.names(TOWN.roads.edge_id), TOWN.roads.edge_id, strict=True))
 PEAK = "2024-05-06 08:00+02:00"
 NOON = "2024-05-06 12:00+02:00"
@@ -75,7 +75,7 @@ def test_periods_follow_the_local_clock():
 
 def test_trips_matched_to_another_map_are_refused():
     with pytest.raises(TripmillError, match="another map"):
-        learn_costs(match(TOWN.drive("AD", 10), TOWN.roads), Town("A--B", "AB").roads)
+        learn_costs(match(TOWN.drive("AD", 10), TOWN.roads), DrawnTown("A--B", "AB").roads)
 
 
 def test_only_the_newest_traversals_are_learned_from(monkeypatch):

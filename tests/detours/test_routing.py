@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, learn_costs, match, read_roads
 from tripmill.detours import path_ends, waypoints
 from tripmill.detours.candidates import build_lattice, candidates_of
@@ -53,7 +53,9 @@ def test_landmarks_never_change_the_least_cost(roads, seed):
 
 
 def test_a_goal_behind_the_origin_is_reached_round_the_block_unless_that_passes_the_limit():
-    town = Town("A----B\n|    |\nD----C", cell_m=100, **{way: {"oneway": "yes"} for way in ("AB", "BC", "CD", "DA")})
+    town = DrawnTown(
+        "A----B\n|    |\nD----C", cell_m=100, **{way: {"oneway": "yes"} for way in ("AB", "BC", "CD", "DA")}
+    )
     roads = town.roads
     edge = town.names(roads.edge_id).index("AB")
     router = new_landmark_router(roads, roads.length_m[None].copy(), np.zeros(len(roads.turns.onto)), edge)
@@ -68,7 +70,7 @@ def test_a_goal_behind_the_origin_is_reached_round_the_block_unless_that_passes_
 def test_the_waypoints_are_the_cheapest_choice_of_candidates_and_skips(roads, seed, monkeypatch):
     """Four fixes near junctions, an hour apart so that time forbids nothing, against every way to read them."""
     rng = np.random.default_rng(seed)
-    town = Town("A-B", "AB", at=(48.3, 11.2))
+    town = DrawnTown("A-B", "AB", at=(48.3, 11.2))
     fixes = town.fixes_at(rng.integers(-1, 2, (4, 2)) * 280 + [[0, 0], [0, 900], [900, 900], [900, 0]], every_s=3600)
     monkeypatch.setattr(path_ends, "CREDITED_SHARE", 1e-9)
     nominal_costs = learn_costs(match(fixes[:0], roads), roads, Settings(costs={"alpha": 0}))

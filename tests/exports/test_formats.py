@@ -11,6 +11,7 @@ from tripmill import open_table
 from tripmill.errors import TripmillError, UsageError
 from tripmill.exports import export, formats, selection, workbook
 from tripmill.warehouse import TABLES
+from tripmill.warehouse.connection import connect
 
 READERS = {"parquet": gpd.read_parquet, "gpkg": gpd.read_file, "geojson": gpd.read_file}
 
@@ -89,6 +90,18 @@ def test_the_codebook_explains_every_column(town):
     book = pd.read_csv(exported(town, "codebook", "csv"))
     assert book.meaning.notna().all()
     assert list(book.query("table == 'trips'").column) == list(town.table("trips"))
+
+
+def test_an_earlier_run_lacks_the_columns_that_came_later(town):
+    write(town, 2)
+    with connect(town.project.warehouse) as connection:
+        connection.execute("INSERT INTO history.added_columns VALUES ('stops', 'is_added', 2)")
+    for run, has_column in ((1, False), (2, True), (None, True)):
+        assert ("is_added" in open_table(town.folder, "stops", run=run)) == has_column
+        assert ("is_added" in set(open_table(town.folder, "codebook", run=run).column)) == has_column
+        for anonymise in (False, True):
+            rows = pd.read_csv(exported(town, "stops", "csv", run=run, anonymise=anonymise))
+            assert ("is_added" in rows) == has_column
 
 
 def test_an_earlier_run_reads_as_it_stood(town):

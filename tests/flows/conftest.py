@@ -44,7 +44,7 @@ def loaded(prepare, inputs):
             originals[profile] = prepare(profile)
             for role, rows in inputs[profile].items():
                 originals[profile].put(f"{role}/all.csv", rows)
-            originals[profile].run()
+            originals[profile].run_flow()
         project = prepare(profile)
         shutil.copytree(originals[profile].folder, project.folder, dirs_exist_ok=True)
         return project

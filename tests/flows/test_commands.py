@@ -1,5 +1,6 @@
 """The commands, as a user types them."""
 
+import errno
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 
 from tests.projects import assert_same_results
 from tripmill.flows.cli import main
+from tripmill.warehouse.publishing import Draft
 
 
 @pytest.fixture
@@ -113,7 +115,7 @@ def test_forget_erases_a_subject_from_the_bytes_and_keeps_them_out(tripmill, pre
     project.put("corrections.csv", f"subject,started_at,action\n{name},{fixes.time.iloc[0]},exclude_day\n")
     paths = f"[input]\ngps = ['gps', 'gps/{name}.csv']\ndiary = ['diary']\n"
     project.put("tripmill.toml", f"{paths}[survey]\ncorrections = 'corrections.csv'\n")
-    project.run()
+    project.run_flow()
 
     def holders():
         ours = [project.project.warehouse, *project.project.reports.iterdir()]
@@ -132,3 +134,21 @@ def test_forget_erases_a_subject_from_the_bytes_and_keeps_them_out(tripmill, pre
     assert holders() == []
     assert list(project.table("runs").run_id) == [2, 3]
     assert set(project.table("stops").subject) == set(fixes.subject) - {gone}
+
+
+@pytest.mark.parametrize("mishap", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+def test_nothing_says_published_when_publishing_fails_and_the_number_is_not_used_again(loaded, monkeypatch, mishap):
+    def broken(_):
+        raise mishap
+
+    project = loaded("fleet")
+    posted = []
+    with monkeypatch.context() as patch:
+        patch.setattr(Draft, "_replace_published", broken)
+        patch.setattr("tripmill.tasks.artifacts.create_markdown_artifact", lambda text, **_: posted.append(text))
+        assert project.command("run") != 0
+    pages = [page.read_text("utf-8") for page in project.project.reports.glob("run-2*")]
+    assert not any("results are published" in text for text in [*pages, *posted])
+    assert len(posted) == len(pages) == isinstance(mishap, OSError)
+    project.run()
+    assert list(project.table("runs").run_id) == [1, 3]

@@ -58,16 +58,16 @@ def test_nothing_new_recomputes_nothing_even_when_a_file_has_left(loaded):
     (project.folder / "gps/all.csv").unlink()
     project.run()
     outcomes = project.outcomes()
-    assert {stage for stage, outcome in outcomes.items() if outcome not in ("reused", "skipped")} == {"publish"}
+    assert {stage for stage, outcome in outcomes.items() if outcome not in ("reused", "skipped")} == set()
     assert_same_results(project.results(), project.results(run=1))
-    figures = project.table("metrics").query("name not in ('seconds', 'rows') and stage != 'audit'")
+    figures = project.table("metrics").query("name not in ('seconds', 'rows') and stage not in ('audit', 'publish')")
     assert (figures.groupby(["stage", "name"]).run_id.count() == 2).all()
 
 
 def test_a_changed_setting_recomputes_only_what_depends_on_it_and_the_earlier_run_reads_back(loaded):
     project = loaded("fleet")
     before = project.results()
-    project.run("trips.min_fare_m=1500")
+    project.run("trips.min_fare_m=2500")
     outcomes = project.outcomes()
     assert {outcomes[stage] for stage in ("ingest", "roads", "clean", "stops")} == {"reused"}
     assert outcomes["trips"] == "computed"

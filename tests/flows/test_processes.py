@@ -7,8 +7,8 @@ import pandas as pd
 
 from tests.flows.processes import Machine, eventually
 from tests.projects import assert_same_results
+from tripmill.flows.graph import GRAPH
 from tripmill.project import Project
-from tripmill.tasks.run import STAGES
 from tripmill.warehouse import reading
 
 
@@ -23,7 +23,8 @@ def test_the_demo_attempts_no_outside_connection_and_prefect_records_all_of_it(t
         artifacts = prefect.execute("SELECT key, data FROM artifact").fetchall()
         said = str([artifacts, *prefect.execute("SELECT message FROM log"), *prefect.execute("SELECT * FROM flow_run")])
     assert len(projects) == 2
-    assert sorted((name.split("-")[0], state) for name, state in tasks) == sorted((s, "COMPLETED") for s in STAGES * 2)
+    expected = [(stage, "COMPLETED") for stage in (*GRAPH.names, "publish")]
+    assert sorted((name.split("-")[0], state) for name, state in tasks) == sorted(expected * 2)
     assert [key for key, _ in artifacts].count("tripmill-metrics") == 2
     assert [key for key, _ in artifacts].count("tripmill-quality") == 2
     for project in projects:
@@ -39,8 +40,8 @@ def test_a_killed_run_leaves_the_last_good_warehouse_and_a_rerun_finishes_its_wo
         project.put("gps/next.csv", fixes.assign(time=fixes.time + pd.Timedelta(days=7)))
     before = killed.project.warehouse.read_bytes()
     with Machine(tmp_path).running("tripmill", "run", killed.folder):
-        eventually((killed.project.scratch / "warehouse.duckdb.wal").exists)
+        eventually(lambda: killed.project.last_run_file.read_text().strip() == "2")
     assert killed.project.warehouse.read_bytes() == before
-    killed.run()
+    assert killed.run().run_id == 3
     calm.run()
     assert_same_results(killed.results(), calm.results())

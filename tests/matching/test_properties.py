@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, detect_trips, match, read_roads
 from tripmill.geodesy import METRES_PER_DEGREE, distance_m
 from tripmill.matching import workers
@@ -105,7 +105,7 @@ def test_a_map_pickles_without_its_tables(roads, fixes):
 
 
 def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
-    town = Town("A-1--B\n|    |\nD----C", "AB", "BC", "CD", "DA", cell_m=50)
+    town = DrawnTown("A-1--B\n|    |\nD----C", "AB", "BC", "CD", "DA", cell_m=50)
     fixes = town.drive("1" + "BCDA" * 20 + "1", 3, noise_m=2)
     expected = match(fixes, town.roads).traversals
     monkeypatch.setattr(workers, "LATTICE_SIZE", 100)
@@ -154,7 +154,7 @@ def test_the_papers_matcher_maximises_its_sum_over_all_sequences(roads, fixes, s
 
 
 def test_legs_of_one_trip_are_numbered_as_its_pieces():
-    town = Town("A1-2-3-4-5-6B", "AB", cell_m=50)
+    town = DrawnTown("A1-2-3-4-5-6B", "AB", cell_m=50)
     fixes = town.fixes("123456")
     legs = pd.DataFrame({"subject": "car", "trip_id": "t", "started_at": fixes.time[::3].array})
     matched = match(fixes, town.roads, legs.assign(finished_at=fixes.time[2::3].array))
@@ -162,7 +162,7 @@ def test_legs_of_one_trip_are_numbered_as_its_pieces():
 
 
 def test_a_fix_that_two_legs_share_is_listed_once_and_one_that_two_trips_share_twice():
-    town = Town("A1-2-3-4-5B", "AB", cell_m=50)
+    town = DrawnTown("A1-2-3-4-5B", "AB", cell_m=50)
     fixes = town.fixes("12345")
     halves = pd.DataFrame(
         {"subject": "car", "started_at": fixes.time[[0, 2]].array, "finished_at": fixes.time[[2, 4]].array}
@@ -181,7 +181,7 @@ def test_confidence_falls_as_fixes_grow_noisier_and_fewer():
         |   |   |
         H---I---J--2K
     """
-    town = Town(drawing, "ABCD", "EFG", "HIJK", "BEH", "CFI", "DGJ", cell_m=50)
+    town = DrawnTown(drawing, "ABCD", "EFG", "HIJK", "BEH", "CFI", "DGJ", cell_m=50)
     drives = (town.drive("1BEFIJ2", every_s, noise_m=noise_m) for every_s, noise_m in ((1, 2), (60, 2), (60, 30)))
     sure, sparse, noisy = (match(fixes, town.roads).routes.confidence.item() for fixes in drives)
     assert 1 > sure > 0.9 > sparse > noisy > 0

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import Settings, detect_trips, infer_modes, match, read_roads
 from tripmill.matching import match_by_mode
 from tripmill.simulator import make_town, simulate_people, simulate_taxis
@@ -66,7 +66,7 @@ def test_in_one_frame_each_subject_is_treated_as_it_would_be_alone(people, roads
 
 @pytest.mark.parametrize(("max_silence_s", "trip_count"), [(3600, 2), (86_400, 1)])
 def test_a_trip_value_is_cut_at_a_silence_as_the_settings_say(max_silence_s, trip_count):
-    street = Town("A1-2---3-4B", "AB", cell_m=100)
+    street = DrawnTown("A1-2---3-4B", "AB", cell_m=100)
     fixes = street.fixes("1234", 20)
     fixes.loc[2:, "time"] += pd.Timedelta(hours=5)
     settings = Settings(trips={"max_silence_s": max_silence_s})

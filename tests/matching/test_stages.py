@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import match, read_roads, score_detours
 from tripmill.simulator import make_town, simulate_people
-from tripmill.tasks.publish import RunFailed
+from tripmill.tasks.failures import RunFailed
 
 DRAWING = """
 A-1-----------B--C
@@ -20,7 +20,8 @@ WAYS = ("AB", "BC", "BD", "CED", "DF")
 
 
 def test_a_run_follows_the_map_and_reuses_it_otherwise(project):
-    town = Town(DRAWING, *WAYS, cell_m=15)
+    project.only("match")
+    town = DrawnTown(DRAWING, *WAYS, cell_m=15)
     town.write(project.folder / "town.osm")
     project.configure("fleet", '[roads]\npath = "town.osm"')
     project.put("gps/ride.csv", town.fixes("12", 30))
@@ -33,7 +34,7 @@ def test_a_run_follows_the_map_and_reuses_it_otherwise(project):
     project.run("match.tables_mb=1")
     assert project.outcomes()["match"] == "reused"
 
-    Town(DRAWING, *WAYS, cell_m=15, restrictions=[("AB", "B", "BD", "no_right_turn")]).write(
+    DrawnTown(DRAWING, *WAYS, cell_m=15, restrictions=[("AB", "B", "BD", "no_right_turn")]).write(
         project.folder / "town.osm"
     )
     project.run()
@@ -49,6 +50,7 @@ def test_a_run_follows_the_map_and_reuses_it_otherwise(project):
 
 
 def test_of_people_only_the_legs_by_car_are_matched_in_a_run_and_by_the_library(project):
+    project.only("anomalies")
     town = make_town(seed=0)
     town.save_osm(project.folder / "town.osm.pbf")
     project.configure("people", '[roads]\npath = "town.osm.pbf"\n[detours]\njudge = true')

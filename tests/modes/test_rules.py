@@ -19,7 +19,7 @@ from tripmill.modes.steps import MAX_FIX_ERROR_M, MAX_SPEED_ERROR_MPS, StretchFi
 from tripmill.modes.walks import likeliest_states
 from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
-from tripmill.tracks import frozen_tracks
+from tripmill.tracks import read_only_tracks
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 BUS, CAR = MODES.index("bus"), MODES.index("car")
@@ -52,7 +52,7 @@ def test_a_step_ends_at_the_first_fix_that_is_late_and_sharp_enough(fixes, step_
 
     points, zero = np.column_stack([time_s, lat, lon]), np.zeros(1, np.int64)
     inner = StretchFixes(zero, zero + 1, zero + len(time_s) - 1, points[:1], points[-1:])
-    steps = take_steps(frozen_tracks(np.array([0, len(lat)]), time_s, lat, lon), error_m, inner, step_s)
+    steps = take_steps(read_only_tracks(np.array([0, len(lat)]), time_s, lat, lon), error_m, inner, step_s)
     assert list(zip(steps.start_s, steps.end_s, strict=True)) == list(pairwise(time_s[kept]))
     assert list(steps.length_m) == pytest.approx(
         [distance_m(lat[i], lon[i], lat[j], lon[j]) for i, j in pairwise(kept)]

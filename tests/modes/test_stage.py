@@ -7,6 +7,7 @@ from tests.projects import Sandbox
 
 
 def test_a_correction_reaches_legs_and_main_modes_and_survives_a_night(project):
+    project.only("modes")
     project.put("gps/ann.csv", journey(STAY, WALK, BUS, WALK, STAY))
     project.put("corrections.csv", f"subject,started_at,finished_at,action,value\nann,{at(2400)},,set_mode,car\n")
     project.configure("people", '[survey]\ncorrections = "corrections.csv"\n')
@@ -42,6 +43,7 @@ def test_a_correction_across_two_trips_gives_the_same_legs_in_a_night_as_in_a_re
 
 
 def test_diaries_train_a_model_that_stays_frozen(project, people, odd_diary):
+    project.only("modes")
     project.put("gps/town.csv", people.fixes)
     project.put("diary/town.csv", odd_diary[["subject", "started_at", "finished_at", "mode"]])
     project.run()

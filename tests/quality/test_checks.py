@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from tests.quality.tracks import START, track
+from tripmill.cleaning import judge_records
 from tripmill.readers.datums import to_gcj02
 from tripmill.simulator import make_town, simulate_people, simulate_taxis
-from tripmill.tasks.publish import RunFailed
+from tripmill.tasks.failures import RunFailed
 
 
 def failed_checks(project):
@@ -40,15 +41,32 @@ def test_diaries_are_cleaned_and_their_faults_named(project):
     assert sorted(project.table("rejects").query("role == 'diary'").reason) == ["ends_before_start", "repeat"]
     assert len(project.table("diary")) == len(diary) + 1
     assert not any(subject in str(failed) for subject in (early, copied, "twin"))
+    assert project.findings("diary_clock").subject.tolist() == [early]
+    assert set(project.findings("no_copied_tracks").dropna(subset="day").subject) == {copied, "twin"}
+    assert project.findings("forward_in_time")[["file", "line"]].values.tolist() == [
+        ["diary/diary.csv", len(diary) + 3]
+    ]
 
 
-def test_a_small_sparse_night_only_warns(project):
-    project.put("gps/monday.csv", track(600))
-    project.run()
-    assert failed_checks(project) == {}
-    project.put("gps/friday.csv", track(2, step_s=30_000, speed_mps=0, start=START + pd.Timedelta(days=4)))
+def test_a_small_sparse_night_warns_until_it_is_filled_in(project):
+    for day in range(4):
+        project.put(f"gps/{day}.csv", track(600, start=START + pd.Timedelta(days=day)))
+        if day % 2:
+            project.run()
+    assert project.findings() == set()
+    friday = START + pd.Timedelta(days=4)
+    project.put("gps/friday.csv", track(2, step_s=30_000, speed_mps=0, start=friday))
     assert project.run().quarantined == 0
-    assert set(failed_checks(project)) == {"usual_volume", "days_observed", "short_silences", "sampling_rate"}
+    thin = {"days_observed", "short_silences", "sampling_rate"}
+    assert project.findings() == set(failed_checks(project)) == {"usual_volume", *thin}
+    assert project.findings("days_observed").day.tolist() == [pd.Timestamp(friday.date())]
+
+    project.put("gps/saturday.csv", track(600, start=friday + pd.Timedelta(days=1)))
+    project.run()
+    assert project.findings() == thin
+    project.put("gps/friday.csv", track(3001, speed_mps=0, start=friday))
+    project.run()
+    assert project.findings() == set()
 
 
 def test_positions_that_miss_the_map_get_their_likely_cause(project):
@@ -92,3 +110,15 @@ def test_a_project_extends_and_overrides_the_suites(project):
     assert "`fixes` breaks the rule" in failure.value.explain
     assert project.table("fixes").equals(published)
     assert project.table("checks").query("run_id == 3 and not passed").failed.tolist() == [60]
+
+
+def test_a_record_that_goes_astray_stops_the_run(project, monkeypatch):
+    def losing_a_fix(raw, settings):
+        cleaned = judge_records(raw, settings)
+        return cleaned._replace(fixes=cleaned.fixes[1:])
+
+    monkeypatch.setattr("tripmill.tasks.clean.judge_records", losing_a_fix)
+    project.put("gps/all.csv", track())
+    with pytest.raises(RunFailed) as failure:
+        project.run()
+    assert "Every record is in" in failure.value.explain

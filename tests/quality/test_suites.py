@@ -1,12 +1,13 @@
 """The suites themselves, on an empty warehouse into which faults are put."""
 
 import json
+import re
 
 import pytest
 
 from tripmill import Settings
 from tripmill.errors import UsageError
-from tripmill.quality.suites import suites
+from tripmill.quality.suites import Rule, suites
 from tripmill.quality.validation import Validation
 from tripmill.warehouse import TABLES
 from tripmill.warehouse.connection import connect
@@ -25,13 +26,13 @@ def warehouse():
 def broken(warehouse, folder, table, *rows):
     """The names of the rules that the rows break. Required columns that a row leaves out are filled."""
     warehouse.execute(f"DELETE FROM history.{table}")
-    for row in rows:
-        values = {column.name: FILLERS.get(column.type, "1") for column in TABLES[table].columns if column.required}
-        listed = ", ".join(f'{value} AS "{name}"' for name, value in (values | row).items())
-        warehouse.execute(f"INSERT INTO history.{table} BY NAME SELECT {listed}, 1 AS added_run")
+    columns = TABLES[table].columns
+    usual = {column.name: FILLERS.get(column.type, "1") if column.required else "NULL" for column in columns}
+    values = ", ".join(f"({', '.join((usual | row).values())}, 1, NULL)" for row in rows)
+    warehouse.execute(f"INSERT INTO history.{table} VALUES {values}")
     rules = suites(folder)[table]
-    verdicts = Validation(warehouse, Settings().quality.model_dump()).verdicts(table, rules, table)
-    return {rule.meta.name for rule, verdict in zip(rules, verdicts, strict=True) if not verdict.passed}
+    outcomes = Validation(warehouse, Settings().quality.model_dump()).outcomes(table, rules, table)
+    return {rule.meta.name for rule, outcome in zip(rules, outcomes, strict=True) if not outcome.passed}
 
 
 def span(start, end):
@@ -41,7 +42,7 @@ def span(start, end):
 def test_every_rule_runs_and_is_described(warehouse, tmp_path):
     validation = Validation(warehouse, Settings().quality.model_dump())
     for table, rules in suites(tmp_path).items():
-        assert len(validation.verdicts(table, rules, table)) == len(rules)
+        assert len(validation.outcomes(table, rules, table)) == len(rules)
         assert all(rule.description and (rule.is_critical or rule.meta.advice) for rule in rules)
 
 
@@ -60,6 +61,42 @@ def test_every_rule_runs_and_is_described(warehouse, tmp_path):
 )
 def test_a_broken_invariant_is_found(warehouse, tmp_path, table, rows, expected):
     assert broken(warehouse, tmp_path, table, *rows) == expected
+
+
+WORDY = ("value_set", "unexpected_rows_query")
+LOW = {"VARCHAR": "'?'", "BOOLEAN": "false", "DATE": "'1800-01-01'", "TIMESTAMPTZ": "'1800-01-01'", "BLOB": "''"}
+HIGH = {"VARCHAR": "'!'", "BOOLEAN": "true", "DATE": "'2800-01-01'", "TIMESTAMPTZ": "'2800-01-01'", "BLOB": "'x'"}
+
+
+def nonsense(table, rules):
+    """Sets of rows that are wrong in every generic way, and that hold each word which the rules mention."""
+    columns = TABLES[table].columns
+    low = {column.name: LOW.get(column.type, "-999999") for column in columns}
+    high = {column.name: HIGH.get(column.type, "999999") for column in columns}
+    one_wrong = [{name: value} for name in low for value in (low[name], high[name], "NULL")]
+    words = set(re.findall(r"'(\w+)'", str([rule.kwargs.get(key) for rule in rules for key in WORDY])))
+    texts = [column.name for column in columns if column.type == "VARCHAR"]
+    worded = [high | dict.fromkeys(texts, f"'{word}'") for word in sorted(words)]
+    overlapping = [span(1, 5), span(2, 3), span(7, 6)] if "finished_at" in low else []
+    return [*one_wrong, *overlapping, {}, {}, *worded, *worded], [low], [high]
+
+
+@pytest.mark.parametrize("table", [name for name, table in TABLES.items() if not table.is_log])
+def test_each_rule_can_fail(warehouse, tmp_path, table):
+    unbroken = {rule.meta.name for rule in suites(tmp_path)[table]}
+    for rows in nonsense(table, suites(tmp_path)[table]):
+        if unbroken:
+            unbroken -= broken(warehouse, tmp_path, table, *rows)
+    warehouse.execute(f"DELETE FROM history.{table}")
+    assert unbroken == set()
+
+
+def test_the_rows_that_break_a_rule_can_be_named_and_nothing_is_printed(warehouse, tmp_path, capfd):
+    rule = Rule(type="expect_column_values_to_be_between", kwargs={"column": "lat", "max_value": 5})
+    broken(warehouse, tmp_path, "stops", {"subject": "'north'", "lat": "9"}, {})
+    query = Validation(warehouse, {}).unexpected_rows("stops", rule, ["subject"], "stops")
+    assert warehouse.execute(f"SELECT subject FROM ({query})").fetchall() == [("north",)]
+    assert capfd.readouterr().err == ""
 
 
 def one_rule(kind, **kwargs):

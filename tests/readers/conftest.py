@@ -55,7 +55,7 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def small_pieces(monkeypatch):
+def small_chunks(monkeypatch):
     """Makes a file of some dozen lines as hard to read as a huge one."""
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 400)
     monkeypatch.setattr(batches, "BATCH_BYTES", 360)

@@ -122,17 +122,17 @@ def test_a_line_cut_in_its_position_is_no_fix(folder):
     assert problems(fixes) == {4: "wrong_field_count"}
 
 
-def test_a_large_file_is_not_refused_for_opening_with_records_that_do_not_parse(folder, small_pieces):
+def test_a_large_file_is_not_refused_for_opening_with_records_that_do_not_parse(folder, small_chunks):
     fixes = folder.fixes(HEADER + "007,,48.2,-16.4\n" * 100 + "".join(ROWS))
     assert (seen(fixes), set(problems(fixes).values())) == (READ, {"no_time"})
 
 
-def test_a_large_file_is_refused_if_none_of_its_records_parses(folder, small_pieces):
+def test_a_large_file_is_refused_if_none_of_its_records_parses(folder, small_chunks):
     with pytest.raises(InputError, match="line 2 has no time"):
         folder.fixes(HEADER + "007,,48.2,-16.4\n" * 100)
 
 
-def test_a_large_file_is_not_refused_for_a_short_stretch_that_needs_a_setting(folder, small_pieces):
+def test_a_large_file_is_not_refused_for_a_short_stretch_that_needs_a_setting(folder, small_chunks):
     zoned = ["2024-01-31 10:00Z"] * 100
     assert list(problems(folder.fixes(timed(*zoned, *["2024-01-31 10:00"] * 4))).values()) == ["no_zone"] * 4
     with pytest.raises(InputError, match=r"line 102 .*input\.timezone"):
@@ -167,7 +167,7 @@ LINES = {
 
 @given(st.lists(st.lists(st.sampled_from(list(LINES)), max_size=30), min_size=2, max_size=2))
 @settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
-def test_every_record_is_read_once_with_its_true_line(folder, small_pieces, files):
+def test_every_record_is_read_once_with_its_true_line(folder, small_chunks, files):
     expected = []
     for number, lines in enumerate(files):
         text = "subject,time,lat,lon,note\n"

@@ -109,7 +109,7 @@ def test_a_side_file_whose_first_row_is_its_fullest_keeps_it_as_the_header(folde
 def test_a_side_files_times_are_never_guessed():
     times = pd.Series(["2024-01-31 10:00", None], index=[4, 5])
     assert utc(parse_times(times, "Europe/Berlin", "fixes.csv")) == ["2024-01-31 09:00:00", None]
-    with pytest.raises(InputError, match=r"a\.csv: line 4 .*timezone"):
+    with pytest.raises(InputError, match=r"a\.csv: line 4: .*timezone"):
         parse_times(times, None, "a.csv")
     with pytest.raises(InputError, match="date_order"):
         parse_times(pd.Series(["03/04/2024 10:00"]), "UTC", "a.csv")

@@ -138,7 +138,7 @@ def test_the_preview_shows_rows_and_says_what_is_missing(folder):
         assert part in shown
 
 
-def test_no_record_is_handed_out_of_a_file_that_fails_near_its_end(folder, small_pieces):
+def test_no_record_is_handed_out_of_a_file_that_fails_near_its_end(folder, small_chunks):
     folder.put("cut.csv.gz", gzip.compress(timed(*range(1706695200, 1706697200)).encode())[:-20])
     folder.put("good.csv", PLAIN)
     assert seen(folder.ingested()) == READ

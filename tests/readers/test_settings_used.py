@@ -30,7 +30,7 @@ ALL_SET = {"timezone": "Asia/Shanghai", "date_order": "day_first", "crs": "GCJ-0
         ("start,end,mode\n03/04/2024 10:00,03/04/2024 11:00,bus\n", ALL_SET, {"timezone", "date_order"}),
     ],
 )
-def test_a_file_uses_only_the_settings_that_its_values_depend_on(folder, small_pieces, content, settings, used):
+def test_a_file_uses_only_the_settings_that_its_values_depend_on(folder, small_chunks, content, settings, used):
     folder.put("file", content)
     outcome = folder.outcomes(**settings)["file"]
     assert (outcome.problem, outcome.settings_used) == (None, used)

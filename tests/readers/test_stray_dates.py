@@ -39,7 +39,7 @@ def joined(*parts):
 def read(request, folder):
     """Read a frame as CSV, which is either parsed at once or cut into many chunks."""
     if request.param == "large file":
-        request.getfixturevalue("small_pieces")
+        request.getfixturevalue("small_chunks")
     return lambda fixes: folder.fixes(fixes.to_csv(index=False))
 
 
@@ -162,7 +162,7 @@ def test_a_stray_serial_number_does_not_cost_the_file(folder):
     assert folder.fixes(serials.to_csv(index=False), timezone="UTC").problem.dropna().to_dict() == {7: "bad_time"}
 
 
-def test_records_that_wait_on_disk_come_back_as_from_memory(folder, small_pieces, monkeypatch):
+def test_records_that_wait_on_disk_come_back_as_from_memory(folder, small_chunks, monkeypatch):
     night = drive("2024-10-26 22:30", 400).assign(time=pd.date_range("2024-10-26 20:00Z", periods=400, freq="min"))
     written = redated(night, {399: "1970-01-01"}).assign(trip="t", hdop=[None] * 200 + [1.5] * 200)
     local = written.assign(time=written.time.dt.tz_convert("Europe/Berlin").dt.tz_localize(None))

@@ -84,7 +84,7 @@ def test_each_files_own_dates_settle_its_order(folder):
     assert folder.fixes(timezone="UTC").time.dt.month.tolist() == [4, 4, 3, 3]
 
 
-def test_the_last_date_of_a_huge_file_settles_its_first(folder, small_pieces):
+def test_the_last_date_of_a_huge_file_settles_its_first(folder, small_chunks):
     fixes = folder.fixes(timed(*["03/04/2024 10:00"] * 50, "13/04/2024 10:00"), timezone="UTC")
     assert fixes.time.dt.month.tolist() == [4] * 51
 
@@ -103,7 +103,7 @@ def on_the_clock(instants, zone):
         ("Australia/Lord_Howe", "2024-04-06 12:00Z"),
     ],
 )
-def test_order_and_durations_survive_a_clock_change(folder, small_pieces, zone, start, step):
+def test_order_and_durations_survive_a_clock_change(folder, small_chunks, zone, start, step):
     instants = pd.date_range(start, periods=40, freq="7min")[::step]
     rows = "".join(f"{subject},{time},1,2\n" for time in on_the_clock(instants, zone) for subject in "ab")
     assert utc(folder.fixes(HEADER + rows, timezone=zone).time) == utc(instants.repeat(2))

@@ -30,7 +30,7 @@ def test_the_first_and_last_local_time_that_a_database_has_are_bad_times(folder,
     assert problems(folder.fixes(timed(written, "2024-01-31 10:00:00"), timezone="America/Toronto")) == {2: "bad_time"}
 
 
-def test_a_track_may_open_with_any_number_of_records_at_null_island(folder, small_pieces):
+def test_a_track_may_open_with_any_number_of_records_at_null_island(folder, small_chunks):
     assert seen(folder.fixes(PLAIN.replace(HEADER, HEADER + NULL_ISLAND * 100))) == READ
 
 

@@ -22,7 +22,7 @@ def people(tmp_path_factory):
     for name, rows in {"gps/secret.csv": simulated.fixes, "diary/diary.csv": simulated.diary}.items():
         project.put(name, rows.assign(subject=MARKUP + rows.subject))
     project.put("gps/secret-and-broken.csv", "no,columns\nof,use\n")
-    project.report = project.run().report
+    project.report = project.run_flow().report
     return project
 
 
@@ -32,7 +32,7 @@ def taxis(tmp_path_factory):
     town.save_osm(project.folder / "town.osm")
     project.configure("fleet", '[roads]\npath = "town.osm"\n')
     project.put("gps/taxis.csv", simulate_taxis(town, taxis=10, hours=4).fixes)
-    project.report = project.run().report
+    project.report = project.run_flow().report
     return project
 
 

@@ -11,7 +11,7 @@ from prefect.artifacts import Artifact
 from tests.report.conftest import MARKUP
 from tripmill.errors import UsageError
 from tripmill.report import show, summarise, write_report
-from tripmill.tasks.publish import RunFailed
+from tripmill.tasks.failures import RunFailed
 from tripmill.warehouse import Writer, reading
 from tripmill.warehouse.publishing import Draft, locked
 
@@ -43,16 +43,16 @@ def test_the_summary_for_prefect_names_nothing(people):
 
 def test_later_runs_tell_what_changed_and_a_failed_one_shows_no_result(project):
     project.configure("ships")
-    assert "There are no fixes" in text_of(project.run().report)
+    assert "There are no fixes" in text_of(project.run_flow().report)
 
     rows = "".join(f"ship,2024-05-06T10:{minute:02}:00Z,54,{8 + minute / 1000}\n" for minute in [*range(40), 0])
     project.put("gps/night.csv", f"subject,time,lat,lon\n{rows}")
-    text = text_of(project.run("report.days=0").report)
+    text = text_of(project.run_flow("report.days=0").report)
     assert "report.days 8 0" in text and "fixes 40 0" in text and "Over the last 2 runs" in text
     assert "Another record says the same. 1 2.4%" in text and "One day" not in text
 
     with pytest.raises(RunFailed) as failure:
-        project.run("pois.names=missing<b>.csv")
+        project.run_flow("pois.names=missing<b>.csv")
     text = text_of(failure.value.report)
     assert "The run failed" in text and "missing<b>.csv" in text and "Accepted 40" in text
     assert "What did we find?" not in text
@@ -69,7 +69,7 @@ def test_size_does_not_follow_the_number_of_fixes(people, project):
             )
             connection.execute(f"UPDATE history.coverage SET fixes = fixes * {copies + 1}")
             Writer(connection, 1).append("fixes", "more")
-            sizes.append(write_report(Writer(connection, 1), project.project, 1).stat().st_size)
+            sizes.append(write_report(Writer(connection, 1), project.folder / "page.html", "town", 1).stat().st_size)
     assert sizes[1] < 1.03 * sizes[0]
 
 

@@ -9,7 +9,7 @@ import pytest
 import shapely
 from pandas.testing import assert_frame_equal
 
-from tests.streets import Town
+from tests.streets import DrawnTown
 from tripmill import read_roads
 from tripmill.errors import InputError
 from tripmill.roads import download_roads
@@ -58,12 +58,12 @@ def banned(town):
     ],
 )
 def test_tags_decide_the_directions(tags, edges):
-    assert [name for name in legal(Town(CROSS, "ABC", BD=tags)) if "D" in name] == edges
+    assert [name for name in legal(DrawnTown(CROSS, "ABC", BD=tags)) if "D" in name] == edges
 
 
 def test_access_limits_names_and_speed_limits_reach_the_edges():
     name = 'Rue d\'Été, 50% = "南"'
-    town = Town(
+    town = DrawnTown(
         CROSS,
         AB={"access": "private", "name": name},
         BC={"highway": "primary", "maxspeed": "20 mph"},
@@ -76,8 +76,8 @@ def test_access_limits_names_and_speed_limits_reach_the_edges():
 
 
 def test_ways_are_cut_where_they_share_a_node_and_not_where_they_merely_cross():
-    assert legal(Town(CROSS, "ABC", "DE")) == ["AC", "CA", "DE", "ED"]
-    assert len(legal(Town(CROSS, "ABC", "DBE"))) == 8
+    assert legal(DrawnTown(CROSS, "ABC", "DE")) == ["AC", "CA", "DE", "ED"]
+    assert len(legal(DrawnTown(CROSS, "ABC", "DBE"))) == 8
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_ways_are_cut_where_they_share_a_node_and_not_where_they_merely_cross():
     ],
 )
 def test_restrictions_ban_turns(restriction, turns):
-    assert banned(Town(CROSS, "AB", "BC", "BD", "BE", "DC", restrictions=[restriction])) == turns
+    assert banned(DrawnTown(CROSS, "AB", "BC", "BD", "BE", "DC", restrictions=[restriction])) == turns
 
 
 @pytest.mark.parametrize(
@@ -114,38 +114,38 @@ def test_a_road_for_some_users_is_restricted(access):
 
 
 def test_a_download_keeps_the_access_tags(tmp_path, monkeypatch):
-    town = Town(CROSS, "AB", BC={"motor_vehicle": "private"}, BD={"access": "no", "bus": "yes"})
+    town = DrawnTown(CROSS, "AB", BC={"motor_vehicle": "private"}, BD={"access": "no", "bus": "yes"})
     path = town.write(tmp_path / "town.osm")
     monkeypatch.setattr(osmnx, "graph_from_place", lambda place, **options: osmnx.graph_from_xml(path, simplify=False))
     assert download_roads("Somewhere").edges.groupby("way_id").restricted.first().tolist() == [False, True, True]
 
 
 def test_a_clipped_way_keeps_its_parts_and_is_not_joined_across_the_gap():
-    assert legal(Town("A--B   C--D", "ABXCD")) == ["AB", "BA", "CD", "DC"]
+    assert legal(DrawnTown("A--B   C--D", "ABXCD")) == ["AB", "BA", "CD", "DC"]
 
 
 def test_nodes_drawn_in_an_editor_are_read(tmp_path):
-    town = Town(CROSS, "ABC")
+    town = DrawnTown(CROSS, "ABC")
     text = town.write(tmp_path / "town.osm").read_text().replace('"66"', '"-66"')
     (tmp_path / "edited.osm.gz").write_bytes(gzip.compress(text.encode()))
     assert read_roads(tmp_path / "edited.osm.gz").version == town.roads.version
 
 
 def test_edge_ids_survive_a_map_update_where_the_road_did_not_change():
-    before = Town(CROSS, "AB", "BC", "BD")
-    after = Town(CROSS, "DC", "CBA", "BD", "BE")
+    before = DrawnTown(CROSS, "AB", "BC", "BD")
+    after = DrawnTown(CROSS, "DC", "CBA", "BD", "BE")
     assert set(before.roads.edge_id) < set(after.roads.edge_id)
     assert after.names(before.roads.edge_id) == before.names(before.roads.edge_id)
     assert before.roads.version != after.roads.version
 
 
 def test_two_roads_on_one_line_have_ids_of_their_own():
-    assert len(set(Town(CROSS, "AB", "BA").roads.edge_id)) == 4
+    assert len(set(DrawnTown(CROSS, "AB", "BA").roads.edge_id)) == 4
 
 
 @pytest.fixture(scope="module")
 def town():
-    return Town(CROSS, "ABC", "BD", EB={"oneway": "yes", "highway": "primary"})
+    return DrawnTown(CROSS, "ABC", "BD", EB={"oneway": "yes", "highway": "primary"})
 
 
 @pytest.fixture
@@ -202,7 +202,7 @@ def test_a_missing_or_broken_file_is_named(tmp_path, name):
 
 def test_a_map_without_roads_or_without_a_coordinate_system_is_refused():
     with pytest.raises(InputError, match="no road"):
-        Town(CROSS, AB={"highway": "footway"})
+        DrawnTown(CROSS, AB={"highway": "footway"})
     with pytest.raises(InputError, match="no road"):
         read_roads(geopandas.GeoDataFrame(geometry=[shapely.Point(0, 0)], crs=4326))
     with pytest.raises(InputError, match="coordinate system"):

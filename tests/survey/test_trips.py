@@ -61,9 +61,11 @@ def test_a_label_that_comes_back_after_a_night_begins_a_new_trip_unless_the_nigh
     assert detect_trips(fixes.assign(trip=1)).trip.tolist() == ["1"] * trips
 
 
-@pytest.mark.parametrize(("second_hour", "trips_each"), [(46, 2), (23, 1)], ids=["next day", "an hour later"])
+@pytest.mark.parametrize(
+    ("second_hour", "trips_each"), [(46, 2), (23, 1), (25, 1)], ids=["next day", "an hour later", "past midnight"]
+)
 def test_a_second_night_in_which_vehicles_use_their_label_again_publishes(project, second_hour, trips_each):
-    project.configure("fleet")
+    project.only("trips").configure("fleet")
     for hour in (22, second_hour):
         rides = [Track(name, hour, step_s=30, seed=seed).ride(6000).fixes for seed, name in enumerate("ab")]
         project.put(f"gps/{hour}.csv", pd.concat(rides).assign(trip=1))

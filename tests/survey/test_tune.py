@@ -9,6 +9,7 @@ from tripmill.flows.tune import tune
 
 
 def test_tune_prints_settings_that_find_what_the_diaries_report(project):
+    project.only("evaluate")
     """Everyone halts for six minutes in each ride, and nobody takes that for a stop."""
     tracks, legs = [], []
     for number, name in enumerate(["ann", "bob", "cy"]):

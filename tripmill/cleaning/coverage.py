@@ -9,7 +9,7 @@ from tripmill.cleaning.freezes import MIN_CONTRADICTION_S
 from tripmill.clock import instants
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings.clean import CleanSettings
-from tripmill.tracks import Tracks, frozen_tracks, track_holding
+from tripmill.tracks import Tracks, read_only_tracks, track_holding
 
 # The limits on health are chosen by judgement, so that a sound receiver does not reach them by chance.
 _MIN_SWAPS = 10
@@ -82,7 +82,7 @@ def _split_into_days(tracks: Tracks, evidence: FixEvidence) -> tuple[Tracks, Fix
 
     begins_day = begins_track.copy()
     begins_day[1:-1] |= evidence.day[1:] != evidence.day[:-1]
-    return frozen_tracks(np.flatnonzero(begins_day), tracks.time_s, tracks.lat, tracks.lon), evidence
+    return read_only_tracks(np.flatnonzero(begins_day), tracks.time_s, tracks.lat, tracks.lon), evidence
 
 
 def _durations_s(days: Tracks) -> Floats:

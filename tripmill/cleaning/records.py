@@ -10,7 +10,7 @@ from tripmill.clock import seconds
 from tripmill.columns import numbers
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.spans import moments_of
-from tripmill.tracks import Tracks, frozen_tracks, without_fixes
+from tripmill.tracks import Tracks, read_only_tracks, without_fixes
 from tripmill.validity import record_faults
 
 _VALUES = ("lat", "lon", "accuracy_m", "trip", "occupied", "speed_mps")
@@ -63,7 +63,7 @@ def possible_records(raw: pd.DataFrame) -> JudgedRecords:
 
     rows = _in_order(raw, np.flatnonzero(reason == RejectReason.ACCEPTED), subject, time_s)
     bounds = np.searchsorted(subject[rows], np.arange(len(subjects) + 1, dtype=subject.dtype))
-    tracks = frozen_tracks(bounds, time_s[rows], lat[rows], lon[rows])
+    tracks = read_only_tracks(bounds, time_s[rows], lat[rows], lon[rows])
     return JudgedRecords(raw, subjects, reason, rows, tracks)
 
 

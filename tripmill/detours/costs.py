@@ -4,10 +4,8 @@ Su et al. take the mean over an edge's traversals. By default that mean is made 
 edge's road class where there are few traversals (see `shrinkage.py`).
 """
 
-import json
 from dataclasses import dataclass, fields
 from functools import cached_property
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ from tripmill.clock import seconds
 from tripmill.detours.matches import MIN_CONFIDENCE, MatchedFrames, check_matched, edge_rows, trip_rows
 from tripmill.detours.periods import PERIODS, periods_on_edges
 from tripmill.detours.shrinkage import shrunken_means
+from tripmill.digests import model_version
 from tripmill.kernels import Floats, Ints
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
@@ -73,10 +72,7 @@ class RoadCosts:
     @cached_property
     def version(self) -> str:
         """A digest of the content."""
-        digest = blake2b(json.dumps([self.alpha, self.periods]).encode(), digest_size=8)
-        for array in (self.slowness, self.edge_id, self.time_s, self.samples):
-            digest.update(array.tobytes())
-        return digest.hexdigest()
+        return model_version(self.to_json())
 
     def cost(self, metres: np.ndarray, time_s: np.ndarray) -> np.ndarray:
         """The paper's cost of driving so many metres in so many seconds."""

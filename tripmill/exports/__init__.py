@@ -11,7 +11,7 @@ from tripmill.exports.anonymise import release_rule, select_release
 from tripmill.exports.codebook import CODEBOOK
 from tripmill.exports.destination import draft_of, refuse_inputs
 from tripmill.exports.formats import WRITERS
-from tripmill.exports.selection import CRS, select_table, table_named
+from tripmill.exports.selection import CRS, select_table, table_in_run, table_named
 from tripmill.project import Project
 from tripmill.warehouse import reading
 from tripmill.warehouse.connection import as_frame
@@ -40,7 +40,10 @@ def export(
         with draft_of(file) as draft:
             database.connection.execute("SET temp_directory = ?", [str(draft.with_name("sorting"))])
             database.connection.execute("SET memory_limit = ?", [SORT_MEMORY])
-            selection = select_release(database, wanted, rule, project) if rule else select_table(database, wanted)
+            if rule is None:
+                selection = select_table(database, wanted, run)
+            else:
+                selection = select_release(database, table_in_run(database, wanted, run), rule, project)
             write(selection, draft)
             return selection.count()
 
@@ -54,7 +57,7 @@ def open_table(project: Project | Path | str, table: str, *, run: int | None = N
     run = _checked_run(run)
     wanted = table_named(table)
     with reading(project, run) as database:
-        selection = select_table(database, wanted)
+        selection = select_table(database, wanted, run)
         frame = as_frame(selection.rows_with_geometry().read_all())
     if selection.main_geometry is None:
         return frame

@@ -1,6 +1,6 @@
 """What an export holds: a query on the warehouse, its columns, and a geometry where the rows have positions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -11,6 +11,7 @@ from tripmill.errors import UsageError
 from tripmill.exports.codebook import CODEBOOK, codebook_of
 from tripmill.kernels import Floats
 from tripmill.warehouse import TABLES, Database, Table
+from tripmill.warehouse.formats import columns_of_run
 from tripmill.warehouse.schema import listed
 
 BATCH_ROWS = 100_000
@@ -126,8 +127,19 @@ def table_named(name: object) -> Table:
     return Table(name, stored.meaning, tuple(stored.public_columns))
 
 
-def select_table(database: Database, table: Table) -> Selection:
-    """A whole table."""
+def table_in_run(database: Database, table: Table, run: int | None) -> Table:
+    """The table with only the columns that it had in a run. A later version of tripmill may have added others."""
+    if run is None:
+        return table
+    names = columns_of_run(database, table.name, run)
+    return replace(table, columns=tuple(column for column in table.columns if column.name in names))
+
+
+def select_table(database: Database, table: Table, run: int | None) -> Selection:
+    """A whole table, from a database that shows the tables as they stood after `run`."""
     if table is CODEBOOK:
-        database.lend(CODEBOOK.name, codebook_of([table_named(name) for name in TABLES]))
+        described = [table_in_run(database, table_named(name), run) for name in TABLES]
+        database.register(CODEBOOK.name, codebook_of(described))
+    else:
+        table = table_in_run(database, table, run)
     return Selection(database, table, f"SELECT {listed(table.names)} FROM {table.name}")

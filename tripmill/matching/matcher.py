@@ -16,9 +16,9 @@ from tripmill.matching.selection import SPAN_COLUMNS, checked_trips, detect_trav
 from tripmill.matching.workers import BatchMatcher, track_batches
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
-from tripmill.tracks import Ordered, Tracks, frozen_tracks, ordered
+from tripmill.tracks import Ordered, Tracks, ordered, read_only_tracks
 from tripmill.trips.describe import trip_ids
-from tripmill.trips.runs import Kind, RunsOfFixes, find_runs
+from tripmill.trips.runs import RunsOfFixes, TripMark, find_runs
 
 
 class _TripTracks(NamedTuple):
@@ -88,7 +88,7 @@ def match_by_mode(
 
 def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) -> _TripTracks:
     runs = find_runs(fixes, settings)
-    if (runs.kind == Kind.LABELLED).all():
+    if (runs.kind == TripMark.LABELLED).all():
         return _tracks_of_runs(fixes, runs)
     return _tracks_within(fixes, detect_travel(fixes, settings, threads).to_match)
 
@@ -96,7 +96,7 @@ def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) ->
 def _tracks_of_runs(fixes: Ordered, runs: RunsOfFixes) -> _TripTracks:
     """Where every fix has a `trip` value, the runs are the trips. No stop need be found, and no fix copied."""
     bounds = np.append(runs.first, len(fixes.frame))
-    tracks = frozen_tracks(bounds, fixes.tracks.time_s, fixes.tracks.lat, fixes.tracks.lon)
+    tracks = read_only_tracks(bounds, fixes.tracks.time_s, fixes.tracks.lat, fixes.tracks.lon)
     spans = runs.spans(fixes.tracks)
     subjects = fixes.subjects[spans.track]
 

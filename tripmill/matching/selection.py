@@ -13,7 +13,7 @@ from tripmill.spans import Spans
 from tripmill.stops import stops_among
 from tripmill.tracks import Ordered
 from tripmill.trips import detect_trips
-from tripmill.trips.runs import Kind, find_runs
+from tripmill.trips.runs import TripMark, find_runs
 
 SPAN_COLUMNS = ["subject", "trip_id", "started_at", "finished_at"]
 
@@ -54,7 +54,7 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
         return DetectedTravel(trips, trips)
 
     runs = find_runs(fixes, settings)
-    time_without_given_trips = runs.spans(fixes.tracks).take(runs.kind == Kind.NOTHING)
+    time_without_given_trips = runs.spans(fixes.tracks).take(runs.kind == TripMark.NOTHING)
     is_inferred = time_without_given_trips.holding(Spans.read(trips, fixes.subjects).start) >= 0
     if not is_inferred.any():
         return DetectedTravel(trips, trips)

@@ -99,11 +99,6 @@ class TrackedTrips:
         return MeasuredPieces(rows.join(features), measured.entries)
 
 
-# The names by which the tasks still import these classes.
-Measured = MeasuredPieces
-Travel = TrackedTrips
-
-
 def _stated_error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
     """Each fix's `accuracy_m`, or 0 where it has none. With `step_s` at 0 every fix is used, so all get 0."""
     if settings.step_s == 0 or "accuracy_m" not in fixes or fixes.accuracy_m.count() == 0:

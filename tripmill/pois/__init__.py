@@ -38,11 +38,6 @@ class PoiTables(NamedTuple):
     flows: pd.DataFrame
 
 
-# The names by which the tasks still import these classes.
-Places = PoiTables
-Sightings = PoiEvidence
-
-
 def find_pois(
     fixes: pd.DataFrame,
     stops: pd.DataFrame | None = None,

@@ -36,10 +36,6 @@ class EvidenceThresholds(NamedTuple):
     region: float
 
 
-# The name by which the tasks still import this class.
-Bars = EvidenceThresholds
-
-
 class Regions(NamedTuple):
     """What DMDO found.
 

@@ -122,10 +122,6 @@ def choose_thresholds(evidence: pd.DataFrame, settings: PoiSettings) -> Evidence
     return EvidenceThresholds(cell=for_cell, region=for_region)
 
 
-# The name by which the tasks still import this function.
-choose_bars = choose_thresholds
-
-
 def _subject_days(evidence: pd.DataFrame) -> Ints:
     """A number from 0 for each row's subject and day. Days go by the sun, which needs no look-up of time zones."""
     solar_time_s = seconds(evidence.started_at) + evidence.lon.to_numpy(float) / 360 * DAY_S

@@ -10,7 +10,7 @@ from tripmill.errors import InputError
 from tripmill.geodesy import distances_m, in_space
 from tripmill.kernels import Floats, Ints
 from tripmill.readers import read_table
-from tripmill.readers.columns import key, recognise
+from tripmill.readers.columns import comparable, recognise
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -62,7 +62,7 @@ def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
 def _names(rows: pd.DataFrame, name_column: str) -> pd.Series:
     """The column of that name, however its header is spaced or capitalised."""
     for header in rows:
-        if key(str(header)) == key(name_column):
+        if comparable(str(header)) == comparable(name_column):
             return rows[header].astype("str")
     headers = [str(header) for header in rows]
     raise InputError(f"it has no {name_column!r}; set pois.name_column or pois.zone_column to one of {headers}")

@@ -26,10 +26,6 @@ class SpeedThresholds(NamedTuple):
     still_mps: float
 
 
-# The name by which the tasks still import this class.
-Speeds = SpeedThresholds
-
-
 class _FixSteps(NamedTuple):
     """The step to each fix from the one before it, where both are of one subject and one local day.
 

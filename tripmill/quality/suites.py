@@ -6,6 +6,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, Literal
 
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from tripmill.errors import UsageError
@@ -19,6 +20,7 @@ class Meta(BaseModel):
     """What tripmill reads from an expectation's `meta`."""
 
     name: str = ""
+    title: str = ""
     advice: str = ""
     disabled: bool = False
 
@@ -38,17 +40,37 @@ class Rule(BaseModel):
 
     @property
     def on_every_row(self) -> "Rule | None":
-        """For a rule about rows' own values: its strict form, which holds for every part if it holds for the whole."""
+        """The rule without its `mostly`, if it is about each row's own values. That holds for any part of a table
+        if it holds for the whole."""
         if not self.type.startswith(("expect_column_values_", "expect_column_pair_values_")):
             return None
         return self.model_copy(update={"kwargs": self.kwargs | {"mostly": 1.0}})
 
-    def outcome(self, table: str, severity: Severity, passed: bool, checked: int | None, failed: int | None) -> Check:
-        """The rule's result as a check. One without a description is described by its type and columns."""
+    def check(
+        self,
+        table: str,
+        severity: Severity,
+        passed: bool,
+        *,
+        checked: int | None = None,
+        failed: int | None = None,
+        culprits: pd.DataFrame | None = None,
+    ) -> Check:
+        """The rule's result as a check. A rule without a description is described by its type and columns."""
         columns = [str(value) for key, value in self.kwargs.items() if key.startswith("column")]
         description = self.description or " ".join([self.type.replace("_", " ").capitalize(), *columns])
-        advice = None if passed else self.meta.advice or OUR_FAULT
-        return Check(self.meta.name, description, table, severity, passed, checked, failed, advice)
+        return Check(
+            name=self.meta.name,
+            description=description,
+            table_name=table,
+            severity=severity,
+            passed=passed,
+            checked=checked,
+            failed=failed,
+            advice=None if passed else self.meta.advice or OUR_FAULT,
+            title=self.meta.title or f"Not met: {description}",
+            culprits=culprits,
+        )
 
 
 class _Suite(BaseModel):
@@ -67,19 +89,20 @@ def suites(project_folder: Path) -> dict[str, list[Rule]]:
         for number, rule in enumerate(_read(file), 1):
             name = rule.meta.name or f"project_rule_{number}"
             advice = rule.meta.advice or f"This is the project's own rule, number {number} in expectations/{file.name}."
-            rule.meta = Meta(name=name, advice=advice, disabled=rule.meta.disabled)
+            rule.meta = rule.meta.model_copy(update={"name": name, "advice": advice})
             rules[table][name] = rule
     return {table: [rule for rule in named.values() if not rule.meta.disabled] for table, named in rules.items()}
 
 
 def _required_values(table: Table) -> Rule:
     """One rule for all of a table's required columns, since each rule has a fixed cost."""
+    holds_parsed_records = "problem" in table and "line" in table
     lacking = " OR ".join(f'"{column.name}" IS NULL' for column in table.columns if column.required)
     return Rule(
         type=BY_QUERY,
         kwargs={"unexpected_rows_query": f"SELECT 1 FROM {{batch}} WHERE {lacking}"},
         description="Every required column has a value.",
-        meta=Meta(name="required_values", disabled=table.name.startswith("raw_") or not lacking),
+        meta=Meta(name="required_values", disabled=holds_parsed_records or not lacking),
     )
 
 

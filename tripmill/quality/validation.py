@@ -1,10 +1,11 @@
 """Great Expectations on an open DuckDB connection, so that no row leaves the database.
 
-Importing this module imports Great Expectations, which takes seconds. No data context is made, so
-nothing is stored or sent anywhere.
+This is the only module that imports Great Expectations, which takes seconds. It makes no data context, so nothing is
+stored or sent anywhere. For that it uses classes below the public interface; tests/quality/test_suites.py covers each.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import sqlalchemy
@@ -21,7 +22,7 @@ from tripmill.quality.suites import BY_QUERY, Rule
 from tripmill.warehouse.connection import Connection
 
 
-class Verdict(NamedTuple):
+class RuleOutcome(NamedTuple):
     """Whether a rule holds, and how many rows break it, where that is known."""
 
     passed: bool
@@ -39,7 +40,7 @@ class BorrowedDialect(Dialect):  # type: ignore[misc]
     def do_close(self, connection: Any) -> None: ...
 
     def get_columns(self, connection: Any, table_name: str, *_: Any, **__: Any) -> list[dict[str, Any]]:
-        """PostgreSQL's catalog, which the base class asks, is slow in DuckDB and lacks temporary views."""
+        """The base class asks PostgreSQL's catalog, which is slow in DuckDB and lacks temporary views."""
         described = connection.exec_driver_sql(f"DESCRIBE {table_name}").fetchall()
         return [{"name": name, "type": sqlalchemy.types.NullType()} for name, *_ in described]
 
@@ -57,51 +58,86 @@ sqlalchemy.dialects.registry.register("duckdb.borrowed", __name__, BorrowedDiale
 
 
 class Validation:
-    """Judges a connection's tables and views by rules, whose `$PARAMETER`s come from `parameters`."""
+    """Judges a connection's tables and views by rules, whose `$PARAMETER`s come from `parameters`.
+
+    A rule that cannot be run is an error in its `suite`, and is never taken for bad data.
+    """
 
     def __init__(self, connection: Connection, parameters: Mapping[str, Any]) -> None:
         engine = sqlalchemy.create_engine(
             "duckdb+borrowed://", creator=lambda: ConnectionWrapper(connection), poolclass=sqlalchemy.StaticPool
         )
         self._engine = SqlAlchemyExecutionEngine(engine=engine, create_temp_table=False, caching=False)
-        self._connection, self._parameters = connection, dict(parameters)
+        self._connection = connection
+        self._parameters = dict(parameters)
 
-    def verdicts(self, view: str, rules: Sequence[Rule], suite: str) -> list[Verdict]:
-        """A verdict for each rule. A rule that cannot be run is an error in `suite`, never taken for bad data."""
+    def outcomes(self, view: str, rules: Sequence[Rule], suite: str) -> list[RuleOutcome]:
+        """The outcome of each rule on a view."""
+        with self._validator(view, suite) as validator:
+            column_outcomes = iter(self._by_column(validator, [rule for rule in rules if rule.type != BY_QUERY]))
+            return [_by_query(validator, rule) if rule.type == BY_QUERY else next(column_outcomes) for rule in rules]
+
+    def unexpected_rows(self, view: str, rule: Rule, columns: Sequence[str], suite: str) -> str | None:
+        """A query for the rows of a view that break a rule, or None for a rule about a whole column, such as its mean.
+
+        The rows have `columns`, unless the rule is itself a query. Then they have the columns that it selects.
+        """
+        if rule.type == BY_QUERY:
+            return _query_of(rule).replace("{batch}", view)
+        if not columns:
+            return None
+        with self._validator(view, suite) as validator:
+            wanted = {"unexpected_index_column_names": list(columns), "return_unexpected_index_query": True}
+            (result,) = self._results(validator, [rule], "BASIC", wanted)
+        query: str | None = result.result.get("unexpected_index_query")
+        return query and query.rstrip(";")
+
+    @contextmanager
+    def _validator(self, view: str, suite: str) -> Iterator[Validator]:
         batch = Batch(data=SqlAlchemyBatchData(self._engine, table_name=view))
-        validator = _QuietValidator(self._engine, batches=[batch])
         try:
-            by_column = iter(self._by_column(validator, [rule for rule in rules if rule.type != BY_QUERY]))
-            return [_by_query(validator, rule) if rule.type == BY_QUERY else next(by_column) for rule in rules]
+            yield _QuietValidator(self._engine, batches=[batch])
         except Exception as error:
             cause = str(error).strip().split("\n[SQL")[0]
             raise UsageError(f"a rule in expectations/{suite}.json cannot be run: {cause}") from error
         finally:
             self._connection.abort()  # a result of which one row was fetched blocks the connection until it is dropped
 
-    def _by_column(self, validator: Validator, rules: list[Rule]) -> list[Verdict]:
+    def _by_column(self, validator: Validator, rules: list[Rule]) -> list[RuleOutcome]:
         """The rules share one pass over the rows. Only those that fail get a second, for their counts."""
         passed = [bool(result.success) for result in self._results(validator, rules, "BOOLEAN_ONLY")]
         broken = [rule for rule, holds in zip(rules, passed, strict=True) if not holds]
         counts = (result.result.get("unexpected_count") for result in self._results(validator, broken, "BASIC"))
-        return [
-            Verdict(True, None if "mostly" in rule.kwargs else 0) if holds else Verdict(False, next(counts))
-            for rule, holds in zip(rules, passed, strict=True)
-        ]
+        outcomes = []
+        for rule, holds in zip(rules, passed, strict=True):
+            if holds:
+                outcomes.append(RuleOutcome(True, None if "mostly" in rule.kwargs else 0))
+            else:
+                outcomes.append(RuleOutcome(False, next(counts)))
+        return outcomes
 
-    def _results(self, validator: Validator, rules: list[Rule], detail: str) -> list[Any]:
+    def _results(
+        self, validator: Validator, rules: list[Rule], detail: str, extras: Mapping[str, Any] | None = None
+    ) -> list[Any]:
+        if not rules:
+            return []
         configurations = [ExpectationConfiguration(rule.type, dict(rule.kwargs)) for rule in rules]
         for configuration in configurations:
             configuration.process_suite_parameters(self._parameters)
-        result_format = {"result_format": detail, "partial_unexpected_count": 0}  # no sample of people's values
+        no_samples = {"partial_unexpected_count": 0}  # they would be people's values
+        result_format = {"result_format": detail, **no_samples, **(extras or {})}
         options = {"catch_exceptions": False, "result_format": result_format}
-        return list(validator.graph_validate(configurations, options)) if rules else []
+        return list(validator.graph_validate(configurations, options))
 
 
-def _by_query(validator: Validator, rule: Rule) -> Verdict:
-    """Ask for the count alone. The whole expectation would run its query again, to fetch rows that we never show."""
-    query = {"unexpected_rows_query": rule.kwargs["unexpected_rows_query"].rstrip("; \n")}
-    metric = MetricConfiguration("unexpected_rows_query.row_count", {"batch_id": validator.active_batch_id}, query)
+def _by_query(validator: Validator, rule: Rule) -> RuleOutcome:
+    """Ask for the count alone. The whole expectation would run its query again, to fetch a sample of the rows."""
+    batch = {"batch_id": validator.active_batch_id}
+    metric = MetricConfiguration("unexpected_rows_query.row_count", batch, {"unexpected_rows_query": _query_of(rule)})
     graph = validator.metrics_calculator.build_metric_dependency_graph([metric])
     counts, _ = validator.metrics_calculator.resolve_validation_graph(graph, {"catch_exceptions": False})
-    return Verdict(counts[metric.id] == 0, int(counts[metric.id]))
+    return RuleOutcome(counts[metric.id] == 0, int(counts[metric.id]))
+
+
+def _query_of(rule: Rule) -> str:
+    return str(rule.kwargs["unexpected_rows_query"]).rstrip("; \n")

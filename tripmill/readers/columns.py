@@ -89,14 +89,14 @@ class _HeaderMatch(NamedTuple):
     place_among_usual_names: int = 0
 
 
-def key(words: str) -> str:
+def comparable(words: str) -> str:
     """Words in the form in which they are compared: without their case, width, spaces and punctuation."""
     folded = unicodedata.normalize("NFKC", words).casefold()
     return "".join(filter(str.isalnum, folded))
 
 
 _USUAL_MATCHES = {
-    key(name): _HeaderMatch(column, _USUAL, place)
+    comparable(name): _HeaderMatch(column, _USUAL, place)
     for column, names in USUAL_NAMES.items()
     for place, name in enumerate(names.split())
 }
@@ -112,8 +112,12 @@ def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[
 
     Of two headers for one column, only the better match is read. If they match equally well, both get the column.
     """
-    named = {key(header): _HeaderMatch(column, _NAMED_IN_SETTINGS) for column, header in names.items() if key(header)}
-    matches = [named.get(key(header)) or _usual_match(header) for header in headers]
+    named = {
+        comparable(header): _HeaderMatch(column, _NAMED_IN_SETTINGS)
+        for column, header in names.items()
+        if comparable(header)
+    }
+    matches = [named.get(comparable(header)) or _usual_match(header) for header in headers]
     best: dict[str, _HeaderMatch] = {}
     for match in sorted(matches):
         best.setdefault(match.column, match)
@@ -128,9 +132,9 @@ def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[
 
 
 def _usual_match(header: str) -> _HeaderMatch:
-    without_brackets = key(_BRACKETS.sub("", unicodedata.normalize("NFKC", header)))
+    without_brackets = comparable(_BRACKETS.sub("", unicodedata.normalize("NFKC", header)))
     without_zone = _ZONE_WORDS.sub("", without_brackets)
-    for spelling in (key(header), without_brackets, without_zone):
+    for spelling in (comparable(header), without_brackets, without_zone):
         if spelling in _USUAL_MATCHES:
             match = _USUAL_MATCHES[spelling]
             if match.column in TIME_COLUMNS and says_utc(header):

@@ -20,7 +20,7 @@ from tripmill.readers.sources import Role
 from tripmill.readers.subjects import with_id_resolved
 from tripmill.settings.input import InputSettings
 
-MARKS = "\t;|,"
+SEPARATORS = "\t;|,"
 """The separators other than a space, in the order in which they are tried. A comma may be a decimal mark."""
 
 BLOCK_CHARACTERS = 1 << 22
@@ -131,10 +131,10 @@ class DelimitedReader:
         """The layout of a table with these first lines, and how many of them stand above its records."""
         if head and head[0].startswith("Geolife trajectory"):
             return _GEOLIFE_TRACK, _GEOLIFE_PREAMBLE_LINES
-        if head and (layout := self._record_layout(head[0], MARKS)):
+        if head and (layout := self._record_layout(head[0], SEPARATORS)):
             return layout, 0
         candidates = {place: line for place, line in enumerate(head) if not _CLOCK_EPOCH_OR_COORDINATE.search(line)}
-        for separators in (MARKS, " "):  # a space is tried last, since every title has some
+        for separators in (SEPARATORS, " "):  # a space is tried last, since every title has some
             for place, line in candidates.items():
                 if layout := self._cached_header_layout(line, separators, expected):
                     return layout, _lines_above_records(head, place, layout)
@@ -177,7 +177,7 @@ class DelimitedReader:
             return NoHeader(f"it has no header, and no record of the {width} input.columns")
         if self._settings.columns:
             return NoHeader("input.columns (--columns) has to name time, lat and lon, or started_at and finished_at")
-        candidates = (split(line, separator) for line in lines for separator in MARKS + " ")
+        candidates = (split(line, separator) for line in lines for separator in SEPARATORS + " ")
         return no_header_error(candidates, expected, self._settings)
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.readers import values
 from tripmill.readers.cells import CellTable, format_problems, read_positions, read_subjects
-from tripmill.readers.columns import has_position, key, span_of
+from tripmill.readers.columns import comparable, has_position, span_of
 from tripmill.readers.mode_words import word_meanings
 from tripmill.readers.problems import first_problem
 from tripmill.readers.records import DIARY, ParsedRecords, float_column, table_of, time_column
@@ -72,7 +72,7 @@ def parse_diary(cells: CellTable, own_words: Mapping[str, str]) -> ParsedRecords
     is_garbled = values.is_garbled(reported_mode) | values.is_garbled(purpose)
     problems["wrong_encoding"] = problems.get("wrong_encoding", False) | is_garbled
     known_words = word_meanings(own_words)
-    meaning = values.mapped(reported_mode, lambda word: known_words.get(key(word)), pa.string())
+    meaning = values.mapped(reported_mode, lambda word: known_words.get(comparable(word)), pa.string())
     word_says_stay = values.equals(meaning, "stay")
     is_stay = np.where(values.is_empty(reported_mode), _looks_like_stay(cells, is_placed), word_says_stay)
     is_stay |= written.arrives_first

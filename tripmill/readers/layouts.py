@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tripmill.errors import InputError
-from tripmill.readers.columns import USUAL_NAMES, first_time_column, key, missing_columns, recognise, role_of, says_utc
+from tripmill.readers.columns import (
+    USUAL_NAMES,
+    comparable,
+    first_time_column,
+    missing_columns,
+    recognise,
+    role_of,
+    says_utc,
+)
 from tripmill.readers.sources import Role
 from tripmill.settings.input import DateOrder, InputSettings
 
@@ -108,7 +116,7 @@ def layout_of(format: str, headers: Sequence[str], expected: Role, settings: Inp
         layout = layout.with_timezone("UTC")
     if "time" in settings.names:  # this is how users say that their logger does not write UTC
         return layout
-    keys = {key(header) for header in headers}
+    keys = {comparable(header) for header in headers}
     for device in _KNOWN_DEVICES:
         if device.headers <= keys:
             return _as_written_by(device, layout)
@@ -124,7 +132,7 @@ def _refuse_rival_headers(headers: Sequence[str], columns: Sequence[str]) -> Non
 
 def _as_written_by(device: _KnownDevice, layout: Layout) -> Layout:
     columns = tuple(
-        device.speed_column if not column and key(header) == "speed" else column
+        device.speed_column if not column and comparable(header) == "speed" else column
         for header, column in zip(layout.headers, layout.columns, strict=True)
     )
     layout = replace(layout, format=device.format, columns=columns).with_crs(None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tripmill.readers.columns import key
+from tripmill.readers.columns import comparable
 
 USUAL_WORDS = {
     "walk": "walk walking walked foot on_foot pedestrian run running jog jogging hike hiking wheelchair "
@@ -23,17 +23,17 @@ USUAL_WORDS = {
     "cable_car gondola 其他 其它 船 轮船 轮渡 摩托 摩托车",
     "stay": "stay stop stopped still stationary static activity visit wait waiting 停留 停止 静止 活动 等待",
 }
-_MEANINGS = {key(word): meaning for meaning, words in USUAL_WORDS.items() for word in words.split()}
+_MEANINGS = {comparable(word): meaning for meaning, words in USUAL_WORDS.items() for word in words.split()}
 
 
 def word_meanings(own_words: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The mode, or `stay`, for the `key` of each known word. A project's own words win."""
-    return _MEANINGS | {key(word): meaning for word, meaning in (own_words or {}).items()}
+    """The mode, or `stay`, for the `comparable` form of each known word. A project's own words win."""
+    return _MEANINGS | {comparable(word): meaning for word, meaning in (own_words or {}).items()}
 
 
 def map_modes(words: pd.Series, own_words: Mapping[str, str] | None = None) -> pd.Series:
     """The mode of each word: walk, bike, bus, car, rail, air or other. It is null for a stay or an unknown word."""
     known = word_meanings(own_words)
-    meanings = {word: known.get(key(str(word))) for word in words.dropna().unique()}
+    meanings = {word: known.get(comparable(str(word))) for word in words.dropna().unique()}
     modes = {word: meaning for word, meaning in meanings.items() if meaning != "stay"}
     return words.map(modes).astype("str")

@@ -35,22 +35,22 @@ class Outcome:
     """Why the file is unreadable."""
     records: int = 0
     """How many of its records were handed out."""
-    has_withheld: bool = False
-    """Whether it holds a withheld subject, or is named after one."""
-    has_others: bool = False
-    """Whether it holds any other subject. This is looked for only if some subjects are withheld."""
+    has_forgotten_subject: bool = False
+    """Whether it holds a forgotten subject, or is named after one."""
+    has_other_subject: bool = False
+    """Whether it holds any other subject. This is looked for only if some subjects are forgotten."""
     settings_used: set[str] = field(default_factory=set)
     """Those of `timezone`, `date_order` and `crs` on which the values of its records depend."""
 
     @property
-    def withheld_whole(self) -> bool:
-        """Whether every subject in the file is withheld."""
-        return self.has_withheld and not self.has_others
+    def only_forgotten_subjects(self) -> bool:
+        """Whether every subject in the file is forgotten."""
+        return self.has_forgotten_subject and not self.has_other_subject
 
     @property
-    def is_void(self) -> bool:
-        """Whether the file gives no records, because it is unreadable or all its subjects are withheld."""
-        return bool(self.problem) or self.withheld_whole
+    def gives_no_records(self) -> bool:
+        """Whether the file gives no records, because it is unreadable or all its subjects are forgotten."""
+        return bool(self.problem) or self.only_forgotten_subjects
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Reading:
     formats: Formats
     settings: InputSettings
     threads: int | None = None
-    withheld: Callable[[str], bool] | None = None
+    is_forgotten: Callable[[str], bool] | None = None
     """Says which subjects' records to leave out, such as those who have been forgotten."""
     first_chunk_only: bool = False
     in_memory: bool = False
@@ -71,9 +71,9 @@ class Reading:
 
     def __post_init__(self) -> None:
         self.outcomes = [Outcome(source.role) for source in self.sources]
-        if self.withheld:
+        if self.is_forgotten:
             for source, outcome in zip(self.sources, self.outcomes, strict=True):
-                outcome.has_withheld = self.withheld(subject_from_path(source, self.settings))
+                outcome.has_forgotten_subject = self.is_forgotten(subject_from_path(source, self.settings))
 
     def records(self) -> Iterator[tuple[Role, pa.Table]]:
         """Tables of fixes and of diary rows. A record has the name of its `file`, and that file's place as `source`.
@@ -131,32 +131,32 @@ class Reading:
                 outcome = self.outcomes[chunk.source]
                 outcome.problem = outcome.problem or tally.missing_setting()
                 outcome.settings_used |= chunk.settings_used
-            self._note_withheld_subjects(batch.table)
+            self._note_forgotten_subjects(batch.table)
             files.add(batch.table, batch.near_fold)
         for source, tally in tallies.items():
             outcome = self.outcomes[source]
             outcome.problem = outcome.problem or tally.nothing_parsed()
-        return not all(self.outcomes[source].is_void for source in tallies)
+        return not all(self.outcomes[source].gives_no_records for source in tallies)
 
-    def _note_withheld_subjects(self, table: pa.Table) -> None:
-        if not self.withheld:
+    def _note_forgotten_subjects(self, table: pa.Table) -> None:
+        if not self.is_forgotten:
             return
-        is_withheld = values.mapped(column_of(table, "subject"), self.withheld, pa.bool_())
+        is_forgotten = values.mapped(column_of(table, "subject"), self.is_forgotten, pa.bool_())
         for source, rows in files_in(table):
             outcome = self.outcomes[source]
-            outcome.has_withheld |= is_withheld[rows].true_count > 0
-            outcome.has_others |= is_withheld[rows].false_count > 0
+            outcome.has_forgotten_subject |= is_forgotten[rows].true_count > 0
+            outcome.has_other_subject |= is_forgotten[rows].false_count > 0
 
     def _handed_out(self, table: pa.Table) -> pa.Table:
-        """The records with their `file`, less those of void files and withheld subjects. They are counted here."""
+        """The records with their `file`, less those of unreadable files and forgotten subjects. This counts them."""
         is_kept = np.ones(len(table), bool)
-        if self.withheld:
-            is_kept = ~values.mask(values.mapped(column_of(table, "subject"), self.withheld, pa.bool_()))
+        if self.is_forgotten:
+            is_kept = ~values.mask(values.mapped(column_of(table, "subject"), self.is_forgotten, pa.bool_()))
         names: list[str] = []
         file_of_row = np.empty(len(table), np.int32)
         for source, rows in files_in(table):
             outcome = self.outcomes[source]
-            if outcome.is_void:
+            if outcome.gives_no_records:
                 is_kept[rows] = False
             outcome.records += int(np.count_nonzero(is_kept[rows]))
             file_of_row[rows] = len(names)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from tripmill.errors import InputError
-from tripmill.readers.columns import key, recognise
+from tripmill.readers.columns import comparable, recognise
 from tripmill.readers.layouts import Layout
 from tripmill.readers.sources import Source
 from tripmill.settings.input import InputSettings
@@ -27,7 +27,7 @@ def subject_from_path(source: Source, settings: InputSettings) -> str:
     is_geolife_diary = name == "labels.txt"
     if settings.subject_from == "folder" or is_geolife_diary:
         for folder in reversed(folders):
-            if key(folder) not in _TAKEOUT_FOLDERS:
+            if comparable(folder) not in _TAKEOUT_FOLDERS:
                 return folder.removesuffix(".zip")
     stem, _, extension = source.file_name.rpartition(".")
     if not stem or extension.isdigit():

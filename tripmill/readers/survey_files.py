@@ -1,4 +1,7 @@
-"""The analyst's own files: corrections, and person weights."""
+"""The analyst's own files: corrections, person weights and verdicts.
+
+Each reader leaves out the lines that cannot be used, and adds them to `bad_lines`. If none is given, it raises.
+"""
 
 from pathlib import Path
 
@@ -7,72 +10,112 @@ import pandas as pd
 
 from tripmill.errors import InputError
 from tripmill.readers.mode_words import map_modes
-from tripmill.readers.side_files import parse_times, read_table
+from tripmill.readers.side_files import BadLines, collecting, parse_times, read_table
 from tripmill.settings.input import InputSettings
 from tripmill.settings.modes import MODES
 
 ACTIONS = ("add_stop", "remove_stop", "set_mode", "set_purpose", "exclude_day")
+VERDICTS = ("detour", "honest", "unsure")
 
 
-def read_corrections(path: str | Path, settings: InputSettings | None = None) -> pd.DataFrame:
-    """A frame like the table `corrections`. A line that cannot be applied as written raises `InputError`."""
+def read_corrections(
+    path: str | Path, settings: InputSettings | None = None, bad_lines: BadLines | None = None
+) -> pd.DataFrame:
+    """A frame like the table `corrections`."""
     settings = settings or InputSettings()
-    text = _columns(path, settings, ["subject", "started_at", "action"], ["finished_at", "value", "lat", "lon"])
+    with collecting(bad_lines, path) as bad_lines:
+        needed = ["subject", "started_at", "action"]
+        text = _columns(path, settings.encoding, needed, ["finished_at", "value", "lat", "lon"], bad_lines)
+        rows = _parse_corrections(text, str(path), settings, bad_lines)
+        has_place = text.lat.notna() | text.lon.notna()
+        _check_corrections(rows, has_place, bad_lines)
+        rows = bad_lines.dropped_from(rows).drop_duplicates()
+        _check_overlaps(rows, bad_lines)
+        rows = bad_lines.dropped_from(rows)
+        return rows.assign(line=rows.index).reset_index(drop=True)
+
+
+def read_weights(
+    path: str | Path, settings: InputSettings | None = None, bad_lines: BadLines | None = None
+) -> pd.Series:
+    """Each subject's weight, from a file of `subject, weight`."""
+    encoding = (settings or InputSettings()).encoding
+    with collecting(bad_lines, path) as bad_lines:
+        text = _columns(path, encoding, ["subject", "weight"], [], bad_lines)
+        weight = _numbers(text.weight)
+        bad_lines.add(
+            ~np.isfinite(weight) | (weight < 0), "its weight must be a number, 0 or more, with a decimal point"
+        )
+        bad_lines.add(bad_lines.dropped_from(text).subject.duplicated(), "its subject already has a weight")
+        return bad_lines.dropped_from(text.assign(weight=weight)).set_index("subject").weight
+
+
+def read_verdicts(path: str | Path, bad_lines: BadLines | None = None) -> pd.DataFrame:
+    """The file's last word on each trip, as `line, trip_id, verdict, note`. A row with no verdict is left out."""
+    with collecting(bad_lines, path) as bad_lines:
+        text = read_table(path, bad_lines=bad_lines)
+        if not {"trip_id", "verdict"} <= set(text):
+            raise InputError(f"{path} needs the columns trip_id and verdict, and may have note")
+        rows = text.reindex(columns=["trip_id", "verdict", "note"]).astype("str").dropna(subset="verdict")
+        rows["verdict"] = rows.verdict.str.lower()
+        bad_lines.add(rows.trip_id.isna(), "it has no trip_id")
+        bad_lines.add(~rows.verdict.isin(VERDICTS), f"its verdict must be one of {', '.join(VERDICTS)}")
+        return bad_lines.dropped_from(rows).drop_duplicates("trip_id", keep="last").reset_index()
+
+
+def _parse_corrections(text: pd.DataFrame, file: str, settings: InputSettings, bad_lines: BadLines) -> pd.DataFrame:
     action = text.action.str.lower().str.replace(r"[\s-]+", "_", regex=True)
-    _refuse(path, ~action.isin(ACTIONS), f"its action must be one of {', '.join(ACTIONS)}")
-    by_date = (action == "exclude_day") & text.started_at.str.fullmatch(r"\d{4}-\d\d-\d\d")
-    _refuse(path, by_date & text.finished_at.notna(), "a date takes no finished_at; give each day a line of its own")
-    times = text.started_at.mask(by_date, text.started_at + "T12:00:00Z"), text.finished_at
-    start, end = (parse_times(time, settings.timezone, str(path), date_order=settings.date_order) for time in times)
-    rows = pd.DataFrame(
+    bad_lines.add(~action.isin(ACTIONS), f"its action must be one of {', '.join(ACTIONS)}")
+    is_date = (action == "exclude_day") & text.started_at.str.fullmatch(r"\d{4}-\d\d-\d\d")
+    bad_lines.add(is_date & text.finished_at.notna(), "a date takes no finished_at; give each day a line of its own")
+
+    def times(column: pd.Series) -> pd.Series:
+        return parse_times(column, settings.timezone, file, date_order=settings.date_order, bad_lines=bad_lines)
+
+    start = times(text.started_at.mask(is_date, text.started_at + "T12:00:00Z"))
+    return pd.DataFrame(
         {
             "subject": text.subject,
             "started_at": start,
-            "finished_at": end.fillna(start),
+            "finished_at": times(text.finished_at).fillna(start),
             "action": action,
             "value": text.value.mask(action == "set_mode", map_modes(text.value, settings.modes)),
-            "day": start.dt.tz_localize(None).dt.normalize().where(by_date),
-            "lat": pd.to_numeric(text.lat, errors="coerce").astype(float),
-            "lon": pd.to_numeric(text.lon, errors="coerce").astype(float),
+            "day": start.dt.tz_localize(None).dt.normalize().where(is_date),
+            "lat": _numbers(text.lat),
+            "lon": _numbers(text.lon),
         }
-    ).drop_duplicates()
-    _check(path, rows, placed=text[["lat", "lon"]].notna().any(axis=1)[rows.index])
-    return rows.reset_index(drop=True)
-
-
-def read_weights(path: str | Path, settings: InputSettings | None = None) -> pd.Series:
-    """Each subject's weight, from a file of `subject, weight`."""
-    text = _columns(path, settings or InputSettings(), ["subject", "weight"], [])
-    weights = pd.to_numeric(text.weight, errors="coerce").astype(float)
-    _refuse(path, ~np.isfinite(weights) | (weights < 0), "its weight must be a number, 0 or more, with a decimal point")
-    _refuse(path, text.subject.duplicated(), "its subject already has a weight")
-    return weights.set_axis(text.subject)
-
-
-def _check(path: str | Path, rows: pd.DataFrame, placed: pd.Series) -> None:
-    action = rows.action
-    _refuse(path, rows.finished_at < rows.started_at, "it finishes before it starts")
-    _refuse(
-        path, (action == "add_stop") & (rows.finished_at == rows.started_at), "an added stop needs a later finished_at"
     )
-    _refuse(path, (action == "set_mode") & rows.value.isna(), f"its value must be a mode: {', '.join(MODES)}")
-    _refuse(path, (action == "set_purpose") & rows.value.isna(), "its value must be the purpose")
-    on_earth = (rows.lat.abs() <= 90) & (rows.lon.abs() <= 180)
-    _refuse(path, placed & ~on_earth, "its lat and lon must both be degrees, or both be empty")
-    for name in ("add_stop", "set_mode"):
-        own = rows[action == name].sort_values(["started_at", "finished_at"])
-        _refuse(path, own.started_at < own.groupby("subject").finished_at.shift(), f"it overlaps another {name}")
 
 
-def _columns(path: str | Path, settings: InputSettings, needed: list[str], optional: list[str]) -> pd.DataFrame:
-    text = read_table(path, encoding=settings.encoding)
-    if missing := [name for name in needed if name not in text]:
+def _check_corrections(rows: pd.DataFrame, has_place: pd.Series, bad_lines: BadLines) -> None:
+    is_instant = rows.finished_at == rows.started_at
+    is_on_earth = (rows.lat.abs() <= 90) & (rows.lon.abs() <= 180)
+    bad_lines.add(rows.finished_at < rows.started_at, "it finishes before it starts")
+    bad_lines.add((rows.action == "add_stop") & is_instant, "an added stop needs a later finished_at")
+    bad_lines.add((rows.action == "set_mode") & rows.value.isna(), f"its value must be a mode: {', '.join(MODES)}")
+    bad_lines.add((rows.action == "set_purpose") & rows.value.isna(), "its value must be the purpose")
+    bad_lines.add(has_place & ~is_on_earth, "its lat and lon must both be degrees, or both be empty")
+
+
+def _check_overlaps(rows: pd.DataFrame, bad_lines: BadLines) -> None:
+    for action in ("add_stop", "set_mode"):
+        in_order = rows[rows.action == action].sort_values(["started_at", "finished_at"])
+        latest_end = in_order.groupby("subject").finished_at.cummax()
+        earlier_end = latest_end.groupby(in_order.subject).shift()
+        bad_lines.add(in_order.started_at < earlier_end, f"it overlaps another {action}")
+
+
+def _columns(
+    path: str | Path, encoding: str, needed: list[str], optional: list[str], bad_lines: BadLines
+) -> pd.DataFrame:
+    text = read_table(path, encoding=encoding, bad_lines=bad_lines)
+    missing = [name for name in needed if name not in text]
+    if missing:
         raise InputError(f"{path} has no column {missing[0]}; its header should be {', '.join(needed + optional)}")
     for name in needed:
-        _refuse(path, text[name].isna(), f"it has no {name}")
-    return text.reindex(columns=needed + optional).astype("str")
+        bad_lines.add(text[name].isna(), f"it has no {name}")
+    return bad_lines.dropped_from(text).reindex(columns=needed + optional).astype("str")
 
 
-def _refuse(path: str | Path, wrong: pd.Series, why: str) -> None:
-    if wrong.any():
-        raise InputError(f"{path}, line {wrong.idxmax()}: {why}")
+def _numbers(text: pd.Series) -> pd.Series:
+    return pd.to_numeric(text, errors="coerce").astype(float)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tripmill.kernels import Flags, Floats
-from tripmill.readers.columns import key
+from tripmill.readers.columns import comparable
 
 _UNSIGNED = r"(?:\d+\.?\d*|\.\d+)"
 _NUMBER = rf"[+-]?{_UNSIGNED}(?:[eE][+-]?\d{{1,3}})?"
@@ -170,6 +170,6 @@ def flags(cells: pa.Array, true: Collection[str], false: Collection[str] = ()) -
         word = word.strip().removesuffix(".0")
         if word.startswith("-"):  # `key` drops punctuation, and would turn -1 into 1
             return None
-        return meanings.get(key(word))
+        return meanings.get(comparable(word))
 
     return mapped(cells, meaning, pa.bool_())

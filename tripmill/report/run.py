@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tripmill.project import Project
 from tripmill.report.coverage import coverage
 from tripmill.report.days import days
 from tripmill.report.detours import detours
@@ -20,8 +19,8 @@ from tripmill.warehouse import Database
 from tripmill.warehouse.differences import compare
 
 
-def write_report(database: Database, project: Project, run_id: int) -> Path:
-    """Write `reports/run-N.html` from the run's own copy of the warehouse, once the run is entered in `runs`.
+def write_report(database: Database, file: Path, project_name: str, run_id: int) -> Path:
+    """Write a run's page from the run's own copy of the warehouse, once the run is entered in `runs`.
 
     The tables of a run that publishes no data are half-made, so its report has no results.
     """
@@ -30,12 +29,12 @@ def write_report(database: Database, project: Project, run_id: int) -> Path:
     settings = ReportSettings(**ran_with["report"])
     results, scenes = _results(database, settings, run_id) if trust.run["status"] == "published" else ({}, [])
     return write_page(
-        project.reports / f"run-{run_id}.html",
+        file,
         "report.html",
         database,
         settings,
         scenes,
-        project=project.folder.name,
+        project=project_name,
         profile=ran_with["profile"],
         trust=trust,
         coverage=coverage(database) if trust.run["status"] != "failed" else None,

@@ -9,16 +9,16 @@ from tripmill.warehouse import Database
 
 
 class Summary(NamedTuple):
-    """Markdown, and its charts as the `data:` address of an SVG image."""
+    """The verdict in a line and as Markdown, and its charts as the `data:` address of an SVG image."""
 
+    headline: str
     markdown: str
     charts: str
 
 
 def summarise(database: Database, run_id: int) -> Summary:
-    """The verdict, the checks, the fate of the records and the trend. Errors and advice may name files: left out."""
+    """The verdict, the kinds of finding, the fate of the records and the trend. No names and no advice."""
     trust = Trust.of(database, run_id)
     drawing = render("summary.svg", trust=trust, trends=trust.trend_charts)
-    return Summary(
-        render("summary.md", trust=trust), f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
-    )
+    charts = f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
+    return Summary(trust.verdict.headline, render("summary.md", trust=trust), charts)

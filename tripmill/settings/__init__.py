@@ -1,9 +1,12 @@
 """One frozen model of every setting. It serves the TOML file, `--set`, the Prefect form and the docs."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import model_validator
+from pydantic import ValidationError, model_validator
 
+from tripmill.errors import UsageError
 from tripmill.settings.clean import CleanSettings
 from tripmill.settings.costs import CostSettings
 from tripmill.settings.detours import DetourSettings
@@ -20,6 +23,8 @@ from tripmill.settings.run import RunSettings
 from tripmill.settings.stops import StopSettings
 from tripmill.settings.survey import SurveySettings
 from tripmill.settings.trips import TripSettings
+
+Model = TypeVar("Model", bound=Group)
 
 
 class Settings(Group):
@@ -48,6 +53,24 @@ class Settings(Group):
     export: ExportSettings = ExportSettings()
     run: RunSettings = RunSettings()
 
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            raise UsageError("; ".join(map(_explain, error.errors()))) from None
+
+    def only(self, names: Iterable[str]) -> Self:
+        """A copy with only some groups, or single settings such as `input.timezone`. Reading any other is an error."""
+        wanted = set(names)
+        groups = {}
+        for name, group in self:
+            fields = {setting.partition(".")[2] for setting in wanted if setting.startswith(f"{name}.")}
+            if name in wanted:
+                groups[name] = group
+            elif fields:
+                groups[name] = _with_only(group, {field: getattr(group, field) for field in fields})
+        return _with_only(self, groups)
+
     @classmethod
     def groups(cls) -> dict[str, type[Group]]:
         """Each group's name and model."""
@@ -66,3 +89,26 @@ class Settings(Group):
                 preset = group.published if given.get("preset") == "published" else {}
                 filled[name] = group.by_profile.get(str(given.get("profile")), {}) | preset | own
         return filled
+
+
+def no_such_setting(name: str) -> str:
+    """A message about an unknown setting, which suggests the nearest known one."""
+    known = [f"{group}.{field}" for group, model in Settings.groups().items() for field in model.model_fields]
+    nearest = get_close_matches(name, [*known, "profile", "preset"], n=1, cutoff=0.5)
+    suggestion = f" (did you mean {nearest[0]}?)" if nearest else ""
+    return f"there is no setting {name}{suggestion}"
+
+
+def _explain(fault: Any) -> str:
+    """One of pydantic's errors as a clause."""
+    name = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return no_such_setting(name)
+    return f"setting {name}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def _with_only(model: Model, values: dict[str, Any]) -> Model:
+    copy = model.model_copy()
+    vars(copy).clear()
+    vars(copy).update(values)
+    return copy

@@ -14,6 +14,8 @@ class QualitySettings(Group):
     """A file is quarantined if a greater share of its records is invalid."""
     min_volume_share: float = Field(default=0.3, ge=0, le=1)
     """Warn of a run that brings less than this share of the usual number of records."""
+    expect_deliveries: bool = True
+    """Whether to warn when a regular feed thins, stops or vanishes. Turn it off when a survey has finished."""
     min_observed_s: float = Field(default=600.0, ge=0)
     """Warn if most days are observed for less time than this."""
     max_silence_s: float = Field(default=6 * 3600.0, gt=0)

@@ -39,7 +39,7 @@ class TownGuide:
 
     def choose_building(self, rng: np.random.Generator, kind: str, misfit_m: Floats) -> Building:
         """A random building among those with the least misfit."""
-        edge = int(rng.choice(np.argsort(misfit_m)[:_BEST_FITTING]))
+        edge = int(rng.choice(np.argsort(misfit_m, kind="stable")[:_BEST_FITTING]))
         return Building(kind, edge, self.buildings[edge])
 
     def nearest(self, junctions: Ints, point: complex) -> int:

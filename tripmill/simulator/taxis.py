@@ -58,7 +58,7 @@ def simulate_taxis(
     usual_s = traffic.usual_s()
     navigators = [Navigator(town, usual_s * rng.lognormal(0, 0.15, len(usual_s))) for _ in range(_HABITS)]
     kerbs = town.kerbs
-    central_edges = np.argsort(np.abs(kerbs))[: len(kerbs) // 2]
+    central_edges = np.argsort(np.abs(kerbs), kind="stable")[: len(kerbs) // 2]
     hot_spots = rng.choice(central_edges, _HOT_SPOTS, replace=False)
 
     fixes = []

@@ -9,7 +9,7 @@ from tripmill.settings.stops import StopSettings
 from tripmill.stops.candidates import Candidates, longer_than
 from tripmill.stops.circles import CircleRule, find_circles
 from tripmill.stops.merging import MergeRule, merged
-from tripmill.tracks import Tracks, frozen_tracks
+from tripmill.tracks import Tracks, read_only_tracks
 
 # The paper fills "short" gaps, and says neither how short nor how densely. These values are our choice.
 _SHORT_GAP_S = 60.0
@@ -41,4 +41,4 @@ def _with_short_gaps_filled(tracks: Tracks) -> Tracks:
         return filled
 
     time_s = interpolated(tracks.time_s)
-    return frozen_tracks(new_row[tracks.bounds], time_s, interpolated(tracks.lat), interpolated(tracks.lon))
+    return read_only_tracks(new_row[tracks.bounds], time_s, interpolated(tracks.lat), interpolated(tracks.lon))

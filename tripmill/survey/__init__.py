@@ -40,10 +40,6 @@ class SurveyTables(NamedTuple):
     stop_purposes: pd.DataFrame
 
 
-# The name by which the tasks still import this class.
-Survey = SurveyTables
-
-
 def tabulate_survey(
     fixes: pd.DataFrame,
     coverage: pd.DataFrame,

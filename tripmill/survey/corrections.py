@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tripmill.exclusions import is_excluded as is_excluded  # the tasks still import it from here
 from tripmill.kernels import Flags
 from tripmill.modes.corrected import corrected_legs
 from tripmill.spans import Spans
@@ -35,8 +34,3 @@ def _applies(action: str, corrections: pd.DataFrame, rows: pd.DataFrame) -> Flag
     dates = pd.MultiIndex.from_frame(corrections[["subject", "day"]])
     names_a_day = dates.isin(pd.MultiIndex.from_frame(rows[["subject", "day"]]))
     return np.where(corrections.day.notna(), names_a_day, meets_a_row)
-
-
-def count_idle(corrections: pd.DataFrame, targets: dict[str, pd.DataFrame]) -> int:
-    """The number of `idle_corrections`."""
-    return len(idle_corrections(corrections, targets))

@@ -8,7 +8,7 @@ import pandas as pd
 from tripmill.spans import Spans, status
 from tripmill.stops.silences import fixes_after
 from tripmill.tracks import Tracks
-from tripmill.trips.runs import Kind, RunsOfFixes
+from tripmill.trips.runs import RunsOfFixes, TripMark
 
 
 class TripSpans(NamedTuple):
@@ -20,7 +20,7 @@ class TripSpans(NamedTuple):
 
 def inferred_trips(tracks: Tracks, runs: RunsOfFixes, activities: Spans, gaps: Spans) -> TripSpans:
     """Where the fixes say nothing of trips, the time that lies in no gap and in no stop that is an activity."""
-    unmarked = runs.spans(tracks).take(runs.kind == Kind.NOTHING)
+    unmarked = runs.spans(tracks).take(runs.kind == TripMark.NOTHING)
     trips = unmarked.without(activities.plus(gaps))
     start_seen = activities.holding(trips.start) >= 0
     end_seen = activities.holding(trips.end) >= 0
@@ -32,11 +32,11 @@ def fares(tracks: Tracks, runs: RunsOfFixes, gaps: Spans) -> TripSpans:
     fixes_after_gaps = fixes_after(tracks, gaps)
     runs = runs.cut_before(fixes_after_gaps)
     adjoins_next = ~np.isin(runs.first[1:], np.concatenate([fixes_after_gaps, tracks.bounds]))
-    is_vacant = runs.kind == Kind.VACANT
+    is_vacant = runs.kind == TripMark.VACANT
     vacant_before = np.append(False, adjoins_next & is_vacant[:-1])
     vacant_after = np.append(adjoins_next & is_vacant[1:], False)
 
-    occupied = np.flatnonzero(runs.kind == Kind.OCCUPIED)
+    occupied = np.flatnonzero(runs.kind == TripMark.OCCUPIED)
     seen_whole = vacant_before[occupied] & vacant_after[occupied]
     words = pd.Index(["cut", "paid"])[seen_whole.astype(np.int64)]
     return TripSpans(runs.spans(tracks).take(occupied), words)
@@ -44,7 +44,7 @@ def fares(tracks: Tracks, runs: RunsOfFixes, gaps: Spans) -> TripSpans:
 
 def given_trips(tracks: Tracks, runs: RunsOfFixes) -> TripSpans:
     """The runs of one `trip` value."""
-    spans = runs.spans(tracks).take(runs.kind == Kind.LABELLED)
+    spans = runs.spans(tracks).take(runs.kind == TripMark.LABELLED)
     return TripSpans(spans, pd.Index(["given"]).repeat(len(spans.start)))
 
 

@@ -14,7 +14,7 @@ from tripmill.spans import Spans
 from tripmill.stops.silences import observed_s
 from tripmill.tracks import Ordered, Tracks
 from tripmill.trips.cutting import TripSpans
-from tripmill.trips.runs import Kind, meter_states
+from tripmill.trips.runs import TripMark, meter_states
 
 _JITTER_M = 20.0  # by judgement: a receiver at rest wanders about this far, which must not add up to distance
 _MARKED_BY_FIXES = ("given", "paid", "cut")  # the statuses of the trips that are not inferred from stops
@@ -98,12 +98,12 @@ def _mostly_occupied(fixes: pd.DataFrame, first: Ints, past: Ints) -> pd.arrays.
     """Whether each range of fixes is occupied at least as often as vacant. It is missing if no fix says either."""
     states = meter_states(fixes)
 
-    def count(kind: Kind) -> Ints:
+    def count(kind: TripMark) -> Ints:
         rows = np.flatnonzero(states == kind.value)
         return np.searchsorted(rows, past) - np.searchsorted(rows, first)
 
-    occupied = count(Kind.OCCUPIED)
-    vacant = count(Kind.VACANT)
+    occupied = count(TripMark.OCCUPIED)
+    vacant = count(TripMark.VACANT)
     return pd.arrays.BooleanArray(occupied >= vacant, mask=occupied + vacant == 0)
 
 

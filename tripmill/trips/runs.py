@@ -14,7 +14,7 @@ from tripmill.stops.silences import find_gaps, find_silences, fixes_after
 from tripmill.tracks import Ordered, Tracks, track_holding
 
 
-class Kind(IntEnum):
+class TripMark(IntEnum):
     """What a fix says of its trip. A fix with a `trip` value is `LABELLED`, whatever its meter says."""
 
     NOTHING = -1
@@ -24,7 +24,7 @@ class Kind(IntEnum):
 
 
 class RunsOfFixes(NamedTuple):
-    """Run `r` is the fixes `first[r]` to `last[r]` of one track, which are all of the `Kind` `kind[r]`."""
+    """Run `r` is the fixes `first[r]` to `last[r]` of one track, which are all of the `TripMark` `kind[r]`."""
 
     kind: Ints
     first: Ints
@@ -43,25 +43,25 @@ class RunsOfFixes(NamedTuple):
 
 
 def meter_states(fixes: pd.DataFrame) -> np.ndarray:
-    """The `Kind` of each fix by its meter alone: `VACANT`, `OCCUPIED` or `NOTHING`."""
+    """The `TripMark` of each fix by its meter alone: `VACANT`, `OCCUPIED` or `NOTHING`."""
     if "occupied" not in fixes:
-        return np.full(len(fixes), Kind.NOTHING, np.int8)
-    states: np.ndarray = booleans(fixes, "occupied").to_numpy(np.int8, na_value=Kind.NOTHING)
+        return np.full(len(fixes), TripMark.NOTHING, np.int8)
+    states: np.ndarray = booleans(fixes, "occupied").to_numpy(np.int8, na_value=TripMark.NOTHING)
     return states
 
 
-def find_runs(fixes: Ordered, settings: Settings | None = None) -> RunsOfFixes:
+def find_runs(fixes: Ordered, settings: Settings) -> RunsOfFixes:
     """The runs, which together hold every fix. No run is too short: a single vacant fix parts two fares."""
     state = meter_states(fixes.frame)
     reuses = np.empty(0, np.int64)
     if "trip" in fixes.frame and fixes.frame.trip.count():
         label, _ = pd.factorize(fixes.frame.trip)
-        state = np.where(label >= 0, Kind.LABELLED + label, state)  # each `trip` value is a state of its own
-        reuses = _reuses_of_labels(fixes.tracks, label, settings or Settings())
+        state = np.where(label >= 0, TripMark.LABELLED + label, state)  # each `trip` value is a state of its own
+        reuses = _reuses_of_labels(fixes.tracks, label, settings)
     changes = np.flatnonzero(state[1:] != state[:-1]) + 1
     bounds = np.union1d(fixes.tracks.bounds, np.append(changes, reuses))
     first = bounds[:-1]
-    kind = np.minimum(state[first], Kind.LABELLED).astype(np.int64)
+    kind = np.minimum(state[first], TripMark.LABELLED).astype(np.int64)
     return RunsOfFixes(kind, first, bounds[1:] - 1)
 
 

@@ -1,9 +1,11 @@
 """Opening DuckDB, and running the named steps in `sql/`."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -12,7 +14,7 @@ import pyarrow as pa
 
 from tripmill.errors import TripmillError, UsageError
 from tripmill.project import Project
-from tripmill.warehouse.formats import require_current
+from tripmill.warehouse import formats
 from tripmill.warehouse.schema import SQL, TABLES
 
 Connection = duckdb.DuckDBPyConnection
@@ -43,7 +45,7 @@ class Database:
         """Run a step of one or more statements. The result of the last is ready to fetch."""
         for name, value in values.items():
             if isinstance(value, pd.DataFrame):
-                self.lend(name, value)
+                self.register(name, value)
         text = (SQL / f"{step}.sql").read_text("utf-8")
         try:
             for statement in self.connection.extract_statements(text):
@@ -66,6 +68,10 @@ class Database:
         """The first row of a step by column name, or nothing."""
         return next(iter(self.records(step, **values)), {})
 
+    def figures(self, step: str, **values: Any) -> dict[str, float | None]:
+        """The rows of a step that gives a name and a value in each."""
+        return dict(self.execute(step, **values).fetchall())
+
     def read(self, table: str) -> pd.DataFrame:
         """A whole table, in an order that does not depend on how it was loaded."""
         return fetched(self.connection.sql(f"FROM {TABLES[table].name} ORDER BY ALL"))
@@ -74,7 +80,7 @@ class Database:
         """The rows in a table."""
         return int(self.connection.execute(f"SELECT count(*) FROM {TABLES[table].name}").fetchall()[0][0])
 
-    def lend(self, name: str, rows: Any) -> None:
+    def register(self, name: str, rows: Any) -> None:
         """Let SQL read a frame or an Arrow table under a name."""
         arrow = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1) if isinstance(rows, pd.DataFrame) else rows
         self.connection.complete()  # DuckDB refuses to register while an earlier result is unfetched
@@ -93,17 +99,38 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 
 @contextmanager
 def reading(project: Project | Path | str, run: int | None = None) -> Iterator[Database]:
-    """The published warehouse, read-only, with its tables as they stood after a run or as they stand now."""
+    """The published warehouse, read-only, with its tables as they stood after a run or as they stand now.
+
+    Only a run may write to the warehouse. So until the first run after an upgrade, this reads a migrated copy.
+    """
     path = Project.at(project).warehouse
     if not path.exists():
         raise TripmillError(f"{path.parent} has no warehouse yet; `tripmill run` makes it")
-    with connect() as connection:
-        attach(connection, path, "warehouse")
-        connection.execute("USE warehouse")
-        require_current(connection)
+    with ExitStack() as stack:
+        connection = stack.enter_context(_read_only(path))
+        if formats.stored_format(connection) < formats.FORMAT:
+            copy = stack.enter_context(migrated_copy(path))
+            connection = stack.enter_context(_read_only(copy))
         if run is not None:
-            _turn_back(connection, run)
+            _show_tables_after(connection, run)
         yield Database(connection)
+
+
+@contextmanager
+def migrated_copy(path: Path) -> Iterator[Path]:
+    """A private, temporary copy of a warehouse, in the present format."""
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        shutil.copyfile(path, copy)
+        with connect(copy) as connection:
+            formats.migrate(connection)
+        yield copy
+
+
+def _read_only(path: Path) -> Connection:
+    connection = connect()
+    attach(connection, path, "warehouse")
+    return connection.execute("USE warehouse")
 
 
 def attach(connection: Connection, path: Path, name: str) -> None:
@@ -115,7 +142,7 @@ def attach(connection: Connection, path: Path, name: str) -> None:
         raise TripmillError(f"{path} cannot be opened. {advice}. ({error})") from None
 
 
-def _turn_back(connection: Connection, run: int) -> None:
+def _show_tables_after(connection: Connection, run: int) -> None:
     if not connection.execute("FROM runs WHERE run_id = ?", [run]).fetchall():
         raise UsageError(f"there is no run {run}; `tripmill runs` lists those that are kept")
     for table in TABLES.values():

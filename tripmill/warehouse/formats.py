@@ -1,38 +1,58 @@
 """The warehouse's format: making the tables and their views, and bringing an older file up to date."""
 
+from typing import TYPE_CHECKING
+
 from duckdb import ConstantExpression, DuckDBPyConnection
 
 from tripmill.errors import TripmillError
 from tripmill.warehouse.schema import SQL, TABLES, Table
 
-FORMAT = 1
-"""A change to the schema raises this, and adds `sql/migrations/<FORMAT>.sql` to bring the last format up to it."""
+if TYPE_CHECKING:
+    from tripmill.warehouse.connection import Database
+
+FORMAT = 2
+"""The first change to the schema after a release raises this.
+
+A migration adds new tables and columns by itself. Any other change needs a step in `sql/migrations/<FORMAT>/`.
+"""
+
+OWN_TABLES = ("format", "added_columns")
+"""The tables in the schema `history` that describe the file itself."""
+
+_ADDED_COLUMNS = """
+    CREATE TABLE IF NOT EXISTS history.added_columns (table_name VARCHAR, column_name VARCHAR, first_run INTEGER)
+"""
+_STORED_COLUMNS = """
+    SELECT table_name, column_name FROM duckdb_columns()
+    WHERE database_name = current_database() AND schema_name = 'history'
+"""
 
 
 def create(connection: DuckDBPyConnection) -> None:
     """Lay out an empty warehouse."""
-    tables = [_history_of(table) for table in TABLES.values()]
-    version = f"CREATE TABLE history.format AS SELECT {FORMAT} AS version"
-    _atomically(connection, ["CREATE SCHEMA history", version, *tables, *_views()])
+    format_table = f"CREATE TABLE history.format AS SELECT {FORMAT} AS version"
+    tables = [_create_table(table) for table in TABLES.values()]
+    _execute_all(connection, ["CREATE SCHEMA history", format_table, _ADDED_COLUMNS, *tables, *_views()])
 
 
 def migrate(connection: DuckDBPyConnection) -> None:
-    """Bring a warehouse of any earlier format up to this one."""
-    steps = [(SQL / f"migrations/{step}.sql").read_text("utf-8") for step in range(_stored(connection) + 1, FORMAT + 1)]
-    if steps:
-        _atomically(connection, [*steps, f"UPDATE history.format SET version = {FORMAT}", *_views()])
+    """Bring a warehouse of any earlier format up to this one.
+
+    The steps can read the variable `first_run`: the lowest number that a run in the new format can have.
+    """
+    stored = stored_format(connection)
+    if stored == FORMAT:
+        return
+    connection.execute("SET VARIABLE first_run = (SELECT coalesce(max(run_id), 0) + 1 FROM history.runs)")
+    steps = [step for number in range(stored + 1, FORMAT + 1) for step in _steps_to(number)]
+    new_format = f"UPDATE history.format SET version = {FORMAT}"
+    _execute_all(connection, [_ADDED_COLUMNS, *_additions(connection)])
+    _execute_all(connection, [*steps, new_format, *_views()])
 
 
-def require_current(connection: DuckDBPyConnection) -> None:
-    """Refuse a file that only a run, which may write, can bring up to date."""
-    if _stored(connection) < FORMAT:
-        raise TripmillError("the warehouse is in an earlier format; `tripmill run` brings it up to date")
-
-
-def _stored(connection: DuckDBPyConnection) -> int:
-    if not connection.execute(
-        "FROM duckdb_tables() WHERE schema_name = 'history' AND table_name = 'format'"
-    ).fetchall():
+def stored_format(connection: DuckDBPyConnection) -> int:
+    """The format of an open warehouse. A file that tripmill cannot read is refused."""
+    if ("format", "version") not in connection.execute(_STORED_COLUMNS).fetchall():
         raise TripmillError("warehouse.duckdb was not written by tripmill; move it out of the project")
     version = int(connection.execute("SELECT version FROM history.format").fetchall()[0][0])
     if version > FORMAT:
@@ -40,7 +60,43 @@ def _stored(connection: DuckDBPyConnection) -> int:
     return version
 
 
-def _history_of(table: Table) -> str:
+def columns_of_run(database: "Database", table: str, run: int) -> list[str]:
+    """The public columns of a table, less those that were added to it after a run."""
+    query = "SELECT column_name FROM history.added_columns WHERE table_name = ? AND first_run > ?"
+    added_later = {name for (name,) in database.connection.execute(query, [table, run]).fetchall()}
+    return [column.name for column in TABLES[table].public_columns if column.name not in added_later]
+
+
+def _additions(connection: DuckDBPyConnection) -> list[str]:
+    """Statements that add the tables and columns which the file lacks, and note since when it has them."""
+    stored_columns = set(connection.execute(_STORED_COLUMNS).fetchall())
+    stored_tables = {table for table, _ in stored_columns}
+    statements = []
+    for table in TABLES.values():
+        is_new = table.name not in stored_tables
+        if is_new:
+            statements.append(_create_table(table))
+        for column in table.columns:
+            if (table.name, column.name) in stored_columns:
+                continue
+            if not is_new:
+                statements.append(f'ALTER TABLE history.{table.name} ADD COLUMN "{column.name}" {column.type}')
+                statements.append(_note_added(table.name, column.name))
+            if table.extends and column.name not in TABLES[table.extends.table]:
+                statements.append(_note_added(table.extends.table, column.name))
+    return statements
+
+
+def _note_added(table: str, column: str) -> str:
+    return f"INSERT INTO history.added_columns VALUES ('{table}', '{column}', getvariable('first_run'))"
+
+
+def _steps_to(number: int) -> list[str]:
+    files = sorted((SQL / f"migrations/{number}").iterdir(), key=lambda file: file.name)
+    return [file.read_text("utf-8") for file in files]
+
+
+def _create_table(table: Table) -> str:
     """Required columns are left to the suites, which explain a fault better than a constraint does."""
     columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
     return f"CREATE TABLE history.{table.name} ({columns}, added_run INTEGER NOT NULL, retired_run INTEGER)"
@@ -56,5 +112,6 @@ def _views() -> list[str]:
     return statements
 
 
-def _atomically(connection: DuckDBPyConnection, statements: list[str]) -> None:
+def _execute_all(connection: DuckDBPyConnection, statements: list[str]) -> None:
+    """Execute the statements in one transaction."""
     connection.execute(";\n".join(["BEGIN", *statements, "COMMIT"]))

@@ -9,14 +9,15 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
+from typing import Self
 
 import duckdb
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from tripmill.errors import TripmillError
 from tripmill.project import Project
 from tripmill.warehouse import formats
-from tripmill.warehouse.connection import Database, connect
+from tripmill.warehouse.connection import Connection, Database, connect
 from tripmill.warehouse.schema import TABLES
 
 log = logging.getLogger("tripmill")
@@ -26,20 +27,13 @@ SPARE_BYTES = 50_000_000  # room for a small night beyond the copy itself
 @contextmanager
 def locked(project: Project, wait_s: float) -> Iterator[None]:
     """Hold the project, and an empty scratch folder. The system frees the lock when its holder dies."""
-    lock, holder = FileLock(project.folder / ".lock"), project.scratch / "holder"
-    for timeout in (0, wait_s):
-        try:
-            lock.acquire(timeout)
-            break
-        except Timeout:
-            held = f"the project is locked by {holder.read_text() if holder.exists() else 'another run'}"
-            if timeout == wait_s:
-                raise TripmillError(f"{held}; try again later, or raise run.wait_s") from None
-            log.warning("%s; waiting up to %.0f s", held, wait_s)
+    lock = FileLock(project.folder / ".lock")
+    holder_file = project.scratch / "holder"
+    _acquire(lock, holder_file, wait_s)
     try:
         shutil.rmtree(project.scratch, ignore_errors=True)
         project.scratch.mkdir(mode=0o700)
-        holder.write_text(f"process {os.getpid()} on {socket.gethostname()} since {datetime.now(UTC):%F %T} UTC")
+        holder_file.write_text(f"process {os.getpid()} on {socket.gethostname()} since {datetime.now(UTC):%F %T} UTC")
         yield
     finally:
         shutil.rmtree(project.scratch, ignore_errors=True)
@@ -51,53 +45,93 @@ def draft_path(project: Project) -> Path:
     return project.scratch / project.warehouse.name
 
 
+def next_run_id(project: Project, warehouse: Database) -> int:
+    """Take a number for a run. It is written down at once, so that a run which leaves no record still uses it up."""
+    last_recorded = warehouse.record("warehouse/last_run")["run_id"]
+    last_begun = project.last_run_file.read_text().strip() if project.last_run_file.exists() else ""
+    run_id = max(last_recorded, int(last_begun) if last_begun.isdecimal() else 0) + 1
+    new_file = project.scratch / project.last_run_file.name
+    new_file.write_text(f"{run_id}\n")
+    new_file.replace(project.last_run_file)
+    return run_id
+
+
 class Draft(Database):
-    """A private copy of the warehouse, or a new one, in the present format."""
+    """A private copy of the warehouse, or else an `empty` one, in the present format."""
 
     def __init__(self, project: Project, *, empty: bool = False) -> None:
-        self.published, self.path = project.warehouse, draft_path(project)
-        self.original = self._state_of_published()
+        self.published = project.warehouse
+        self.path = draft_path(project)
+        self._published_stamp = self._stamp_of_published()
+        is_copy = self._published_stamp is not None and not empty
         for stale in (self.path, _log_of(self.path)):
             stale.unlink(missing_ok=True)
-        if self.original:
+        if self._published_stamp:
             self._require_space()
-        if self.original and not empty:
+        if is_copy:
             shutil.copyfile(self.published, self.path)
             Thread(target=_flush, args=[os.open(self.path, os.O_RDONLY)], daemon=True).start()  # while the run works
-        try:
-            super().__init__(connect(self.path))
-        except duckdb.Error as error:
-            raise TripmillError(
-                f"{self.published} is damaged; restore it, or move it away to rebuild ({error})"
-            ) from None
+        super().__init__(self._connect())
         try:
             self.execute("warehouse/draft")
-            (formats.migrate if self.original and not empty else formats.create)(self.connection)
+            if is_copy:
+                formats.migrate(self.connection)
+            else:
+                formats.create(self.connection)
             refuse_foreign_tables(self)
         except BaseException:
-            self.connection.close()
+            self.close()
             raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
 
     def publish(self) -> None:
         """Put the copy in the warehouse's place. Whoever has the old file open keeps reading it."""
-        self.connection.execute("CHECKPOINT").close()
+        self.connection.execute("CHECKPOINT")
+        self.close()
+        try:
+            self._replace_published()
+        except Exception:
+            super().__init__(self._connect())  # the run can still tell of its failure
+            raise
+
+    def _replace_published(self) -> None:
         _flush(os.open(self.path, os.O_RDONLY))
-        if self._state_of_published() != self.original:
+        if self._stamp_of_published() != self._published_stamp:
             raise TripmillError(f"{self.published} was written to during the run; open it read-only, and run again")
-        if self.original:
+        if self._published_stamp:
             shutil.copymode(self.published, self.path)
         self.path.replace(self.published)
 
-    def _state_of_published(self) -> tuple[int, int] | None:
+    def _connect(self) -> Connection:
+        try:
+            return connect(self.path)
+        except duckdb.Error as error:
+            advice = "restore it, or move it away to rebuild"
+            raise TripmillError(f"{self.published} is damaged; {advice} ({error})") from None
+
+    def _stamp_of_published(self) -> tuple[int, int] | None:
+        """The size and time of change of the published file, if there is one."""
         if _log_of(self.published).exists():
             raise TripmillError(
                 f"{_log_of(self.published)} holds someone's unsaved changes, which a run would lose. Close the "
                 "program that has the warehouse open for writing, or open and close the file once with DuckDB"
             )
-        return (self.published.stat().st_size, self.published.stat().st_mtime_ns) if self.published.exists() else None
+        if not self.published.exists():
+            return None
+        status = self.published.stat()
+        return status.st_size, status.st_mtime_ns
 
     def _require_space(self) -> None:
-        needed, free = self.published.stat().st_size + SPARE_BYTES, shutil.disk_usage(self.path.parent).free
+        needed = self.published.stat().st_size + SPARE_BYTES
+        free = shutil.disk_usage(self.path.parent).free
         if free < needed:
             raise TripmillError(
                 f"a run works on a copy of the warehouse and needs {needed / 1e6:,.0f} MB, "
@@ -107,11 +141,26 @@ class Draft(Database):
 
 def refuse_foreign_tables(database: Database) -> None:
     """Stop rather than lose what an analyst has saved in the warehouse."""
-    if foreign := database.execute("warehouse/foreign", tables=list(TABLES)).fetchall():
+    foreign = database.execute("warehouse/foreign", tables=list(TABLES), own=list(formats.OWN_TABLES)).fetchall()
+    if foreign:
         names = ", ".join(name for (name,) in foreign)
         raise TripmillError(
             f"the warehouse holds {names}, which tripmill did not write; move that to a file of your own"
         )
+
+
+def _acquire(lock: BaseFileLock, holder_file: Path, wait_s: float) -> None:
+    """Try at once, and then say who holds the lock and wait."""
+    for timeout in (0, wait_s):
+        try:
+            lock.acquire(timeout)
+            return
+        except Timeout:
+            holder = holder_file.read_text() if holder_file.exists() else "another run"
+            if timeout == wait_s:
+                advice = "try again later, or raise run.wait_s"
+                raise TripmillError(f"the project is locked by {holder}; {advice}") from None
+            log.warning("the project is locked by %s; waiting up to %.0f s", holder, wait_s)
 
 
 def _flush(descriptor: int) -> None:

@@ -1,11 +1,16 @@
 """Dropping old runs, or one subject. DuckDB leaves deleted rows in its file, so both fill a fresh one."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
 
 from tripmill.errors import UsageError
+from tripmill.forgetting import Forgotten, digest_of
 from tripmill.project import Project
-from tripmill.warehouse.connection import attach, reading
-from tripmill.warehouse.publishing import Draft, locked, refuse_foreign_tables
+from tripmill.warehouse.connection import Database, attach, reading
+from tripmill.warehouse.publishing import Draft, locked, next_run_id, refuse_foreign_tables
 from tripmill.warehouse.schema import TABLES
 
 
@@ -18,13 +23,9 @@ def prune(project: Project, keep: int) -> list[int]:
             dropped = [run for (run,) in database.execute("warehouse/prunable", keep=keep).fetchall()]
         if not dropped:
             return []
-        oldest = max(dropped) + 1
-        draft = _fresh(project)
-        with closing(draft.connection):
-            for table in TABLES.values():
-                needed = "run_id >= $oldest" if table.is_log else "retired_run IS NULL OR retired_run > $oldest"
-                copy = f"INSERT INTO history.{table.name} BY NAME FROM old.history.{table.name} WHERE {needed}"
-                draft.connection.execute(copy, {"oldest": oldest})
+        with Draft(project, empty=True) as draft:
+            with _published_as_old(project, draft):
+                _copy_runs(draft, oldest=max(dropped) + 1)
             draft.publish()
         for run in dropped:
             for page in (*project.reports.glob(f"run-{run}.*"), *project.reports.glob(f"run-{run}-*")):
@@ -32,17 +33,35 @@ def prune(project: Project, keep: int) -> list[int]:
     return dropped
 
 
-def without_subject(project: Project, subject: str) -> Draft:
-    """A fresh warehouse with everyone else's raw records, for the next run to rebuild from."""
-    draft = _fresh(project)
-    draft.execute("warehouse/forget", subject=subject)
-    return draft
+def copy_without_subject(project: Project, draft: Draft, subject: str) -> int:
+    """Fill an empty draft with everyone else's records, for a run to rebuild from. Gives that run's number."""
+    forgotten = Forgotten.of([digest_of(subject)])
+    with _published_as_old(project, draft) as published:
+        run_id = next_run_id(project, published)
+        files = published.read("files")
+        names = pd.concat([files.file, files.relative_path]).dropna().drop_duplicates().astype("str")
+        masked = pd.DataFrame({"given": names, "masked": names.map(forgotten.masked)})
+        draft.execute("warehouse/forget", subject=subject, run=run_id, names=masked)
+    return run_id
 
 
-def _fresh(project: Project) -> Draft:
-    """An empty warehouse that can read the published one as `old`."""
-    with reading(project) as database:
-        refuse_foreign_tables(database)
-    draft = Draft(project, empty=True)
-    attach(draft.connection, project.warehouse, "old")
-    return draft
+def _copy_runs(draft: Draft, oldest: int) -> None:
+    """Copy the rows that the runs from `oldest` on need."""
+    draft.execute("warehouse/needless_copies", oldest=oldest)
+    for table in TABLES.values():
+        is_needed = "run_id >= $oldest" if table.is_log else "(retired_run IS NULL OR retired_run > $oldest)"
+        if table.name == "retained_fixes":
+            is_needed += " AND (delivery_id, line) NOT IN (SELECT (delivery_id, line) FROM needless_copies)"
+        copy = f"INSERT INTO history.{table.name} BY NAME FROM old.history.{table.name} WHERE {is_needed}"
+        draft.connection.execute(copy, {"oldest": oldest})
+    draft.connection.execute("INSERT INTO history.added_columns FROM old.history.added_columns")
+
+
+@contextmanager
+def _published_as_old(project: Project, draft: Draft) -> Iterator[Database]:
+    """The published warehouse in the present format, which the draft can read as `old` meanwhile."""
+    with reading(project) as published:
+        refuse_foreign_tables(published)
+        attach(draft.connection, Path(published.record("warehouse/path")["path"]), "old")
+        yield published
+        draft.connection.execute("DETACH old")

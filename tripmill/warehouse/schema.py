@@ -1,12 +1,15 @@
 """The tables, read from `sql/schema`, where each column is declared once with its type and meaning."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import NamedTuple
 
 SQL = files("tripmill.sql")
 _COLUMN = re.compile(r'^\s+"?(\w+)"? (\w+)( NOT NULL)?,?\s+-- (.+)$', re.MULTILINE)
 _EXTENDS = re.compile(r"^-- extends (\w+) by (\w+)\n", re.MULTILINE)
+_SPAN_COLUMNS = (("time", "time"), ("started_at", "finished_at"), ("entered_at", "left_at"))
 
 
 @dataclass(frozen=True)
@@ -17,14 +20,21 @@ class Column:
     meaning: str
 
 
+class Extension(NamedTuple):
+    """A later stage's table can add its columns to the public view of an earlier `table`, joined by `key`."""
+
+    table: str
+    key: str
+
+
 @dataclass(frozen=True)
 class Table:
-    """`extends` is the table, and the key, to whose public view this one adds its columns."""
+    """A table as its file in `sql/schema` declares it. `name in table` asks whether it has that column."""
 
     name: str
     meaning: str
     columns: tuple[Column, ...]
-    extends: tuple[str, str] | None = None
+    extends: Extension | None = None
 
     def __contains__(self, column: str) -> bool:
         return column in self.names
@@ -41,29 +51,36 @@ class Table:
     @property
     def span(self) -> tuple[str, str] | None:
         """The columns at which a row starts and ends in time."""
-        spans = (("time", "time"), ("started_at", "finished_at"), ("entered_at", "left_at"))
-        return next((span for span in spans if all(column in self for column in span)), None)
+        for start, end in _SPAN_COLUMNS:
+            if start in self and end in self:
+                return start, end
+        return None
 
     @property
     def extensions(self) -> list[tuple["Table", list[Column]]]:
         """The tables of later stages that add to this one's public view, each with the columns that it adds."""
-        later = [table for table in TABLES.values() if table.extends and table.extends[0] == self.name]
+        later = [table for table in TABLES.values() if table.extends and table.extends.table == self.name]
         return [(table, [column for column in table.columns if column.name not in self]) for table in later]
 
     @property
     def public_columns(self) -> list[Column]:
         """The columns that analysts see."""
-        return [*self.columns, *(column for _, columns in self.extensions for column in columns)]
+        added = [column for _, columns in self.extensions for column in columns]
+        return [*self.columns, *added]
 
     def select(self, run: int | None = None, *, public: bool = True) -> str:
         """A query for the rows as they stood after a run, or as they stand now."""
-        own = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
+        own_rows = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
         if not (public and self.extensions):
-            return own
-        added = [f'{table.name}."{column.name}"' for table, columns in self.extensions for column in columns]
-        keys = {table: table.extends[1] for table, _ in self.extensions if table.extends}
-        joins = [f"LEFT JOIN ({t.select(run)}) AS {t.name} ON {t.name}.{key} = own.{key}" for t, key in keys.items()]
-        return f"SELECT own.*, {', '.join(added)} FROM ({own}) AS own {' '.join(joins)}"
+            return own_rows
+        added_columns = []
+        joins = []
+        for table, columns in self.extensions:
+            assert table.extends
+            key = table.extends.key
+            added_columns += [f'{table.name}."{column.name}"' for column in columns]
+            joins.append(f"LEFT JOIN ({table.select(run)}) AS {table.name} ON {table.name}.{key} = own.{key}")
+        return f"SELECT own.*, {', '.join(added_columns)} FROM ({own_rows}) AS own {' '.join(joins)}"
 
 
 def standing(run: int | None = None) -> str:
@@ -73,21 +90,29 @@ def standing(run: int | None = None) -> str:
     return f"added_run <= {run:d} AND (retired_run IS NULL OR retired_run > {run:d})"
 
 
-def listed(columns: list[str]) -> str:
+def listed(columns: Iterable[str]) -> str:
     """Names from the schema as a list in SQL."""
     return ", ".join(f'"{column}"' for column in columns)
 
 
 def _parse(name: str, text: str) -> Table:
     extends = _EXTENDS.search(text)
-    head, body = _EXTENDS.sub("", text).split("CREATE TABLE")
-    columns = (Column(name, kind, bool(required), meaning) for name, kind, required, meaning in _COLUMN.findall(body))
-    meaning = " ".join(line.removeprefix("-- ") for line in head.splitlines())
-    return Table(name, meaning, tuple(columns), (extends[1], extends[2]) if extends else None)
+    comment, body = _EXTENDS.sub("", text).split("CREATE TABLE")
+    meaning = " ".join(line.removeprefix("-- ") for line in comment.splitlines())
+    columns = tuple(
+        Column(column, sql_type, bool(not_null), column_meaning)
+        for column, sql_type, not_null, column_meaning in _COLUMN.findall(body)
+    )
+    return Table(name, meaning, columns, Extension(*extends.groups()) if extends else None)
 
 
-TABLES = {
-    file.name.removesuffix(".sql"): _parse(file.name.removesuffix(".sql"), file.read_text("utf-8"))
-    for file in sorted((SQL / "schema").iterdir(), key=lambda file: file.name)
-    if file.name.endswith(".sql")
-}
+def _read_schema() -> dict[str, Table]:
+    tables = {}
+    for file in sorted((SQL / "schema").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".sql"):
+            name = file.name.removesuffix(".sql")
+            tables[name] = _parse(name, file.read_text("utf-8"))
+    return tables
+
+
+TABLES = _read_schema()

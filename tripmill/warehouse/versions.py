@@ -15,45 +15,36 @@ Rows: TypeAlias = pd.DataFrame | pa.Table | str
 
 @dataclass
 class Writer(Database):
-    """One run's hand on the tables.
+    """Adds and retires rows on behalf of one run.
 
-    Rows may have columns that the table lacks, which are dropped, and may lack optional ones.
-    `within` limits a change to some of a table's rows. With the columns `subject, since, until` it
-    means the rows that start in those windows, ends included. Any other columns, such as `trip_id`,
-    mean the rows that have those values.
+    The given rows may have columns that the table lacks, which are dropped, and may lack optional ones.
+
+    `within` limits a change to some of a table's rows. With the columns `subject, since, until` it means the rows that
+    start in those windows, ends included. With other columns, such as `trip_id`, it means the rows with those values.
     """
 
     run_id: int
 
     def append(self, table: str, rows: Rows) -> int:
         """Add rows, and count them. A log's `run_id` is filled in."""
-        typed = self._typed(TABLES[table], rows)
-        count = self._count(f"INSERT INTO history.{table} SELECT *, $run, NULL FROM ({typed})")
-        self.wrote(table, count)
-        return count
+        return self._insert(table, self._cast(TABLES[table], rows))
 
     def retire(self, table: str, within: Rows | None = None) -> int:
-        """End the life of rows, and count them."""
-        standing = f"SELECT own.rowid {self._standing(TABLES[table], within)}"
-        return self._count(f"UPDATE history.{table} SET retired_run = $run WHERE rowid IN ({standing})")
+        """Retire all of a table's rows, or those `within`, and count them."""
+        return self._retire(table, f"SELECT own.rowid {self._standing(TABLES[table], within)}")
 
-    def replace(self, table: str, rows: Rows, within: Rows | None = None) -> None:
-        """Make `rows` the table's rows, or those `within`. Only the difference is written."""
+    def replace(self, table: str, rows: Rows, within: Rows | None = None) -> int:
+        """Make `rows` the table's rows, or those `within`, and count them. Only the difference is written."""
         schema = TABLES[table]
-        stored = f"SELECT own.rowid AS row_id, own.* {self._standing(schema, within)}"
-        before = self.connection.execute(f"CREATE OR REPLACE TEMP TABLE stored_rows AS {stored}").fetchall()[0][0]
-        if not before:
-            self.append(table, rows)
-            return
-        fresh = f"({self._typed(schema, rows)}) AS fresh"
-        same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in schema.names)
-        gone = f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {same}"
-        retired = self._count(f"UPDATE history.{table} SET retired_run = $run WHERE rowid IN ({gone})")
-        new = f"SELECT *, $run, NULL FROM {fresh} ANTI JOIN stored_rows ON {same}"
-        self.wrote(table, before - retired + self._count(f"INSERT INTO history.{table} {new}"))
-
-    def wrote(self, table: str, rows: int) -> None:
-        """Hears of the rows handed in for a table, whether or not they were stored already."""
+        standing = f"SELECT own.rowid AS row_id, own.* {self._standing(schema, within)}"
+        stored = self._changed_rows(f"CREATE OR REPLACE TEMP TABLE stored_rows AS {standing}")
+        if not stored:
+            return self.append(table, rows)
+        fresh = f"({self._cast(schema, rows)}) AS fresh"
+        is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in schema.names)
+        retired = self._retire(table, f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}")
+        added = self._insert(table, f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}")
+        return stored - retired + added
 
     def changes(self, table: str) -> str:
         """A query for the rows that this run has added to a table or retired from it."""
@@ -64,51 +55,71 @@ class Writer(Database):
         """Whether this run has changed any of the tables."""
         return any(self.connection.execute(f"FROM ({self.changes(table)}) LIMIT 1").fetchall() for table in tables)
 
-    def _count(self, statement: str) -> int:
-        return int(self.connection.execute(statement, {"run": self.run_id}).fetchall()[0][0])
+    def storage_of(self, table: str) -> str:
+        """The name in SQL of the table in which rows are written."""
+        return f"history.{table}"
 
-    def _named(self, rows: Rows, name: str) -> tuple[str, list[str]]:
-        """The name under which SQL reads the rows, and their columns."""
+    def _insert(self, table: str, query: str) -> int:
+        stamped = f"SELECT *, {self.run_id:d} AS added_run FROM ({query})"
+        return self._changed_rows(f"INSERT INTO {self.storage_of(table)} BY NAME {stamped}")
+
+    def _retire(self, table: str, row_ids: str) -> int:
+        update = f"UPDATE {self.storage_of(table)} SET retired_run = {self.run_id:d}"
+        return self._changed_rows(f"{update} WHERE rowid IN ({row_ids})")
+
+    def _changed_rows(self, statement: str) -> int:
+        """Execute a statement, and give the number of rows that it wrote."""
+        return int(self.connection.execute(statement).fetchall()[0][0])
+
+    def _source(self, rows: Rows, name: str) -> tuple[str, list[str]]:
+        """The name under which SQL reads the rows, and their columns. A frame is registered as `name`."""
         if isinstance(rows, str):
-            return rows, [column[0] for column in self.connection.execute(f"DESCRIBE {rows}").fetchall()]
-        self.lend(name, rows)
+            described = self.connection.execute(f"DESCRIBE {rows}").fetchall()
+            return rows, [column for column, *_ in described]
+        self.register(name, rows)
         return name, list(rows.columns if isinstance(rows, pd.DataFrame) else rows.column_names)
 
-    def _typed(self, table: Table, rows: Rows) -> str:
+    def _cast(self, table: Table, rows: Rows) -> str:
         """A query for the rows in the table's columns and types."""
         if isinstance(rows, pd.DataFrame):
-            rows = plain(rows[[name for name in table.names if name in rows]])
-        source, given = self._named(rows, "given_rows")
-        values = {"run_id": str(self.run_id)} | {name: f'"{name}"' for name in given}
-        if lacking := [column.name for column in table.columns if column.required and column.name not in values]:
+            rows = with_wkb(rows[[name for name in table.names if name in rows]])
+        source, given_columns = self._source(rows, "given_rows")
+        values = {"run_id": str(self.run_id)} | {name: f'"{name}"' for name in given_columns}
+        lacking = [column.name for column in table.columns if column.required and column.name not in values]
+        if lacking:
             raise KeyError(f"the rows for {table.name} have no {', '.join(lacking)}")
-        casts = (f'CAST({values.get(c.name, "NULL")} AS {c.type}) AS "{c.name}"' for c in table.columns)
+        casts = [
+            f'CAST({values.get(column.name, "NULL")} AS {column.type}) AS "{column.name}"' for column in table.columns
+        ]
         return f"SELECT {', '.join(casts)} FROM {source}"
 
     def _standing(self, table: Table, within: Rows | None) -> str:
-        """The FROM and WHERE of a query for the table's present rows, as `own`."""
+        """The FROM and WHERE of a query for the table's present rows, under the name `own`."""
+        stored = f"{self.storage_of(table.name)} AS own"
         if within is None:
-            return f"FROM history.{table.name} AS own WHERE own.retired_run IS NULL"
-        source, keys = self._named(within, "given_limits")
-        match = [f'own."{key}" = limits."{key}"' for key in keys if key not in ("since", "until")]
-        bounds = ["own.retired_run IS NULL"]
+            return f"FROM {stored} WHERE own.retired_run IS NULL"
+        limits, keys = self._source(within, "given_limits")
+        matches = [f'own."{key}" = limits."{key}"' for key in keys if key not in ("since", "until")]
+        filters = ["own.retired_run IS NULL"]
         if "since" in keys and table.span:
-            match.append(f"own.{table.span[0]} BETWEEN limits.since AND limits.until")
-            bounds.append(f"own.{table.span[0]} >= (SELECT min(since) FROM {source})")  # lets DuckDB skip old nights
-        join = f"SEMI JOIN {source} AS limits ON {' AND '.join(match)}"
-        return f"FROM history.{table.name} AS own {join} WHERE {' AND '.join(bounds)}"
+            start = f"own.{table.span[0]}"
+            matches.append(f"{start} BETWEEN limits.since AND limits.until")
+            filters.append(f"{start} >= (SELECT min(since) FROM {limits})")  # lets DuckDB skip old nights
+        return f"FROM {stored} SEMI JOIN {limits} AS limits ON {' AND '.join(matches)} WHERE {' AND '.join(filters)}"
 
 
-def plain(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with any Shapely geometry as WKB."""
-    shapes = [name for name in frame if name.endswith("geometry") and _holds_shapes(frame[name])]
-    if not shapes:
+def with_wkb(frame: pd.DataFrame) -> pd.DataFrame:
+    """A plain pandas frame in which any Shapely geometry has become WKB."""
+    shape_columns = [name for name in frame if name.endswith("geometry") and _holds_shapes(frame[name])]
+    if not shape_columns:
         return pd.DataFrame(frame)
     import shapely
 
-    return pd.DataFrame(frame).assign(**{name: shapely.to_wkb(frame[name].to_numpy()) for name in shapes})
+    return pd.DataFrame(frame).assign(**{name: shapely.to_wkb(frame[name].to_numpy()) for name in shape_columns})
 
 
 def _holds_shapes(column: pd.Series) -> bool:
-    present = column.dropna()
-    return column.dtype.name == "geometry" or (len(present) > 0 and not isinstance(present.iloc[0], bytes))
+    if column.dtype.name == "geometry":
+        return True
+    values = column.dropna()
+    return len(values) > 0 and not isinstance(values.iloc[0], bytes)

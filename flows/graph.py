@@ -1,0 +1,47 @@
+"""The pipeline. Each stage waits for those whose tables or models it declares that it reads."""
+
+from tripmill.tasks.anomalies import anomalies
+from tripmill.tasks.arrivals import arrivals
+from tripmill.tasks.audit import audit
+from tripmill.tasks.clean import clean
+from tripmill.tasks.corrections import corrections
+from tripmill.tasks.costs import costs
+from tripmill.tasks.deliveries import deliveries
+from tripmill.tasks.evaluate import evaluate
+from tripmill.tasks.graph import StageGraph
+from tripmill.tasks.ingest import ingest
+from tripmill.tasks.match import match
+from tripmill.tasks.modes import modes
+from tripmill.tasks.pois import pois
+from tripmill.tasks.quality import quality
+from tripmill.tasks.roads import roads
+from tripmill.tasks.stops import stops
+from tripmill.tasks.survey import survey
+from tripmill.tasks.trips import trips
+from tripmill.tasks.verdicts import verdicts
+
+GRAPH = StageGraph(
+    (
+        ingest,
+        roads,
+        quality,
+        deliveries,
+        clean,
+        arrivals,
+        corrections,
+        stops,
+        trips,
+        modes,
+        pois,
+        match,
+        costs,
+        anomalies,
+        verdicts,
+        survey,
+        evaluate,
+        audit,
+    )
+)
+
+CHECKING_STAGES = (*GRAPH.ancestors(arrivals), arrivals, audit)
+"""The stages that check new files, and compute no results."""

@@ -1,0 +1,2 @@
+-- The road map's row, if the project has a map.
+FROM road_map;

@@ -1,0 +1,18 @@
+-- A GPS record that is kept but does not count. It returns to `raw_fixes` if the cause goes.
+CREATE TABLE retained_fixes (
+    delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
+    file VARCHAR NOT NULL,        -- The file that it was read from.
+    line BIGINT NOT NULL,         -- Its line or sheet row; in GPX, JSON, Parquet and layers, its number among the records.
+    subject VARCHAR,              -- The person, vehicle or ship.
+    time TIMESTAMPTZ,             -- When the position was taken.
+    lat DOUBLE,                   -- Degrees north, WGS 84.
+    lon DOUBLE,                   -- Degrees east, WGS 84.
+    trip VARCHAR,                 -- The file's own trip label, where it has one.
+    occupied BOOLEAN,             -- Whether the taxi had a fare, where known.
+    accuracy_m FLOAT,             -- The receiver's own estimate of its error.
+    speed_mps FLOAT,              -- The speed that the receiver reported, where its unit is known.
+    hdop FLOAT,                   -- Horizontal dilution of precision, as written.
+    satellites INTEGER,           -- Satellites used, as written.
+    problem VARCHAR,              -- Why the record is no fix, such as bad_time or no_fix. Without one, subject, time, lat and lon are all there.
+    replaced_by BIGINT            -- The delivery that replaces it. Null where its own delivery is out of use.
+);

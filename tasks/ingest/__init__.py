@@ -1,0 +1,189 @@
+"""The ingest stage: find the files that are new or changed, and keep their records.
+
+A version of a file is read once under each set of `input` settings that it meets. Where two readings differ, both are
+kept, and the one that fits the present settings is chosen. So no setting can lose a record, even of a file now gone.
+"""
+
+import json
+import os
+from dataclasses import fields
+
+import pandas as pd
+
+from tripmill.digests import digest
+from tripmill.forgetting import Forgotten
+from tripmill.quality.checks import Check, Concern
+from tripmill.readers.formats import Formats
+from tripmill.readers.inbox import Inbox, own_files
+from tripmill.readers.reading import Outcome
+from tripmill.readers.sources import Source
+from tripmill.settings import Settings
+from tripmill.tasks.ingest.ledger import Delivery, FoundFile, Ledger, Version
+from tripmill.tasks.ingest.loading import Loader
+from tripmill.tasks.records import RAW, RETAINED
+from tripmill.tasks.stage import Result, stage
+from tripmill.tasks.work import Work
+
+# The files that other settings name are no deliveries, even if they lie among them.
+_OTHER_GROUPS = [group for group in Settings.groups() if group != "input"]
+
+INPUTS_FOUND = Concern(
+    name="inputs_found",
+    description="Every input path leads to something.",
+    table_name="files",
+    title="An input path leads to nothing",
+    advice="A folder may have been moved or unmounted. Its earlier records still count. Mend `input.gps` or "
+    "`input.diary`, or set `quality.expect_deliveries = false` if nothing more is to come.",
+)
+READ_ALIKE = Concern(
+    name="read_alike",
+    description="Every file was read with the present time zone, date order and coordinate system.",
+    table_name="files",
+    title="Files that are gone were read with other settings",
+    advice="Their records count as they were read then. If that was wrong, put the files back to have them read again, "
+    "or take them out with `tripmill withdraw`.",
+)
+
+
+@stage(
+    version=1,
+    reads=("forgotten",),
+    writes=(*RAW, *RETAINED, "files"),
+    settings=("input",),
+    consults=("input.gps", "input.diary", *_OTHER_GROUPS),
+    always=True,
+)
+def ingest(work: Work) -> Result:
+    """Read new and changed files."""
+    forgotten = Forgotten.of(work.read("forgotten").digest)
+    ledger = Ledger(Delivery(**row) for row in work.records("ingest/ledger"))
+    inbox = Inbox(work.project.folder, work.scratch, own_files(work.settings))
+    sources = inbox.find(work.settings.input.gps, work.settings.input.diary)
+    if not sources and not list(ledger):
+        inbox.require_all()
+
+    loader = Loader(work, Formats(work.settings.input, work.scratch, sources), forgotten)
+    if withdrawal := work.run.request.withdrawal:
+        loader.retire(ledger.withdraw(withdrawal))
+    versions = ledger.versions_of([_found(work, source, forgotten) for source in sources])
+    records = _read(work, loader, ledger, _due(work, ledger, versions))
+    _choose_readings(work, ledger)
+    _save(work, ledger)
+
+    missing = [forgotten.masked(path) for path in inbox.missing if work.settings.quality.expect_deliveries]
+    checks = [INPUTS_FOUND.check(pd.DataFrame({"file": missing})), _read_alike(work, ledger)]
+    return Result(rows=records, figures=work.record("ingest/figures"), checks=checks)
+
+
+def _found(work: Work, source: Source, forgotten: Forgotten) -> FoundFile:
+    relative_path = os.path.relpath(work.project.folder / source.name, work.project.folder)
+    return FoundFile(source, forgotten.masked(source.name), forgotten.masked(relative_path))
+
+
+def _reading_key(work: Work, file: str) -> str:
+    """A digest of all that decides how a file is read. Its name is among that, since it may give the subject."""
+    settings = {name: value for name, value in work.settings.input if name not in ("gps", "diary")}
+    return digest(work.stage.version, settings, file)
+
+
+def _due(work: Work, ledger: Ledger, versions: list[Version]) -> list[Version]:
+    """The versions to read now. An unreadable delivery has no records, so it leaves the ledger when out of date."""
+    gone = [delivery for delivery in ledger if delivery.problem and not delivery.is_present]
+    for delivery in gone:
+        ledger.remove(delivery)
+    is_forced = work.run.request.start == work.stage.name
+
+    due = []
+    for version in versions:
+        if any(reading.is_withdrawn for reading in version.readings):
+            continue
+        key = _reading_key(work, version.found.name)
+        # A file may have been unreadable only for having a namesake, or for want of permission.
+        may_have_mended = bool(gone) or not version.checksum or is_forced
+        for failure in [reading for reading in version.readings if reading.problem]:
+            if may_have_mended or not failure.was_read_with(key) or failure.role != version.found.source.role:
+                ledger.remove(failure)
+                version.readings.remove(failure)
+        if is_forced:
+            for reading in version.readings:
+                reading.reading_keys = reading.reading_keys.replace(key, "").strip()
+        if not any(reading.was_read_with(key) for reading in version.readings):
+            due.append(version)
+    return due
+
+
+def _read(work: Work, loader: Loader, ledger: Ledger, due: list[Version]) -> int:
+    """Read the versions, and count the records stored. A reading that repeats the chosen one stores none."""
+    chosen = {reading.delivery_id: version for version in due for reading in version.readings if reading.is_chosen}
+    unchanged = loader.unchanged({delivery_id: version.found for delivery_id, version in chosen.items()})
+    for delivery in ledger:
+        if delivery.delivery_id in unchanged:
+            delivery.reading_keys = f"{delivery.reading_keys} {_reading_key(work, delivery.file)}".strip()
+            delivery.settings_used = _settings_used(work, unchanged[delivery.delivery_id])
+
+    repeated = {chosen[delivery_id].found.name for delivery_id in unchanged}
+    novel = {ledger.new_id(version): version for version in due if version.found.name not in repeated}
+    records = 0
+    for delivery_id, outcome in loader.load({key: version.found for key, version in novel.items()}).items():
+        if not outcome.only_forgotten_subjects:  # a file of forgotten subjects alone leaves no trace
+            delivery = _delivery(work, delivery_id, novel[delivery_id], outcome, loader.forgotten)
+            ledger.add(delivery)
+            records += delivery.records
+    return records
+
+
+def _delivery(work: Work, delivery_id: int, version: Version, outcome: Outcome, forgotten: Forgotten) -> Delivery:
+    earlier = next(iter(version.readings), None)
+    return Delivery(
+        delivery_id=delivery_id,
+        file=version.found.name,
+        revision=version.revision,
+        role=outcome.role,
+        format=outcome.layout.format if outcome.layout else None,
+        records=0 if outcome.problem else outcome.records,
+        problem=forgotten.masked(outcome.problem) if outcome.problem else None,
+        stamp=version.found.source.stamp,
+        checksum=version.checksum,
+        relative_path=version.found.relative_path,
+        arrived_run=earlier.arrived_run if earlier else work.run_id,
+        arrived_at=earlier.arrived_at if earlier else work.run.started_at,
+        reading_keys=_reading_key(work, version.found.name),
+        settings_used=_settings_used(work, outcome),
+    )
+
+
+def _settings_used(work: Work, outcome: Outcome) -> str:
+    return json.dumps({name: getattr(work.settings.input, name) for name in sorted(outcome.settings_used)})
+
+
+def _choose_readings(work: Work, ledger: Ledger) -> None:
+    """Of a version's readings, choose the one that the present settings gave. If none did, the choice stays."""
+    for readings in ledger.readings_by_version():
+        readable = [reading for reading in readings if not reading.problem]
+        if len(readable) > 1:
+            key = _reading_key(work, readable[0].file)
+            best = max(readable, key=lambda reading: (reading.was_read_with(key), reading.is_chosen))
+            for reading in readable:
+                reading.is_chosen = reading is best
+
+
+def _save(work: Work, ledger: Ledger) -> None:
+    rows = pd.DataFrame(map(vars, ledger), columns=[field.name for field in fields(Delivery)])
+    if rows.empty:
+        work.retire("files")
+    else:
+        work.replace("files", rows)
+
+
+def _read_alike(work: Work, ledger: Ledger) -> Check:
+    """Name the files whose values rest on a setting that has changed since they went."""
+    culprits = []
+    for delivery in ledger:
+        if delivery.is_present or delivery.is_withdrawn or not delivery.is_chosen:
+            continue
+        used = json.loads(delivery.settings_used)
+        differing = [name for name, value in used.items() if value != getattr(work.settings.input, name)]
+        if differing and not delivery.was_read_with(_reading_key(work, delivery.file)):
+            then = " and ".join(f"`input.{name}` as {used[name]}" for name in differing)
+            culprits.append((delivery.file, f"Revision {delivery.revision} was read with {then}. {READ_ALIKE.advice}"))
+    return READ_ALIKE.check(pd.DataFrame(culprits, columns=["file", "advice"]))

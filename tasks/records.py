@@ -1,0 +1,29 @@
+"""Where the records of deliveries are kept. Each is in a raw table, or else in the retained table beside it."""
+
+from typing import NamedTuple
+
+from tripmill.readers.sources import Role
+from tripmill.warehouse import Database
+
+
+class RecordTables(NamedTuple):
+    """The names of the two tables, and of the temporary view of both together."""
+
+    raw: str
+    retained: str
+    kept: str
+
+
+RECORD_TABLES: dict[Role, RecordTables] = {
+    "gps": RecordTables("raw_fixes", "retained_fixes", "kept_fixes"),
+    "diary": RecordTables("raw_diary", "retained_diary", "kept_diary"),
+}
+RAW = tuple(tables.raw for tables in RECORD_TABLES.values())
+RETAINED = tuple(tables.retained for tables in RECORD_TABLES.values())
+
+
+def make_kept_views(database: Database) -> None:
+    """Let SQL read all the records of each delivery, whether or not they count."""
+    for raw, retained, kept in RECORD_TABLES.values():
+        both = f"FROM {raw} UNION ALL SELECT * EXCLUDE (replaced_by) FROM {retained}"
+        database.connection.execute(f"CREATE OR REPLACE TEMP VIEW {kept} AS {both}")

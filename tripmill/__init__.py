@@ -7,12 +7,14 @@ first use, so `import tripmill` stays quick.
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+_PACKAGE_OF = {
     "Settings": "settings",
     "TripmillError": "errors",
+    "process": "chain",
     "read_fixes": "readers",
     "read_diary": "readers",
     "clean_fixes": "cleaning",
+    "clean_diary": "cleaning",
     "detect_stops": "stops",
     "detect_trips": "trips",
     "infer_modes": "modes",
@@ -25,13 +27,13 @@ _HOMES = {
     "score_detours": "detours",
     "open_table": "exports",
 }
-__all__ = list(_HOMES)
+__all__ = list(_PACKAGE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _PACKAGE_OF:
         raise AttributeError(f"module 'tripmill' has no attribute {name!r}")
-    return getattr(import_module(f"tripmill.{_HOMES[name]}"), name)
+    return getattr(import_module(f"tripmill.{_PACKAGE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,0 +1,47 @@
+"""The whole pipeline as one call on frames. Each step is a module here, and calls what the stages call."""
+
+import pandas as pd
+
+from tripmill.arguments import checked_settings, checked_threads
+from tripmill.chain import places, records, routes, survey, travel
+from tripmill.chain.given import Given, Tables
+from tripmill.checked_tables import checked_corrections
+from tripmill.roads import Roads
+from tripmill.settings import Settings
+
+_STEPS = (records, travel, places, routes, survey)
+
+
+def process(
+    fixes: pd.DataFrame,
+    settings: Settings | None = None,
+    *,
+    diary: pd.DataFrame | None = None,
+    roads: Roads | None = None,
+    corrections: pd.DataFrame | None = None,
+    weights: pd.Series | None = None,
+    names: pd.DataFrame | None = None,
+    zones: pd.DataFrame | None = None,
+    threads: int | None = None,
+) -> Tables:
+    """Clean raw records and run every stage on them, giving the tables that a project's first run would publish.
+
+    The result is a dictionary of frames by the tables' names, which can also be read as attributes. A stage whose input
+    is absent, such as matching without `roads`, adds no table. Settings that name files are not followed: pass the
+    frames instead.
+    """
+    given = Given(
+        fixes=fixes,
+        settings=checked_settings(settings),
+        diary=diary,
+        roads=roads,
+        corrections=checked_corrections(corrections),
+        weights=weights,
+        names=names,
+        zones=zones,
+        threads=checked_threads(threads),
+    )
+    tables = Tables()
+    for step in _STEPS:
+        tables.update(step.compute(given, tables))
+    return tables

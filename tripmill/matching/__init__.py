@@ -3,8 +3,10 @@
 | step | files |
 |---|---|
 | Choose the trips or legs, and share them among threads | `matcher`, `selection`, `workers`, `job` |
-| Find road distances | `costing`, `graph`, `search`, `tables` |
-| Choose a position on the roads for each fix | `likelihood` (the default) or `published` (the paper's), on `lattice` |
+| Find road distances | `costing`, `graph`, `search`, `tables`, `intrinsics` |
+| Set out the costs and the bookkeeping of Viterbi's algorithm | `model`, `lattice` |
+| Choose a position on the roads for each fix, by default | `likelihood`, `candidates`, `transitions` |
+| Or choose it as the paper does | `published` |
 | Join those positions into routes | `assembly`, `timing`, `borders`, `confidence`, `result` |
 """
 

@@ -2,6 +2,7 @@
 
 The path between two fixes is read back from the distance tables, and a point is inserted at each junction passed.
 Only those points and reversals of direction are kept. They split the route into traversals.
+A `route_size` is the number of those.
 """
 
 import numpy as np
@@ -52,11 +53,11 @@ def assemble(job: MatchJob, first_track: int, past_track: int, routes: Records, 
         past_fix = job.tracks.bounds[track + 1]
         _spread_outliers(job.results[first_fix:past_fix])
         for fix in range(first_fix, past_fix):
-            starts_route = job.results[fix].status == MATCHED and job.results[fix].via == ROUTE_START
+            starts_route = job.results[fix].status == MATCHED and job.results[fix].entered_from == ROUTE_START
             if not starts_route:
                 continue
-            last_fix, size = _trace_route(job.router, job.results, fix, past_fix, traversals[traversal_count:])
-            route_traversals = traversals[traversal_count : traversal_count + size]
+            last_fix, route_size = _trace_route(job.router, job.results, fix, past_fix, traversals[traversal_count:])
+            route_traversals = traversals[traversal_count : traversal_count + route_size]
             interpolate_fixes(job.tracks, job.results, fix, last_fix)
             time_traversals(job.tracks.time_s, job.results, fix, last_fix, route_traversals)
             if _is_empty(route_traversals[0]):  # the vehicle never moved
@@ -69,10 +70,10 @@ def assemble(job: MatchJob, first_track: int, past_track: int, routes: Records, 
             route.first_fix = fix
             route.last_fix = last_fix
             route.first_traversal = traversal_count
-            route.traversal_count = size
+            route.traversal_count = route_size
             route.confidence = route_confidence(job.tracks, job.results, fix, last_fix)
             route_count += 1
-            traversal_count += size
+            traversal_count += route_size
     return route_count, traversal_count
 
 
@@ -91,27 +92,27 @@ def _trace_route(
     """Write the traversals of the route that starts at a fix. Returns its last fix, and the number of traversals."""
     start = results[first_fix]
     start.driven_m = 0.0
-    size = _open_traversal(traversals, as_int64(0), as_int64(start.edge), start.offset_m)
+    route_size = _open_traversal(traversals, as_int64(0), as_int64(start.edge), start.offset_m)
     last_fix = first_fix
     for fix in range(first_fix + 1, past_fix):
         result = results[fix]
         if result.status == MATCHED:
-            if result.via == ROUTE_START:
+            if result.entered_from == ROUTE_START:
                 break
-            size_before = size
-            size = _extend_to_fix(router, result, traversals, size)
-            result.driven_m = _driven_at_end_m(traversals[size - 1])
-            result.junctions = size - size_before
+            route_size_before = route_size
+            route_size = _extend_to_fix(router, result, traversals, route_size)
+            result.driven_m = _driven_at_end_m(traversals[route_size - 1])
+            result.junctions = route_size - route_size_before
         if result.status in (MATCHED, INTERPOLATED):
             last_fix = fix
-    if size > 1 and _is_empty(traversals[size - 1]):
-        size -= 1
-    return last_fix, size
+    if route_size > 1 and _is_empty(traversals[route_size - 1]):
+        route_size -= 1
+    return last_fix, route_size
 
 
 @inner
-def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, size: int) -> int:
-    """Extend a route of `size` traversals to a matched fix. Returns the new size."""
+def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, route_size: int) -> int:
+    """Extend a route of `route_size` traversals to a matched fix. Returns the new size."""
     edges = router.graph.edges
     arrival_edge = as_int64(result.edge)
     arrival_m = result.offset_m
@@ -119,39 +120,41 @@ def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, siz
         arrival_edge = opposite(arrival_edge)
         arrival_m = edges[arrival_edge].length_m - arrival_m
 
-    if result.via != SAME_EDGE:
-        current_edge = edges[traversals[size - 1].edge]
-        traversals[size - 1].to_m = current_edge.length_m
-        edge_count = list_path(router, as_int64(current_edge.head), as_int64(result.via), result.via_m)
+    if result.entered_from != SAME_EDGE:
+        current_edge = edges[traversals[route_size - 1].edge]
+        traversals[route_size - 1].to_m = current_edge.length_m
+        source = as_int64(current_edge.head)
+        edge_count = list_path(router, source, as_int64(result.entered_from), result.between_cost_m)
         edges_in_order = router.path[:edge_count][::-1]
         for edge in edges_in_order:
-            size = _open_traversal(traversals, size, as_int64(edge), 0.0)
-            traversals[size - 1].to_m = edges[edge].length_m
-        size = _open_traversal(traversals, size, arrival_edge, 0.0)
+            route_size = _open_traversal(traversals, route_size, as_int64(edge), 0.0)
+            traversals[route_size - 1].to_m = edges[edge].length_m
+        route_size = _open_traversal(traversals, route_size, arrival_edge, 0.0)
 
-    last = traversals[size - 1]
+    last = traversals[route_size - 1]
     last.to_m = max(last.to_m, arrival_m)  # a fix that lies behind the one before adds no distance
     if result.u_turn:
-        size = _open_traversal(traversals, size, opposite(arrival_edge), edges[arrival_edge].length_m - last.to_m)
-    return size
+        turning_offset_m = edges[arrival_edge].length_m - last.to_m  # along the edge that leads back
+        route_size = _open_traversal(traversals, route_size, opposite(arrival_edge), turning_offset_m)
+    return route_size
 
 
 @inner
-def _open_traversal(traversals: Records, size: int, edge: int, offset_m: float) -> int:
+def _open_traversal(traversals: Records, route_size: int, edge: int, offset_m: float) -> int:
     """Add a traversal of no length as yet, in place of the last one if that stayed empty. Returns the new size."""
     driven_m = 0.0
-    if size > 0:
-        driven_m = _driven_at_end_m(traversals[size - 1])
-        if _is_empty(traversals[size - 1]):
-            size -= 1
-    if size == len(traversals):
+    if route_size > 0:
+        driven_m = _driven_at_end_m(traversals[route_size - 1])
+        if _is_empty(traversals[route_size - 1]):
+            route_size -= 1
+    if route_size == len(traversals):
         raise TooManyTraversalsError
-    traversal = traversals[size]
+    traversal = traversals[route_size]
     traversal.edge = edge
     traversal.from_m = offset_m
     traversal.to_m = offset_m
     traversal.driven_m = driven_m
-    return size + 1
+    return route_size + 1
 
 
 @inner

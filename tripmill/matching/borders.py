@@ -38,9 +38,9 @@ def extend_to_borders(job: MatchJob, routes: Records, traversals: Records) -> No
 
 @inner
 def _share_on_map(job: MatchJob, outward_edge: int, rest_of_edge_m: float, end_fix: int, neighbour: int) -> float:
-    """The share of the way from a route's end to the neighbouring fix that lies on the rest of the end's edge.
+    """How much of the way from a route's end to the neighbouring fix is on the map, or 0 if no border is crossed.
 
-    It is 0 if the track did not cross the border there.
+    That way follows `outward_edge` for `rest_of_edge_m` to its dead end, and then runs straight to the fix.
     """
     graph = job.router.graph
     tracks = job.tracks

@@ -1,6 +1,7 @@
 """For the default method: which fixes take part in the choice of a route, and where each may have been taken.
 
-The values are judgements, like those in `model.py`. A name that ends in NOISES is a multiple of the fix's noise.
+The values are judgements, like those in `model.py`. A fix's noise is the standard deviation of its error, and a
+constant in SIGMAS is a multiple of that.
 """
 
 from tripmill.kernels import Record, inner
@@ -12,21 +13,21 @@ from tripmill.roads.grid import find_streets_near
 from tripmill.roads.shapes import flip_if_backward
 
 # Receivers report the circle that holds 68% of their fixes. For a Gaussian error, its radius is 1.5 deviations.
-_ACCURACY_NOISES = 1.5
+_ACCURACY_SIGMAS = 1.5
 
 # A fix has moved if it lies farther than both of these from the last fix that took part.
-_MOVE_NOISES = 2.5
+_MOVE_SIGMAS = 2.5
 _LEAST_MOVE_M = 20.0
 
 # A street is a candidate if it lies no more than the greater of these beyond the nearest street.
-_MARGIN_NOISES = 4.0
+_MARGIN_SIGMAS = 4.0
 _LEAST_MARGIN_M = 45.0
 
 
 @inner
 def noise_of_fix(job: MatchJob, fix: int, track_noise_m: float) -> float:
     """The noise of the track, or more if the fix reports a poor accuracy."""
-    reported_m = job.accuracy_m[fix] / _ACCURACY_NOISES
+    reported_m = job.accuracy_m[fix] / _ACCURACY_SIGMAS
     if reported_m > track_noise_m:
         return min(float(reported_m), job.parameters.radius_m)
     return track_noise_m
@@ -39,7 +40,7 @@ def has_hardly_moved(job: MatchJob, last_used: int, fix: int, noise_m: float) ->
     follows_silence = job.tracks.time_s[fix] - job.tracks.time_s[fix - 1] > job.parameters.max_gap_s
     if follows_off_map or follows_silence:
         return False
-    return metres_between(job.tracks, last_used, fix) < max(_LEAST_MOVE_M, _MOVE_NOISES * noise_m)
+    return metres_between(job.tracks, last_used, fix) < max(_LEAST_MOVE_M, _MOVE_SIGMAS * noise_m)
 
 
 @inner
@@ -66,11 +67,13 @@ def _find_streets(job: MatchJob, fix: int, noise_m: float) -> int:
     lat = job.tracks.lat[fix]
     lon = job.tracks.lon[fix]
     widest_m = job.parameters.radius_m
-    margin_m = max(_LEAST_MARGIN_M, _MARGIN_NOISES * noise_m)
+    margin_m = max(_LEAST_MARGIN_M, _MARGIN_SIGMAS * noise_m)
     radius_m = min(widest_m, margin_m + 2 * noise_m)
     while True:
         count = find_streets_near(job.shapes, job.grid, lat, lon, radius_m, job.nearest)
-        needed_m = min(widest_m, job.nearest[0].distance_m + margin_m) if count > 0 else widest_m
+        needed_m = widest_m  # until some street is found
+        if count > 0:
+            needed_m = min(widest_m, job.nearest[0].distance_m + margin_m)
         if needed_m <= radius_m:
             break
         radius_m = needed_m

@@ -19,7 +19,7 @@ _SKIP_ODDS = 0.2  # for passing over fixes that are on no route
 _EVEN_ODDS_MPS = 60.0  # 216 km/h makes the odds even
 _SPEED_POWER = 8  # so that ordinary speeds add next to nothing
 _NOISE_M = 20.0  # what noise alone may add to a step
-_DOUBTFUL_ENDS_M = 50.0  # an end has evidence on one side only, so this much is added to every route as doubtful
+_DOUBTFUL_ENDS_M = 50.0  # the ends of a route are the least certain, and count as this many more metres of confidence 0
 
 
 @inner
@@ -53,5 +53,6 @@ def _odds_of_error(tracks: Tracks, results: Records, before: int, fix: int, leng
     seconds = tracks.time_s[fix] - tracks.time_s[before]
     speed_odds = (length_m / (_EVEN_ODDS_MPS * seconds + _NOISE_M)) ** _SPEED_POWER
 
-    skip_odds = _SKIP_ODDS if results[fix - 1].edge == NONE else 0.0
+    follows_unplaced_fix = results[fix - 1].edge == NONE  # an outlier, or a fix off the map
+    skip_odds = _SKIP_ODDS if follows_unplaced_fix else 0.0
     return float(distance_odds + nearer_road_odds + junction_odds + speed_odds + skip_odds)

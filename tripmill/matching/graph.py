@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.kernels import Flags, Ints, Records, inner
+from tripmill.kernels import Flags, Floats, Ints, Records, inner
 from tripmill.matching.costing import Costing
 from tripmill.ragged import bounds_of, group_of_items, place_in_group
 from tripmill.roads import Roads
@@ -68,7 +68,7 @@ def build_graph(roads: Roads, costing: Costing) -> JunctionGraph:
     edges["length_m"] = roads.length_m
     edges["weight"] = costing.weight
     edges["top_mps"] = costing.top_mps
-    edges["heading"] = np.rint(initial_headings(roads.shapes) * _FULL_CIRCLE / 360).astype(np.int64) % _FULL_CIRCLE
+    edges["heading"] = _headings_from_degrees(initial_headings(roads.shapes))
     edges["wrong_way"] = roads.wrong_way
     arriving_edge = _assign_vertices(turns, edges)
 
@@ -77,10 +77,16 @@ def build_graph(roads: Roads, costing: Costing) -> JunctionGraph:
     past_turn = turns.bounds[arriving_edge + 1].astype(np.int64)
     bounds = bounds_of(past_turn - first_turn)
     turn = ranges(first_turn, past_turn)
-    edges["exit_number"][turns.onto[turn]] = place_in_group(bounds)
-    arcs = _arcs_along(edges, turns.onto[turn], costing.is_banned[turn], costing)
+    edge_of_arc = turns.onto[turn]
+    edges["exit_number"][edge_of_arc] = place_in_group(bounds)
+    arcs = _arcs_along(edges, edge_of_arc, costing.is_banned[turn], costing)
     arcs["tail"] = group_of_items(bounds)
     return JunctionGraph(edges, bounds.astype(np.int32), arcs, _turn_costs(costing))
+
+
+def _headings_from_degrees(degrees: Floats) -> Ints:
+    heading: Ints = np.rint(degrees * _FULL_CIRCLE / 360).astype(np.int64)
+    return heading % _FULL_CIRCLE
 
 
 def _assign_vertices(turns: Turns, edges: Records) -> Ints:
@@ -92,7 +98,8 @@ def _assign_vertices(turns: Turns, edges: Records) -> Ints:
 
     # Edges with the same key share their head. Sorted keys put the vertices of a junction next to each other.
     has_restriction = np.logical_or.reduceat(turns.banned, turns.bounds[:-1])
-    head_key = end_junction * (edge_count + 1) + np.where(has_restriction, edge + 1, 0)
+    key_within_junction = np.where(has_restriction, edge + 1, 0)  # edges with no restriction share the key 0
+    head_key = end_junction * (edge_count + 1) + key_within_junction
     _, arriving_edge, head = np.unique(head_key, return_index=True, return_inverse=True)
     vertex_bounds = bounds_of(np.bincount(end_junction[arriving_edge], minlength=edge_count))
 
@@ -110,9 +117,11 @@ def _arcs_along(edges: Records, edge: NDArray[np.int32], is_banned: Flags, costi
         arcs[name] = edges[name][edge]
     arcs["back_heading"] = edges["heading"][opposite(edge)]
     arcs["banned"] = is_banned
-    lawful_m = arcs["length_m"] * edges["weight"][edge]
-    wrong_way_m = costing.wrong_way_weight * lawful_m + costing.wrong_way_m
-    arcs["cost_m"] = np.where(edges["wrong_way"][edge], wrong_way_m, lawful_m) + costing.banned_turn_m * is_banned
+    lawful_cost_m = arcs["length_m"] * edges["weight"][edge]
+    wrong_way_cost_m = costing.wrong_way_weight * lawful_cost_m + costing.wrong_way_m
+    edge_cost_m = np.where(edges["wrong_way"][edge], wrong_way_cost_m, lawful_cost_m)
+    ban_cost_m = costing.banned_turn_m * is_banned
+    arcs["cost_m"] = edge_cost_m + ban_cost_m
     return arcs
 
 

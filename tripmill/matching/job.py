@@ -16,7 +16,7 @@ from tripmill.tracks import Tracks
 STATUSES = ["matched", "interpolated", "outlier", "off_map"]
 MATCHED, INTERPOLATED, OUTLIER, OFF_MAP = range(len(STATUSES))
 
-# The two values of `via` that are not vertices.
+# The two values of `entered_from` that are not vertices.
 ROUTE_START = -2
 SAME_EDGE = -1
 
@@ -27,12 +27,12 @@ CANDIDATE = np.dtype(
         ("fix", "i8"),
         ("edge", "i8"),
         ("previous", "i4"),  # the candidate before this one in that sequence, or NONE
-        ("via", "i4"),  # the vertex from which the edge was entered, or SAME_EDGE, or ROUTE_START
-        ("via_m", "f4"),  # how far a table must reach to hold that vertex
+        ("entered_from", "i4"),  # the vertex from which the edge was entered, or SAME_EDGE, or ROUTE_START
+        ("between_cost_m", "f4"),  # the weighted metres from the end of the previous candidate's edge to that vertex
         ("observation_cost", "f4"),
         ("distance_m", "f4"),  # from the fix
         ("beyond_nearest_m", "f4"),  # how much farther from the fix it is than the nearest street
-        ("searched_m", "i4"),  # the reach of the last table that was tried from it
+        ("tried_reach_m", "i4"),  # the reach of the last distance table that was tried from it
         ("u_turn", "?"),  # whether the route arrived by the opposite edge, and turned round here
     ],
     align=True,
@@ -49,7 +49,7 @@ LAYER = np.dtype(
         ("least_observation_cost", "f8"),
         ("track_noise_m", "f8"),  # the noise of the track, as estimated up to this fix
         ("off_map_cost", "f8"),  # of the fixes off the map between this layer and the next
-        ("unmatched_cost", "f8"),  # of leaving out every fix up to and including this one
+        ("late_start_cost", "f8"),  # of starting the first route after this fix, and so skipping all fixes so far
         ("end_cost", "f8"),  # of the best match of the track, if the track were to end at this fix
         ("end_candidate", "i8"),  # the last candidate of that match
     ]
@@ -61,8 +61,8 @@ FIX_RESULT = np.dtype(
         ("offset_m", "f8"),
         ("driven_m", "f8"),  # from the start of its route
         ("edge", "i4"),  # or NONE for a fix that is on no route
-        ("via", "i4"),
-        ("via_m", "f4"),
+        ("entered_from", "i4"),
+        ("between_cost_m", "f4"),
         ("distance_m", "f4"),
         ("beyond_nearest_m", "f4"),
         ("junctions", "i2"),  # passed since the matched fix before

@@ -23,6 +23,9 @@ from tripmill.roads.shapes import flip_if_backward
 STREETS_PER_FIX = 10  # by judgement, enough for the levels and slip roads of an interchange
 LATTICE_SIZE = 2**17  # candidates, which take 8 MB; a longer track is decided in parts
 
+UNDECIDED = OUTLIER
+"""The status of a fix that has a layer. It stays an outlier unless the best sequence turns out to pass through it."""
+
 
 @inner
 def begin_track(job: MatchJob) -> int:
@@ -32,7 +35,7 @@ def begin_track(job: MatchJob) -> int:
     layer.past = 0
     layer.track_noise_m = job.parameters.noise_m
     layer.off_map_cost = 0.0
-    layer.unmatched_cost = 0.0
+    layer.late_start_cost = 0.0
     layer.end_cost = np.inf
     layer.end_candidate = NONE
     return as_int64(0)
@@ -72,30 +75,33 @@ def price_as_route_starts(job: MatchJob, previous: Record, layer: Record) -> Non
     must_break = layer.interval_s > job.parameters.max_gap_s or previous.off_map_cost >= model.BREAK_COST
     cost_before = previous.end_cost + (0.0 if must_break else model.BREAK_COST)
     candidate_before = previous.end_candidate
-    if previous.unmatched_cost < cost_before:
-        cost_before = previous.unmatched_cost
+    if previous.late_start_cost < cost_before:
+        cost_before = previous.late_start_cost
         candidate_before = NONE
     for candidate in job.candidates[layer.first : layer.past]:
         is_wrong_way = job.router.graph.edges[candidate.edge].wrong_way
         candidate.cost = cost_before + candidate.observation_cost + model.WRONG_WAY_COST * is_wrong_way
         candidate.previous = candidate_before
-        candidate.via = ROUTE_START
+        candidate.entered_from = ROUTE_START
         candidate.u_turn = False
         layer.least_cost = min(layer.least_cost, candidate.cost)
 
 
 @inner
-def keep_if_cheaper(layer: Record, candidate: Record, cost: float, previous: int, via: int, via_m: float) -> None:
-    """Take a way to a candidate if it is the cheapest so far.
+def keep_if_cheaper(
+    layer: Record, candidate: Record, cost: float, source_row: int, entered_from: int, between_cost_m: float
+) -> None:
+    """Take a way to a candidate from the one in `source_row`, if it is the cheapest so far.
 
-    A tie goes to the higher `previous`, and then to the higher `via`, so the order of the offers does not matter.
+    A tie goes to the higher `source_row`, and then to the higher `entered_from`, so the order in which the ways are
+    tried does not matter.
     """
-    wins_tie = cost == candidate.cost and (previous, via) > (candidate.previous, candidate.via)
+    wins_tie = cost == candidate.cost and (source_row, entered_from) > (candidate.previous, candidate.entered_from)
     if cost < candidate.cost or wins_tie:
         candidate.cost = cost
-        candidate.previous = previous
-        candidate.via = via
-        candidate.via_m = via_m
+        candidate.previous = source_row
+        candidate.entered_from = entered_from
+        candidate.between_cost_m = between_cost_m
         layer.least_cost = min(layer.least_cost, cost)
 
 
@@ -104,7 +110,7 @@ def close_layer(candidates: Records, previous: Record, layer: Record) -> None:
     """Drop the candidates outside the beam, and note what it would cost for the track to end or to begin here."""
     _prune(candidates, layer, layer.least_cost + model.beam_width(layer.interval_s))
     _soften_step(candidates, previous, layer)
-    layer.unmatched_cost = previous.unmatched_cost + model.SKIP_FIRST_COST
+    layer.late_start_cost = previous.late_start_cost + model.SKIP_FIRST_COST
     cost_without_fix = previous.end_cost + model.SKIP_LAST_COST
     if candidates[layer.first].cost <= cost_without_fix:
         layer.end_cost = candidates[layer.first].cost
@@ -119,8 +125,8 @@ def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
     """Keep the candidates that cost no more than this, and swap the cheapest to the front."""
     past_kept = layer.first
     cheapest = layer.first
-    for k in range(layer.first, layer.past):
-        candidates[past_kept] = candidates[k]
+    for row in range(layer.first, layer.past):
+        candidates[past_kept] = candidates[row]  # the next one overwrites it, unless it is kept below
         if candidates[past_kept].cost < candidates[cheapest].cost:
             cheapest = past_kept
         if candidates[past_kept].cost <= most_cost:
@@ -135,9 +141,13 @@ def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
 
 @inner
 def _soften_step(candidates: Records, previous: Record, layer: Record) -> None:
-    """If the best candidate follows the previous layer, lower all costs alike so that its step is `softened`."""
+    """Discount a costly step from the previous layer, so that a winding road does not make a fix worth skipping.
+
+    All candidates get the discount of the best one, so their order does not change.
+    """
     best = candidates[layer.first]
-    if best.via == ROUTE_START or best.previous < previous.first:
+    skips_previous_layer = best.previous < previous.first
+    if best.entered_from == ROUTE_START or skips_previous_layer:
         return
     step_cost = best.cost - candidates[previous.first].cost
     discount = step_cost - model.softened(step_cost)
@@ -147,13 +157,10 @@ def _soften_step(candidates: Records, previous: Record, layer: Record) -> None:
 
 @inner
 def finish_fix(job: MatchJob, depth: int, fix: int, status: int) -> int:
-    """Record a fix's status, and return the new depth.
-
-    A fix that got a layer is an OUTLIER until the best sequence is found to pass through it.
-    """
+    """Record a fix's status, and return the new depth. Only an UNDECIDED fix has added a layer."""
     job.results[fix].status = status
     job.results[fix].edge = NONE
-    if status != OUTLIER:
+    if status != UNDECIDED:
         return depth
     layer = job.layers[depth + 1]
     room_for_next_layer = 2 * STREETS_PER_FIX + 1  # both edges of each street, and the spare row of `_prune`
@@ -170,7 +177,7 @@ def _restart_from_best(job: MatchJob, last_layer: Record) -> int:
     layer = job.layers[1]
     layer.first = 0
     layer.past = 1
-    layer.unmatched_cost = np.inf
+    layer.late_start_cost = np.inf
     layer.end_cost = job.candidates[0].cost
     layer.end_candidate = 0
     return 1
@@ -188,8 +195,8 @@ def mark_best_sequence(candidates: Records, results: Records, last_candidate: in
         result.status = MATCHED
         result.edge = candidate.edge
         result.offset_m = candidate.offset_m
-        result.via = candidate.via
-        result.via_m = candidate.via_m
+        result.entered_from = candidate.entered_from
+        result.between_cost_m = candidate.between_cost_m
         result.u_turn = candidate.u_turn
         result.distance_m = candidate.distance_m
         result.beyond_nearest_m = candidate.beyond_nearest_m

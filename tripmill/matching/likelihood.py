@@ -13,7 +13,7 @@ import numpy as np
 from tripmill.kernels import Record, inner, kernel
 from tripmill.matching import lattice, model
 from tripmill.matching.candidates import add_candidates, has_hardly_moved, noise_of_fix
-from tripmill.matching.job import INTERPOLATED, OFF_MAP, OUTLIER, ROUTE_START, MatchJob, metres_between
+from tripmill.matching.job import INTERPOLATED, OFF_MAP, ROUTE_START, MatchJob, metres_between
 from tripmill.matching.transitions import LayerLink, add_transitions
 from tripmill.roads.edges import opposite
 
@@ -53,11 +53,12 @@ def _add_layer(job: MatchJob, depth: int, fix: int, is_last_fix: bool) -> int:
     _allow_u_turns(job, layer)
     lattice.close_layer(job.candidates, previous, layer)
 
-    if noise_m == previous.track_noise_m:
-        layer.track_noise_m = model.updated_noise_m(noise_m, job.candidates[layer.first].distance_m)
-    else:  # the fix reported its own poor accuracy, so its error says nothing of the other fixes
+    reports_poor_accuracy = noise_m != previous.track_noise_m
+    if reports_poor_accuracy:  # its error then says nothing of the other fixes
         layer.track_noise_m = previous.track_noise_m
-    return OUTLIER
+    else:
+        layer.track_noise_m = model.updated_noise_m(noise_m, job.candidates[layer.first].distance_m)
+    return lattice.UNDECIDED
 
 
 @inner
@@ -70,8 +71,11 @@ def _link_to_earlier_layers(job: MatchJob, depth: int, noise_m: float) -> None:
     for skipped in range(min(depth, _MOST_SKIPPED + 1)):
         earlier = job.layers[depth - skipped]
         following = job.layers[depth - skipped + 1]
-        moving_s = time_s[layer.fix] - time_s[following.fix - 1]  # this leaves out any wait at the earlier fix
-        if following.interval_s > job.parameters.max_gap_s or (skipped > 1 and moving_s > _MOST_SKIPPED_S):
+        departure_fix = following.fix - 1  # the earlier layer's fix, or the last of those after it that got no layer
+        moving_s = time_s[layer.fix] - time_s[departure_fix]
+        crosses_silence = following.interval_s > job.parameters.max_gap_s
+        skips_too_long = skipped > 1 and moving_s > _MOST_SKIPPED_S
+        if crosses_silence or skips_too_long:
             break
 
         skip_cost += earlier.off_map_cost + (model.SKIP_COST if skipped > 0 else 0.0)
@@ -102,10 +106,11 @@ def _allow_u_turns(job: MatchJob, layer: Record) -> None:
             continue
         cheaper, dearer = (one, other) if one.cost < other.cost else (other, one)
         is_wrong_way = job.router.graph.edges[dearer.edge].wrong_way
-        cost = cheaper.cost + turn_cost + (model.WRONG_WAY_COST + model.WRONG_WAY_FIX_COST) * is_wrong_way
-        if cost < dearer.cost and cheaper.via != ROUTE_START:
+        wrong_way_cost = (model.WRONG_WAY_COST + model.WRONG_WAY_FIX_COST) * is_wrong_way
+        cost = cheaper.cost + turn_cost + wrong_way_cost
+        if cost < dearer.cost and cheaper.entered_from != ROUTE_START:
             dearer.cost = cost
             dearer.previous = cheaper.previous
-            dearer.via = cheaper.via
-            dearer.via_m = cheaper.via_m
+            dearer.entered_from = cheaper.entered_from
+            dearer.between_cost_m = cheaper.between_cost_m
             dearer.u_turn = True

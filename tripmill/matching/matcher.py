@@ -24,7 +24,8 @@ from tripmill.trips.runs import RunsOfFixes, TripMark, find_runs
 class _TripTracks(NamedTuple):
     """A track for each trip or leg, and the row of the frame that each of its fixes came from.
 
-    The labels are not needed until the end, so `make_labels` is left for one of the threads to call.
+    `make_labels` gives the subject and the trip id of each track. It is a function so that one thread can do that work
+    while the others match.
     """
 
     tracks: Tracks
@@ -63,8 +64,8 @@ def match(
     fix_results = np.empty(len(tracks.time_s), FIX_RESULT)
     matcher = BatchMatcher(roads, settings.match, tracks, accuracy_m, fix_results)
 
-    tasks: list[Callable[[], Any]] = [trip_tracks.make_labels]
-    tasks += [partial(matcher.match, first, past) for first, past in track_batches(tracks, threads)]
+    batch_tasks = [partial(matcher.match, first, past) for first, past in track_batches(tracks, threads)]
+    tasks: list[Callable[[], Any]] = [trip_tracks.make_labels, *batch_tasks]
     labels, *batches = in_threads(lambda task: task(), tasks, threads)
     return Matched(roads, labels, tracks, fix_results, batches)
 
@@ -94,7 +95,7 @@ def _detected_tracks(fixes: Ordered, settings: Settings, threads: int | None) ->
 
 
 def _tracks_of_runs(fixes: Ordered, runs: RunsOfFixes) -> _TripTracks:
-    """Where every fix has a `trip` value, the runs are the trips. No stop need be found, and no fix copied."""
+    """A track for each stretch of fixes with one `trip` value. All fixes must have one, so none need be copied."""
     bounds = np.append(runs.first, len(fixes.frame))
     tracks = read_only_tracks(bounds, fixes.tracks.time_s, fixes.tracks.lat, fixes.tracks.lon)
     spans = runs.spans(fixes.tracks)

@@ -17,7 +17,7 @@ SKIP_COST = 11.0
 SKIP_LAST_COST = 14.0
 """To leave out the last fix. That saves a whole step, so it costs more."""
 SKIP_FIRST_COST = 18.0
-"""To leave out the first fix. This is weighed against a step that is not yet `softened`, so it costs more still."""
+"""To leave out the first fix. The step that this saves counts in full, not `softened`, so it costs more still."""
 BREAK_COST = 25.0
 """To end one route and begin another."""
 BANNED_TURN_COST = 9.0
@@ -34,17 +34,17 @@ _MOST_SPEEDING_COST = 5.0  # less than SKIP_COST, so that speed alone never make
 
 _LEAST_NOISE_M = 6.0  # the width of the lanes, and the map's own error
 _NOISE_MEMORY = 0.85  # the weight of the earlier estimate at each fix
-_MOST_NOISES = 3  # a fix counts toward the noise as if it lay at most this many times the noise from its road
+_MOST_ERROR_SIGMAS = 3  # in the estimate of the noise, a fix's error is capped at this many times the noise so far
 
 _TOWN_MPS = 15.0  # 54 km/h
 _MOTORWAY_MPS = 40.0  # 144 km/h
 _IMPOSSIBLE_MPS = 100.0  # nothing on a road is faster
-_LEAST_SCALE_M = 12.0
+_LEAST_SCALE_M = 12.0  # the scale of a step before its noise and its interval are counted
 _SCALE_PER_METRE = 0.06  # of the distance that could be driven between two fixes
 
 _LONGEST_STEP_M = 15_000.0  # between two fixes; this bounds the time of one search
 _MOST_CIRCUITY = 1.6  # a little over the 1.41 of a street grid that is crossed diagonally
-_LONGEST_LOOP_M = 3000.0
+_LONGEST_LOOP_M = 3000.0  # what a path may add to that, however long the time between its fixes
 
 
 class MatchParameters(NamedTuple):
@@ -75,7 +75,10 @@ def can_be_driven(parameters: MatchParameters, straight_m: float, seconds: float
 
 @inner
 def longest_path_m(parameters: MatchParameters, straight_m: float, moving_s: float) -> float:
-    """The most weighted metres between two fixes: an indirect path, a loop in the time, and the error of both fixes."""
+    """The most weighted metres that a path between two fixes may have.
+
+    That allows for an indirect path, for a loop that town speeds leave time for, and for both fixes' error.
+    """
     loop_m = min(_TOWN_MPS * moving_s, _LONGEST_LOOP_M)
     return _MOST_CIRCUITY * straight_m + loop_m + 2 * parameters.radius_m
 
@@ -83,7 +86,8 @@ def longest_path_m(parameters: MatchParameters, straight_m: float, moving_s: flo
 @inner
 def step_scale_m(straight_m: float, seconds: float, interval_s: float, noise_m: float) -> float:
     """The `scale_m` of a step. In town it is about 20 m with a fix each second, and 75 m with one each minute."""
-    speed_mps = min(_MOTORWAY_MPS, max(_TOWN_MPS, straight_m / (seconds + 1e-3)))
+    straight_mps = straight_m / (seconds + 1e-3)  # the millisecond avoids a division by zero
+    speed_mps = min(_MOTORWAY_MPS, max(_TOWN_MPS, straight_mps))
     return _LEAST_SCALE_M + noise_m + _SCALE_PER_METRE * speed_mps * interval_s
 
 
@@ -150,6 +154,6 @@ def beam_width(interval_s: float) -> float:
 @inner
 def updated_noise_m(noise_m: float, distance_m: float) -> float:
     """The estimate of a track's noise, after one more fix at this distance from its road."""
-    error_m = min(distance_m, _MOST_NOISES * noise_m)
+    error_m = min(distance_m, _MOST_ERROR_SIGMAS * noise_m)
     variance = _NOISE_MEMORY * noise_m**2 + (1 - _NOISE_MEMORY) * error_m**2
     return max(_LEAST_NOISE_M, math.sqrt(variance))

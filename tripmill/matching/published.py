@@ -14,7 +14,7 @@ import math
 
 from tripmill.kernels import Record, Records, as_int64, inner, kernel
 from tripmill.matching import lattice, model
-from tripmill.matching.job import OFF_MAP, OUTLIER, SAME_EDGE, MatchJob, metres_between
+from tripmill.matching.job import OFF_MAP, SAME_EDGE, MatchJob, metres_between
 from tripmill.matching.tables import path_between_edges, table_reaching
 from tripmill.roads.edges import edges_of
 from tripmill.roads.grid import find_streets_near
@@ -44,7 +44,7 @@ def _add_layer(job: MatchJob, depth: int, fix: int) -> int:
     if depth > 0 and layer.interval_s <= job.parameters.max_gap_s:
         _add_transitions(job, previous, layer)
     lattice.close_layer(job.candidates, previous, layer)
-    return OUTLIER
+    return lattice.UNDECIDED
 
 
 @inner
@@ -69,10 +69,12 @@ def _add_transitions(job: MatchJob, previous: Record, layer: Record) -> None:
         return
     longest_m = model.longest_path_m(job.parameters, straight_m, layer.interval_s)
     edges = job.router.graph.edges
+    banned_turn_m = 0.0  # the paper has no turn restrictions
     for row in range(previous.first, previous.past):
         source = job.candidates[row]
         rest_of_edge_m = edges[source.edge].length_m - source.offset_m
-        table = table_reaching(job.router, as_int64(edges[source.edge].head), longest_m - rest_of_edge_m + 1)
+        reach_m = longest_m - rest_of_edge_m + 1  # a metre more, against rounding
+        table = table_reaching(job.router, as_int64(edges[source.edge].head), reach_m)
         cost_before = source.cost + previous.off_map_cost
         for target in job.candidates[layer.first : layer.past]:
             if cost_before + target.observation_cost > target.cost:
@@ -88,10 +90,13 @@ def _add_transitions(job: MatchJob, previous: Record, layer: Record) -> None:
 
             # Through the junction at which the target's edge begins.
             for tail in range(as_int64(edges[target.edge].first_tail), edges[target.edge].past_tail):
-                via_m, between_m = path_between_edges(job.router, table, source.edge, target.edge, tail, 0.0)
-                if rest_of_edge_m + via_m + target.offset_m <= longest_m:
-                    cost = _cost_at(target, cost_before, straight_m, rest_of_edge_m + between_m + target.offset_m)
-                    lattice.keep_if_cheaper(layer, target, cost, row, tail, via_m)
+                between_cost_m, between_length_m = path_between_edges(
+                    job.router, table, source.edge, target.edge, tail, banned_turn_m
+                )
+                if rest_of_edge_m + between_cost_m + target.offset_m <= longest_m:
+                    road_m = rest_of_edge_m + between_length_m + target.offset_m
+                    cost = _cost_at(target, cost_before, straight_m, road_m)
+                    lattice.keep_if_cheaper(layer, target, cost, row, tail, between_cost_m)
 
 
 @inner

@@ -26,7 +26,7 @@ BatchColumns = dict[str, np.ndarray]
 
 
 def batch_columns(roads: Roads, routes: Records, traversals: Records) -> BatchColumns:
-    """Copy a batch out of its thread's working memory. Each thread does this, so that little is left to do after."""
+    """Copy a batch out of its thread's working memory, which the next batch will overwrite."""
     edge = traversals["edge"].copy()
     return {
         # A row for each route:

@@ -15,7 +15,7 @@ from tripmill.matching.graph import JunctionGraph, turn_cost_m
 from tripmill.roads.edges import NONE
 
 _BUCKET_M = 16  # shorter than most edges
-_GREATEST_REACH_M = 2**16  # what the length in a table's entry can hold; `model.longest_path_m` stays under half of it
+_GREATEST_REACH_M = 2**16  # `tables.py` stores a length in 16 bits; `model.longest_path_m` stays under half of this
 
 _VISIT = np.dtype(
     [
@@ -78,11 +78,11 @@ def search_around(graph: JunctionGraph, search: BoundedSearch, source: int, reac
             _settle(graph.arcs, search.visits, visit)
             search.settled[settled_count] = vertex
             settled_count += 1
-            for k in range(as_int64(graph.bounds[vertex]), graph.bounds[vertex + 1]):
-                arc = graph.arcs[k]
+            for arc_row in range(as_int64(graph.bounds[vertex]), graph.bounds[vertex + 1]):
+                arc = graph.arcs[arc_row]
                 turn_m = 0.0 if visit.arc == NONE else turn_cost_m(graph, visit.back_heading, arc.heading)
                 cost_m = visit.cost_m + arc.cost_m + turn_m
-                queue_size = _offer(search, as_int64(arc.head), cost_m, k, queue_size, overflow_bucket)
+                queue_size = _offer(search, as_int64(arc.head), cost_m, arc_row, queue_size, overflow_bucket)
     return settled_count
 
 

@@ -54,8 +54,10 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
         return DetectedTravel(trips, trips)
 
     runs = find_runs(fixes, settings)
-    time_without_given_trips = runs.spans(fixes.tracks).take(runs.kind == TripMark.NOTHING)
-    is_inferred = time_without_given_trips.holding(Spans.read(trips, fixes.subjects).start) >= 0
+    is_unmarked = runs.kind == TripMark.NOTHING  # neither `trip` nor `occupied` says anything of these fixes
+    unmarked_spans = runs.spans(fixes.tracks).take(is_unmarked)
+    trip_starts = Spans.read(trips, fixes.subjects).start
+    is_inferred = unmarked_spans.holding(trip_starts) >= 0
     if not is_inferred.any():
         return DetectedTravel(trips, trips)
 

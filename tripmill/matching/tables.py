@@ -29,8 +29,9 @@ ENTRY = np.dtype(
 )
 """The cheapest path from a table's source to one vertex."""
 
-GROWTH = 1.25  # a table that is replaced reaches at least this many times as far, so that it is replaced seldom
-_ENTRIES_PER_LINE = 4  # an entry has 16 bytes, and a processor's cache line 64
+REACH_GROWTH = 1.25  # a table that is replaced reaches at least this many times as far, so it is seldom replaced
+_SLOT_IN_LINE_BITS = 2  # a processor's cache line has 64 bytes, so it holds four entries of 16
+_ENTRIES_PER_LINE = 1 << _SLOT_IN_LINE_BITS
 _VERTEX_HASH = 0x9E3779B1  # Knuth's multiplier: a prime near 2**32 divided by the golden ratio
 _IN_OVERFLOW = -1
 
@@ -73,8 +74,9 @@ def new_tables(graph: JunctionGraph, megabytes: float) -> DistanceTables:
     """Empty tables. The system allots their memory only as they fill."""
     entry_count = int(megabytes * 1e6) // ENTRY.itemsize
     block = np.empty(entry_count + 2 * _ENTRIES_PER_LINE, ENTRY)
-    entries_before_line = (-block.ctypes.data // ENTRY.itemsize) % _ENTRIES_PER_LINE
-    entries = block[entries_before_line:]  # so that each table starts on a cache line
+    line_bytes = _ENTRIES_PER_LINE * ENTRY.itemsize
+    bytes_to_next_line = -block.ctypes.data % line_bytes
+    entries = block[bytes_to_next_line // ENTRY.itemsize :]  # so that each table starts on a cache line
     entries["vertex"][:_ENTRIES_PER_LINE] = NONE  # the empty table, which a directory's zero stands for
     vertex_count = len(graph.bounds) - 1
     return DistanceTables(np.zeros(vertex_count, np.int64), entries, np.array([_ENTRIES_PER_LINE]))
@@ -83,7 +85,8 @@ def new_tables(graph: JunctionGraph, megabytes: float) -> DistanceTables:
 def new_table_router(graph: JunctionGraph, tables: DistanceTables) -> TableRouter:
     """A router for one thread."""
     vertex_count = len(graph.bounds) - 1
-    largest_table = 3 * vertex_count + _ENTRIES_PER_LINE  # see `_bits_for`
+    # A table needs 1.5 entries for each vertex, and rounding up to a power of two can double that.
+    largest_table = 3 * vertex_count + _ENTRIES_PER_LINE
     overflow = np.empty(largest_table, ENTRY)
     return TableRouter(graph, tables, new_bounded_search(graph), overflow, np.empty(vertex_count, np.int32))
 
@@ -99,12 +102,19 @@ def stored_table(tables: DistanceTables, source: int) -> DistanceTable:
 
 
 @inner
+def _store_table(tables: DistanceTables, source: int, table: DistanceTable) -> None:
+    """Make a finished table the one that all threads find for a vertex."""
+    packed = (table.start << 32) | ((table.reach_m + 1) << 8) | table.bits
+    store_release(tables.directory, source, packed)
+
+
+@inner
 def table_reaching(router: TableRouter, source: int, reach_m: float) -> DistanceTable:
     """A table of a vertex that reaches at least so far: the stored one if it does, or else a new one."""
     table = stored_table(router.tables, source)
     if table.reach_m >= reach_m:
         return table
-    return build_table(router, source, int(max(reach_m, GROWTH * table.reach_m)) + 1)
+    return build_table(router, source, int(max(reach_m, REACH_GROWTH * table.reach_m)) + 1)
 
 
 @kernel
@@ -131,14 +141,14 @@ def build_table(router: TableRouter, source: int, reach_m: int) -> DistanceTable
         entry.heading = visit.heading
         entry.back_heading = visit.back_heading
     if fits:
-        store_release(tables.directory, source, (start << 32) | ((reach_m + 1) << 8) | bits)
+        _store_table(tables, source, table)
     return table
 
 
 @inner
 def _bits_for(vertex_count: int) -> int:
     """The bits of the smallest table that stays a third empty, so that a search for a missing vertex ends soon."""
-    bits = 2  # one cache line
+    bits = _SLOT_IN_LINE_BITS  # the smallest table is one cache line
     while 2 * (1 << bits) < 3 * vertex_count:
         bits += 1
     return bits
@@ -147,10 +157,12 @@ def _bits_for(vertex_count: int) -> int:
 @inner
 def _first_slot(table: DistanceTable, vertex: int) -> int:
     """Where to look first for a vertex. Four vertices in a row are neighbours on the map, and share a cache line."""
-    group_hash = ((vertex >> 2) * _VERTEX_HASH) & 0xFFFFFFFF
-    line_bits = table.bits - 2
-    line = group_hash >> (32 - line_bits)
-    return line * _ENTRIES_PER_LINE + (vertex & 3)
+    group = vertex >> _SLOT_IN_LINE_BITS
+    slot_in_line = vertex & (_ENTRIES_PER_LINE - 1)
+    group_hash = (group * _VERTEX_HASH) & 0xFFFFFFFF
+    line_bits = table.bits - _SLOT_IN_LINE_BITS
+    line = group_hash >> (32 - line_bits)  # the top bits of the hash are the best mixed
+    return line * _ENTRIES_PER_LINE + slot_in_line
 
 
 @inner
@@ -194,7 +206,8 @@ def path_between_edges(
     entered = graph.edges[to_edge]
     junction_has_restrictions = entered.past_tail - entered.first_tail > 1
     if junction_has_restrictions:
-        cost_m += banned_turn_m * graph.arcs[graph.bounds[tail] + entered.exit_number].banned
+        entering_arc = graph.arcs[graph.bounds[tail] + entered.exit_number]
+        cost_m += banned_turn_m * entering_arc.banned
     cost_m += turn_cost_m(graph, back_heading, entered.heading)
     return cost_m, float(entry.length_m)
 

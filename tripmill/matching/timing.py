@@ -10,23 +10,25 @@ from tripmill.tracks import Tracks
 def interpolate_fixes(tracks: Tracks, results: Records, first_fix: int, last_fix: int) -> None:
     """Give each INTERPOLATED fix of a route its `driven_m`, by its progress between the matched fixes around it.
 
-    No fix is placed behind the one before it, or beyond the next matched fix.
+    No fix is placed behind the one before it, or beyond the next matched fix. Those that follow the route's last
+    matched fix are placed with it.
     """
-    before = first_fix
-    after = first_fix
+    last_matched = first_fix
+    next_matched = first_fix
     driven_m = 0.0
     for fix in range(first_fix, last_fix + 1):
         if results[fix].status == MATCHED:
-            before = fix
+            last_matched = fix
             driven_m = results[fix].driven_m
         elif results[fix].status == INTERPOLATED:
-            after = max(after, fix)
-            while after <= last_fix and results[after].status != MATCHED:
-                after += 1
-            if after <= last_fix:
-                step_m = results[after].driven_m - results[before].driven_m
-                estimate_m = results[before].driven_m + _progress(tracks, before, fix, after) * step_m
-                driven_m = min(max(driven_m, estimate_m), results[after].driven_m)
+            next_matched = max(next_matched, fix)
+            while next_matched <= last_fix and results[next_matched].status != MATCHED:
+                next_matched += 1
+            if next_matched <= last_fix:
+                step_m = results[next_matched].driven_m - results[last_matched].driven_m
+                progress = _progress(tracks, last_matched, fix, next_matched)
+                estimate_m = results[last_matched].driven_m + progress * step_m
+                driven_m = min(max(driven_m, estimate_m), results[next_matched].driven_m)
             results[fix].driven_m = driven_m
 
 
@@ -37,7 +39,7 @@ def _progress(tracks: Tracks, before: int, fix: int, after: int) -> float:
     lon = tracks.lon
     east_m, north_m = offset_m(lat[before], lon[before], lat[fix], lon[fix])
     line_east_m, line_north_m = offset_m(lat[before], lon[before], lat[after], lon[after])
-    squared_length = line_east_m * line_east_m + line_north_m * line_north_m + 1e-9
+    squared_length = line_east_m * line_east_m + line_north_m * line_north_m + 1e-9  # never zero, as it divides
     return (east_m * line_east_m + north_m * line_north_m) / squared_length
 
 

@@ -65,11 +65,13 @@ def track_batches(tracks: Tracks, threads: int | None) -> list[tuple[int, int]]:
     if track_count == 0:
         return [(0, 0)]
     fix_count = len(tracks.time_s)
-    batch_count = 1 + 2 * fix_count // _MOST_BATCH_FIXES  # the first batch is twice the mean size
+    most_mean_fixes = _MOST_BATCH_FIXES // 2  # the first batch is twice the mean size
+    batch_count = 1 + fix_count // most_mean_fixes
     if cores(threads) > 1:
         batch_count += _EXTRA_BATCHES_PER_THREAD * cores(threads)
-    share_remaining = np.linspace(1, 0, batch_count + 1) ** 2
-    first_tracks = np.searchsorted(tracks.bounds, fix_count * (1 - share_remaining)).tolist()
+    share_remaining = np.linspace(1, 0, batch_count + 1) ** 2  # squares make the sizes fall in equal steps
+    first_fixes = fix_count * (1 - share_remaining)
+    first_tracks = np.searchsorted(tracks.bounds, first_fixes).tolist()
     return list(pairwise(sorted({*first_tracks, track_count})))
 
 
@@ -90,6 +92,7 @@ class BatchMatcher(threading.local):
         self._roads = roads
         self._settings = settings
         graph = _cached_graph(roads, settings).graph
+        placeholder_tables = new_tables(graph, megabytes=0)  # `match` swaps in the map's current tables for each batch
         self._job = MatchJob(
             tracks=tracks,
             accuracy_m=accuracy_m,
@@ -97,7 +100,7 @@ class BatchMatcher(threading.local):
             parameters=MatchParameters(settings.radius_m, settings.noise_m, settings.max_gap_s),
             shapes=roads.shapes,
             grid=roads.grid,
-            router=new_table_router(graph, new_tables(graph, 0)),  # each batch puts in the map's current tables
+            router=new_table_router(graph, placeholder_tables),
             candidates=np.empty(LATTICE_SIZE, CANDIDATE),
             layers=np.empty(LATTICE_SIZE, LAYER),
             nearest=np.empty(STREETS_PER_FIX, NEAREST_POINT),

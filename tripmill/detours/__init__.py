@@ -2,10 +2,13 @@
 
 | step | files |
 |---|---|
+| Read the result of matching | `matches` |
 | Learn how long each road takes | `costs`, `shrinkage`, `periods`, `evaluation` |
 | Set aside the trips that cannot be judged | `exclusions` |
-| Compare each route with the best one | `scoring` (the default) or `published` (the paper's), on `route_scorer` |
-| Look again at a route that seems too costly | `review`, `candidates`, `waypoints`, `kinds` |
+| Find and measure the best routes | `routing`, `route_scorer` |
+| Compare each route with the best one | `comparison`, then `scoring` (the default) or `published` (the paper's) |
+| Look again at a route that seems too costly | `review`, `candidates`, `path_ends`, `waypoints`, `waypoint_paths` |
+| Tell round trips and errands from detours | `kinds` |
 | Describe the cases | `cases` |
 """
 

@@ -17,7 +17,7 @@ from tripmill.tracks import Tracks
 _SPACING_M = 100.0  # closer fixes add nothing to the shape of a route
 _HALT_RADIUS_M = 40.0  # a vehicle that stays within this is standing still
 _RADIUS_M = 100.0  # a fix with no road this near says nothing about the route
-_LEAST_MARGIN_M = 20.0  # a street may be this much farther than the nearest one, or twice as far, and be a candidate
+_LEAST_MARGIN_M = 20.0  # a candidate may lie twice as far as the nearest street, and always this much farther
 _STREETS_PER_LAYER = 6
 CANDIDATES_PER_LAYER = 2 * _STREETS_PER_LAYER
 
@@ -54,6 +54,12 @@ class ReviewLattice(NamedTuple):
 
 
 @inner
+def layer_of(row: int) -> int:
+    """The layer that a candidate belongs to."""
+    return row // CANDIDATES_PER_LAYER
+
+
+@inner
 def candidates_of(first_layer: int, past_layer: int) -> range:
     """The rows of the candidates of some layers."""
     return range(first_layer * CANDIDATES_PER_LAYER, past_layer * CANDIDATES_PER_LAYER)
@@ -84,8 +90,9 @@ def _fill_lattice(
         last_used = NONE
         halt_start = bounds[track]
         for fix in range(bounds[track], bounds[track + 1]):
-            is_end = last_used == NONE or fix == bounds[track + 1] - 1
-            if is_end or distance_m(lat[last_used], lon[last_used], lat[fix], lon[fix]) > _SPACING_M:
+            # Make a layer of the fix, if it adds to the track's shape.
+            is_first_or_last = last_used == NONE or fix == bounds[track + 1] - 1
+            if is_first_or_last or distance_m(lat[last_used], lon[last_used], lat[fix], lon[fix]) > _SPACING_M:
                 street_count = find_streets_near(shapes, grid, lat[fix], lon[fix], _RADIUS_M, nearest)
                 if street_count > 0:
                     _fill_candidates(shapes, nearest[:street_count], lattice.candidates, layer_count)
@@ -95,6 +102,7 @@ def _fill_lattice(
                     layer_count += 1
                     last_used = fix
 
+            # Note in the latest layer how long the vehicle has been standing still.
             if distance_m(lat[halt_start], lon[halt_start], lat[fix], lon[fix]) > _HALT_RADIUS_M:
                 halt_start = fix
             if last_used != NONE:

@@ -82,8 +82,10 @@ def describe_routes(
 
 def _lines_and_places(driven: EdgePaths, best: EdgePaths, roads: Roads) -> pd.DataFrame:
     """Both routes as lines, the junction at which they first part, and the junction at which they last rejoin."""
-    last_before_parting = driven.bounds[:-1] + _edges_in_common(driven, best, from_end=False) - 1
-    first_after_rejoining = driven.bounds[1:] - _edges_in_common(driven, best, from_end=True)
+    shared_at_start = _edges_in_common(driven, best, from_end=False)
+    shared_at_end = _edges_in_common(driven, best, from_end=True)
+    last_before_parting = driven.bounds[:-1] + shared_at_start - 1
+    first_after_rejoining = driven.bounds[1:] - shared_at_end
     parts_lat, parts_lon = positions_at(
         roads.shapes, driven.edge[last_before_parting], driven.to_m[last_before_parting]
     )
@@ -104,16 +106,24 @@ def _lines_and_places(driven: EdgePaths, best: EdgePaths, roads: Roads) -> pd.Da
 
 def _edges_in_common(driven: EdgePaths, best: EdgePaths, *, from_end: bool) -> Ints:
     """How many edges each pair of routes shares at its start, or at its end. They always share the outermost one."""
-    in_common: Ints = np.minimum(np.diff(driven.bounds), np.diff(best.bounds))
+    shorter_size: Ints = np.minimum(np.diff(driven.bounds), np.diff(best.bounds))
 
     # Compare the routes of each pair edge by edge, as far as the shorter one goes.
-    compared_bounds = bounds_of(in_common)
+    compared_bounds = bounds_of(shorter_size)
     pair = group_of_items(compared_bounds)
     place = place_in_group(compared_bounds)
-    if from_end:
-        differs = driven.edge[driven.bounds[pair + 1] - 1 - place] != best.edge[best.bounds[pair + 1] - 1 - place]
-    else:
-        differs = driven.edge[driven.bounds[pair] + place] != best.edge[best.bounds[pair] + place]
+
+    def compared_edges(paths: EdgePaths) -> Ints:
+        if from_end:
+            last_row = paths.bounds[pair + 1] - 1
+            return np.asarray(paths.edge[last_row - place])
+        first_row = paths.bounds[pair]
+        return np.asarray(paths.edge[first_row + place])
+
+    differs = compared_edges(driven) != compared_edges(best)
+
+    # The count is the first place at which a pair differs, or the whole of the shorter route if it never does.
+    in_common = shorter_size.copy()
     np.minimum.at(in_common, pair[differs], place[differs])
     return in_common
 

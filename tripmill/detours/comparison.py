@@ -8,6 +8,8 @@ from tripmill.detours.route_scorer import MeasuredPaths
 from tripmill.kernels import Floats, Ints
 from tripmill.settings.detours import DetourSettings
 
+LEAST_BEST_COST = 1.0  # a ride that ends where it began has a best route of no cost, which cannot be divided by
+
 
 class RouteComparison(NamedTuple):
     """A row for each trip. `shortest_m` is NaN where the shortest route was not sought."""
@@ -18,7 +20,7 @@ class RouteComparison(NamedTuple):
 
     def score(self, settings: DetourSettings) -> Floats:
         """The lesser of the ratios of cost and of length, and at least 1. The shortest route always scores 1."""
-        cost_ratio = self.driven.cost / self.best.cost.clip(min=1)
+        cost_ratio = self.driven.cost / self.best.cost.clip(min=LEAST_BEST_COST)
         by_length = length_ratio(self.driven.length_m, self.shortest_m, settings)
         return np.asarray(np.fmin(cost_ratio.clip(min=1), by_length))
 
@@ -35,7 +37,8 @@ class RouteComparison(NamedTuple):
         )
         own_rows = np.arange(len(self.shortest_m))
         other_rows = own_rows + len(own_rows)
-        return both.take(np.where(other.score(settings) < self.score(settings), other_rows, own_rows))
+        other_is_lower = other.score(settings) < self.score(settings)
+        return both.take(np.where(other_is_lower, other_rows, own_rows))
 
 
 def length_ratio(driven_m: Floats, shortest_m: Floats, settings: DetourSettings) -> Floats:

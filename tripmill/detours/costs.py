@@ -44,11 +44,13 @@ class RoadCosts:
     """
 
     alpha: float
+    """The weight of a metre in a cost. A second has the weight `1 - alpha`."""
     periods: list[str]
     slowness: Floats
     edge_id: Ints
     time_s: Floats
     samples: Ints
+    """How many traversals each time was learned from."""
 
     def __repr__(self) -> str:
         return f"RoadCosts({len(self.edge_id):,} edges, {self.samples.sum():,} samples, version {self.version})"
@@ -150,7 +152,7 @@ def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) ->
 
     # Each matrix has a row for each period, and a column for each edge that was driven.
     column, driven_edges = pd.factorize(edge, sort=True)
-    cell = period * len(driven_edges) + column
+    cell = period * len(driven_edges) + column  # each traversal's index in such a matrix, once it is flattened
     nominal_s = np.tile(roads.length_m[driven_edges] / roads.speed_mps[driven_edges], (len(period_names), 1))
     road_class = roads.road_class[driven_edges]
 
@@ -162,6 +164,8 @@ def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) ->
             expected_s = estimates.time_s
     else:
         estimates = shrunken_means(cell, taken_s, nominal_s, road_class, settings.prior_samples)
+
+    # Rounding keeps the stored model short. No time may round to zero, because speeds are found by dividing by it.
     return RoadCosts(
         alpha=settings.alpha,
         periods=period_names,

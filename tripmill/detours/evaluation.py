@@ -18,7 +18,10 @@ _SHORTEST_ROUTE_S = 120.0  # one red light can double the time of a shorter rout
 def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) -> dict[str, float]:
     """The mean absolute error of route times on a fifth of the vehicles, with costs learned from the others.
 
-    Two baselines stand beside it: the map's nominal speeds, and those speeds scaled by road class and period.
+    Two baselines stand beside it. `road_class` uses the nominal speeds, which the map gives by class of road, and
+    `fitted_road_class` scales those by class and period. `error_cut` is the share of the `road_class` error that
+    learning removes.
+
     `traversals` has the columns of that table, and the trip's `confidence`. One vehicle alone gives no figures.
     """
     vehicle, vehicles = pd.factorize(traversals.subject, sort=True)
@@ -35,7 +38,8 @@ def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettin
     for name, predicted_s in _predicted_times_s(test, roads, costs).items():
         error_s = np.abs(np.bincount(route, predicted_s) - taken_s)
         figures[f"{name}_error_s"] = round(float(error_s[is_long_enough].mean()), 2)
-    figures["error_cut"] = 1 - figures["learned_error_s"] / max(figures["road_class_error_s"], 0.01)
+    baseline_error_s = max(figures["road_class_error_s"], 0.01)  # it may have been rounded to zero
+    figures["error_cut"] = 1 - figures["learned_error_s"] / baseline_error_s
     figures["routes"] = float(is_long_enough.sum())
     return figures
 
@@ -55,15 +59,15 @@ def _predicted_times_s(traversals: pd.DataFrame, roads: Roads, costs: RoadCosts)
     }
 
 
-def agreement(flagged: pd.Series, true: pd.Series) -> dict[str, float]:
+def agreement(flagged: pd.Series, confirmed: pd.Series) -> dict[str, float]:
     """The precision, recall and F1 of the cases, given which trips truly were detours. A share of nothing is NaN."""
-    hits = int((flagged & true).sum())
+    hits = int((flagged & confirmed).sum())
     flagged_count = int(flagged.sum())
-    true_count = int(true.sum())
+    confirmed_count = int(confirmed.sum())
     return {
         "precision": _share(hits, flagged_count),
-        "recall": _share(hits, true_count),
-        "f1": _share(2 * hits, flagged_count + true_count),
+        "recall": _share(hits, confirmed_count),
+        "f1": _share(2 * hits, flagged_count + confirmed_count),
     }
 
 

@@ -41,7 +41,8 @@ def _is_weakly_matched(trips: pd.DataFrame, routes: pd.DataFrame, settings: Deto
     route_count = np.bincount(trip[trip >= 0], minlength=len(trips))
     if not settings.benefit_of_doubt:
         return np.asarray(route_count == 0)
-    has_unsure_route = np.isin(np.arange(len(trips)), trip[routes.confidence < MIN_CONFIDENCE])
+    trips_of_unsure_routes = trip[routes.confidence < MIN_CONFIDENCE]
+    has_unsure_route = np.isin(np.arange(len(trips)), trips_of_unsure_routes)
     return np.asarray((route_count != 1) | has_unsure_route)
 
 
@@ -80,8 +81,9 @@ def goes_round_a_hole(origins: EdgePositions, goals: EdgePositions, route_m: Flo
     straight_m = distances_m(origin_lat, origin_lon, goal_lat, goal_lon)
     indirect = np.flatnonzero(route_m > _INDIRECT_CIRCUITY * straight_m)
 
-    # The halfway point is found in space, which is right across the 180th meridian too.
-    x, y, z = (in_space(origin_lat, origin_lon) + in_space(goal_lat, goal_lon))[indirect].T
+    # The sum of the ends' vectors from the Earth's centre points halfway between them, even across the 180th meridian.
+    toward_halfway = in_space(origin_lat, origin_lon) + in_space(goal_lat, goal_lon)
+    x, y, z = toward_halfway[indirect].T
     halfway_lat = np.degrees(np.arctan2(z, np.hypot(x, y)))
     halfway_lon = np.degrees(np.arctan2(y, x))
 

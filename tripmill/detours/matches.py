@@ -47,16 +47,20 @@ def trip_rows(trips: pd.DataFrame, frame: pd.DataFrame) -> Ints:
 
     The frame may have millions of rows, so the two are joined by a number for each pair, and not by their text.
     """
+    # Number the distinct pairs of a subject and a trip id in the frame.
     subject_code, subjects = pd.factorize(frame.subject)
     id_code, trip_ids = pd.factorize(frame.trip_id)
-    pair_of_row, pair_keys = pd.factorize(subject_code * len(trip_ids) + id_code)
+    row_key = subject_code * len(trip_ids) + id_code
+    pair_of_row, pair_keys = pd.factorize(row_key)
 
+    # Find the pair of each trip, or -1 if the frame does not have it.
     trip_subject_code = subjects.astype("str").get_indexer(trips.subject)
     trip_id_code = trip_ids.astype("str").get_indexer(trips.trip_id)
     is_known = (trip_subject_code >= 0) & (trip_id_code >= 0)
     trip_key = np.where(is_known, trip_subject_code * len(trip_ids) + trip_id_code, -1)
     pair_of_trip = pd.Index(pair_keys).get_indexer(trip_key)
 
+    # Invert that, to go from each row to its pair, and on to its trip.
     trips_in_frame = np.flatnonzero(pair_of_trip >= 0)
     trip_of_pair = np.full(len(pair_keys), -1)
     trip_of_pair[pair_of_trip[trips_in_frame]] = trips_in_frame
@@ -67,7 +71,8 @@ def matched_paths(trips: pd.DataFrame, traversals: pd.DataFrame, roads: Roads) -
     """The traversals of each trip, as one path."""
     trip = trip_rows(trips, traversals)
     rows = np.flatnonzero(trip >= 0)
-    trip_then_sequence = (trip[rows] << 32) | traversals.sequence.to_numpy()[rows]
+    sequence = traversals.sequence.to_numpy()[rows]
+    trip_then_sequence = (trip[rows] << 32) | sequence  # one sort key, with the trip in its upper 32 bits
     rows = rows[np.argsort(trip_then_sequence, kind="stable")]
     from_m = traversals.offset_m.to_numpy()[rows]
     return EdgePaths(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.detours.cases import describe_routes
-from tripmill.detours.comparison import RouteComparison
+from tripmill.detours.comparison import LEAST_BEST_COST, RouteComparison
 from tripmill.detours.route_scorer import MeasuredPaths, RouteScorer
 from tripmill.kernels import Floats
 
@@ -19,11 +19,12 @@ def judge_as_published(
     origins = driven.paths.origins()
     goals = driven.paths.destinations()
     actual_cost = scorer.costs.cost(driven.length_m, taken_s)
-    best = scorer.best_routes(driven.period, origins, goals, np.maximum(actual_cost, driven.cost), threads)
+    known_cost = np.maximum(actual_cost, driven.cost)  # it limits the search, which a quick trip must not cut short
+    best = scorer.best_routes(driven.period, origins, goals, known_cost, threads)
 
     has_best = np.isfinite(best.cost)
-    score = np.where(has_best, actual_cost / best.cost.clip(min=1), np.nan)
-    reason = np.select([score > gamma, score <= gamma], ["detour", "direct"], default="off_map")
+    score = np.where(has_best, actual_cost / best.cost.clip(min=LEAST_BEST_COST), np.nan)
+    reason = np.select([np.isnan(score), score > gamma], ["off_map", "detour"], default="direct")
 
     shortest_m = scorer.shortest_m(origins, goals, driven.length_m, threads)
     return describe_routes(RouteComparison(driven, best, shortest_m), score, reason, scorer.roads)

@@ -14,22 +14,24 @@ from tripmill.kernels import Floats
 from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import Tracks
 
-_WINDING_RATIO = 1.25  # by judgement: fixes are evidence of at most this many times the straight lines between them
+# By judgement: the length that counts as driven is at most this many times the straight lines between the waypoints.
+_WINDING_RATIO = 1.25
 
 
 def review(
-    tracks: Tracks, matched: RouteComparison, scorer: RouteScorer, settings: DetourSettings, threads: int | None
+    tracks: Tracks, as_matched: RouteComparison, scorer: RouteScorer, settings: DetourSettings, threads: int | None
 ) -> pd.DataFrame:
     """Judge each track by its matched route or by the cheapest path near its fixes, whichever scores lower.
 
-    A track that no path can follow is a `weak_match`.
+    `as_matched` compares each track's matched route with the best one. The result has a row for each track, as from
+    `describe_routes`. A track that no path can follow is a `weak_match`.
     """
     lattice = build_lattice(tracks, scorer.roads)
-    chosen = find_waypoints(lattice, matched, scorer, threads)
-    paths = WaypointPaths.through(lattice, chosen, matched.driven.period, scorer, threads)
+    chosen = find_waypoints(lattice, as_matched, scorer, threads)
+    paths = WaypointPaths.through(lattice, chosen, as_matched.driven.period, scorer, threads)
 
     by_waypoints = RouteComparison(paths.driven, paths.best, paths.shortest_m)
-    comparison = matched.take(paths.track).with_lower_score(by_waypoints, settings)
+    comparison = as_matched.take(paths.track).with_lower_score(by_waypoints, settings)
     highest_proven_score = length_ratio(_proven_length_m(lattice, paths), paths.shortest_m, settings)
     score = np.minimum(comparison.score(settings), highest_proven_score)
     is_too_long = score > settings.gamma
@@ -42,7 +44,8 @@ def review(
     }
     reason = np.select(list(applies.values()), list(applies), default="detour")
     is_case = reason == "detour"
-    score[is_too_long & ~is_case] = np.nan
+    is_excused = is_too_long & ~is_case
+    score[is_excused] = np.nan  # the best route between its ends is no measure of a round trip or an errand
 
     via = via_points(lattice, paths, excursions, settings, among=is_case)
     rows = describe_routes(comparison, score, reason, scorer.roads, via).set_axis(paths.track)
@@ -52,5 +55,6 @@ def review(
 
 def _proven_length_m(lattice: ReviewLattice, paths: WaypointPaths) -> Floats:
     """The most that each path's fixes show to have been driven. A loop that no fix shows does not count."""
-    to_next_waypoint_m = lattice.straight_m(paths.layer, np.roll(paths.layer, -1))
+    next_layer = np.roll(paths.layer, -1)  # wrong for the last waypoint of a path, but that one begins no step
+    to_next_waypoint_m = lattice.straight_m(paths.layer, next_layer)
     return np.asarray(_WINDING_RATIO * paths.sum_over_steps(to_next_waypoint_m))

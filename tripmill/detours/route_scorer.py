@@ -1,4 +1,8 @@
-"""A map under some road costs: it measures routes, and finds the best and the shortest ones."""
+"""A map under some road costs: it measures routes, and finds the best and the shortest ones.
+
+A lawful route has no wrong-way edge and no banned turn. It may use a restricted edge, which is open only to some
+vehicles, but at a high cost.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +19,9 @@ from tripmill.roads import Roads
 from tripmill.roads.paths import EdgePaths, EdgePositions
 
 # These values are judgements. `benchmarks/detours.py` measures the accuracy that they give.
-_U_TURN_S = 45.0  # a driver's forbidden turn costs the same
-_FORBIDDEN_FACTOR = 10.0  # multiplies the cost of a wrong-way or restricted edge
-_IN_USE_SAMPLES = 5  # this many traversals show that such an edge is really open
+_U_TURN_S = 45.0  # the cost of a U-turn, and of a banned turn where those are not closed
+_OFF_LIMITS_FACTOR = 10.0  # multiplies the cost of a wrong-way or restricted edge
+_OFTEN_DRIVEN_SAMPLES = 5  # this many traversals show that such an edge is really open
 _RARE_SHARE = 0.05  # of the mean traversals of a driven edge; an edge with fewer may be closed, or new
 _RARE_FACTOR = 1.5  # multiplies the cost of such an edge in the search for the best route
 _SEARCH_FACTOR = 2.0  # the search for a best route gives up at this many times the cost of a known route
@@ -106,11 +110,11 @@ class RouteScorer:
     def lenient_router(self) -> LandmarkRouter:
         """The router for what a driver may have done. Nothing is closed in it, because the map may be wrong.
 
-        A forbidden edge costs more, unless so many have driven it that the map must be wrong.
+        A wrong-way or restricted edge costs more, unless so many have driven it that it must be open to all.
         """
-        is_in_use = (self._samples >= _IN_USE_SAMPLES) & ~self._is_rare
+        is_often_driven = (self._samples >= _OFTEN_DRIVEN_SAMPLES) & ~self._is_rare
         edge_cost = self.costs.cost(self.roads.length_m.astype(np.float32), self._time_s)
-        edge_cost *= np.where(self._is_forbidden & ~is_in_use, _FORBIDDEN_FACTOR, 1)
+        edge_cost *= np.where(self._is_off_limits & ~is_often_driven, _OFF_LIMITS_FACTOR, 1)
         is_awkward_turn = self.roads.turns.u_turns() | self.roads.turns.banned
         turn_cost = np.where(is_awkward_turn, (1 - self.costs.alpha) * _U_TURN_S, 0.0)
         return new_landmark_router(self.roads, edge_cost, turn_cost, self._busiest_edge)
@@ -124,7 +128,7 @@ class RouteScorer:
 
     @cached_property
     def _distance_router(self) -> LandmarkRouter:
-        weighted_m = self.roads.length_m * np.where(self._is_forbidden, _FORBIDDEN_FACTOR, 1)
+        weighted_m = self.roads.length_m * np.where(self._is_off_limits, _OFF_LIMITS_FACTOR, 1)
         free_turns = np.zeros(len(self.roads.turns.onto))
         router = new_landmark_router(self.roads, weighted_m[np.newaxis], free_turns, self._busiest_edge)
         return self._without_unlawful_moves(router)
@@ -141,7 +145,8 @@ class RouteScorer:
         return self.costs.times_s(self.roads)
 
     @cached_property
-    def _is_forbidden(self) -> Flags:
+    def _is_off_limits(self) -> Flags:
+        """Whether the map says that an ordinary car may not drive each edge."""
         return self.roads.wrong_way | self.roads.restricted
 
     @cached_property

@@ -20,7 +20,7 @@ from tripmill.roads.turns import Turns
 # Each landmark takes two searches of the whole map, so a large map gets fewer.
 _FEWEST_LANDMARKS = 2
 _MOST_LANDMARKS = 16  # the ticks of one edge then fill two cache lines
-_LANDMARKS_TIMES_EDGES = 2_000_000
+_LANDMARKS_TIMES_EDGES = 2_000_000  # this affects only speed: a map of up to 125,000 edges gets the most landmarks
 _TICKS_PER_COST = 64  # costs to landmarks are whole ticks, which the processor compares many at a time
 
 LandmarkTicks = NDArray[np.int32]
@@ -54,7 +54,8 @@ class _RouteQueries(NamedTuple):
 def new_landmark_router(roads: Roads, edge_cost: np.ndarray, turn_cost: np.ndarray, hub: int) -> LandmarkRouter:
     """A router whose landmarks lie far out from the edge `hub`. They stay valid if any of its costs are raised.
 
-    One set of landmarks serves all periods. It is measured on each edge's least cost relative to its period's mean.
+    One set of landmarks serves all periods. Each period's costs are divided by their mean, and each edge takes the
+    least of its results. A bound from those costs holds in any period, once it is multiplied by that period's mean.
     """
     edge_cost = edge_cost.astype(np.float32, copy=False)
     edge_count = edge_cost.shape[1]
@@ -139,10 +140,12 @@ def cheapest_paths(
 
     bounds = bounds_of(sizes)
     is_found = sizes > 0
+    first_row = bounds[:-1][is_found]
+    last_row = bounds[1:][is_found] - 1
     from_m = np.zeros(len(edge))
-    from_m[bounds[:-1][is_found]] = origins.offset_m[is_found]
+    from_m[first_row] = origins.offset_m[is_found]
     to_m = router.length_m[edge]
-    to_m[bounds[1:][is_found] - 1] = goals.offset_m[is_found]
+    to_m[last_row] = goals.offset_m[is_found]
     return EdgePaths(bounds, edge, from_m, to_m)
 
 

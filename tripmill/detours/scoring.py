@@ -23,7 +23,9 @@ from tripmill.settings import Settings
 from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import Ordered, ordered
 
-_REVIEW_FROM_SHARE = 0.6  # of the way from 1 to gamma; a review only lowers a score, so lower scores do not need one
+# By judgement: a trip is reviewed if its score is over this share of the way from 1 to gamma. A review can only lower
+# a score, so a trip that is not reviewed could not have become a case.
+_REVIEW_FROM_SHARE = 0.6
 _DELAY_RATIO = 1.5  # by judgement: a delayed trip took at least this many times its route's usual time
 
 _NEEDED_COLUMNS = {

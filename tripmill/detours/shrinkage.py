@@ -14,7 +14,8 @@ import numpy as np
 from tripmill.kernels import Floats, Ints
 from tripmill.roads.tags import CLASSES
 
-_EDGE_PERIOD_PRIOR = 3.0  # by judgement: an edge's periods differ less than edges do, so they need more samples
+# By judgement: an edge's periods differ less than edges do, so the last level needs this many times the samples.
+_EDGE_PERIOD_PRIOR_FACTOR = 3.0
 _TICKS_PER_S = 1024  # times are summed in whole ticks, which gives the same sum in any order
 
 
@@ -44,17 +45,25 @@ def shrunken_means(cell: Ints, taken_s: Floats, nominal_s: Floats, road_class: I
         observed_s = np.bincount(group.ravel(), total_s, group_count)
         expected_s = np.bincount(group.ravel(), (samples * time_s).ravel(), group_count)
         ratio = np.divide(observed_s, expected_s, out=np.ones(group_count), where=expected_s > 0)
-        factor: Floats = 1 + (ratio - 1) * sample_count / np.maximum(sample_count + group_prior, 1)
+        # The factor is a weighted mean: each sample counts for `ratio`, and `group_prior` imagined ones count for 1.
+        total_weight = np.maximum(sample_count + group_prior, 1)
+        factor: Floats = 1 + (ratio - 1) * sample_count / total_weight
         time_s[:] *= factor[group]
         return factor
 
+    # The group that each cell belongs to, at each level.
     period, edge = np.meshgrid(np.arange(period_count), np.arange(edge_count), indexing="ij")
-    map_factor = scale_by_group(np.zeros_like(period), 1, prior)
+    whole_map = np.zeros_like(period)
+    edge_class = road_class[edge]
+    class_in_period = period * class_count + edge_class
+    edge_in_period = period * edge_count + edge
+
+    map_factor = scale_by_group(whole_map, 1, prior)
     period_factor = scale_by_group(period, period_count, prior)
-    class_factor = scale_by_group(road_class[edge], class_count, prior)
-    class_period_factor = scale_by_group(period * class_count + road_class[edge], period_count * class_count, prior)
+    class_factor = scale_by_group(edge_class, class_count, prior)
+    class_period_factor = scale_by_group(class_in_period, period_count * class_count, prior)
     scale_by_group(edge, edge_count, prior)
-    scale_by_group(period * edge_count + edge, nominal_s.size, _EDGE_PERIOD_PRIOR * prior)
+    scale_by_group(edge_in_period, nominal_s.size, _EDGE_PERIOD_PRIOR_FACTOR * prior)
 
     slowness = map_factor * period_factor[:, None] * class_factor * class_period_factor.reshape(period_count, -1)
     return TimeEstimates(time_s, samples, slowness)

@@ -65,7 +65,7 @@ class WaypointPaths:
         return self.scorer.shortest_m(origins, goals, self.driven.length_m, self.threads)
 
     def sum_over_steps(self, per_waypoint: np.ndarray) -> np.ndarray:
-        """The sum of a figure over the steps of each path, which are its waypoints but the last."""
+        """The sum of a figure over each path's waypoints. The last one is left out, because no step begins there."""
         path_of_step = group_of_items(bounds_of(self.last - self.first))
         return np.bincount(path_of_step, per_waypoint[ranges(self.first, self.last)], len(self.first))
 
@@ -82,10 +82,14 @@ class WaypointPaths:
         starts_part = is_via[waypoint] | (waypoint == self.first[path_of_waypoint])
         part_first = waypoint[starts_part]
         part_path = path_of_waypoint[starts_part]
-        is_last_part = np.diff(part_path, append=NONE) != 0
-        part_last = np.where(is_last_part, self.last[part_path], np.roll(part_first, -1))
+
+        # A part ends where the next one starts, or else at the end of its path.
+        next_part_first = np.roll(part_first, -1)
+        next_part_path = np.append(part_path[1:], NONE)
+        is_last_part = next_part_path != part_path
+        part_last = np.where(is_last_part, self.last[part_path], next_part_first)
         parts = replace(self, track=self.track[part_path], first=part_first, last=part_last)
 
         least_part_cost = np.minimum(parts.best.cost, parts.driven.cost)
-        cost_by_via_points = np.bincount(part_path, least_part_cost, len(self.first))
+        cost_by_via_points = np.bincount(part_path, least_part_cost, len(self.first))  # 0 for a path that was not cut
         return np.asarray(self.driven.cost < ratio * cost_by_via_points)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripmill.detours.candidates import CANDIDATES_PER_LAYER, ReviewLattice, candidates_of
+from tripmill.detours.candidates import ReviewLattice, candidates_of, layer_of
 from tripmill.detours.comparison import RouteComparison
 from tripmill.detours.path_ends import end_credits
 from tripmill.detours.route_scorer import RouteScorer
@@ -26,9 +26,9 @@ SKIP_S = 80.0  # the price of skipping a fix
 _MOST_SKIPPED = 2  # fixes in a row
 _BEAM_S = 100.0  # the search for a layer ends this far beyond the layer's cheapest candidate
 
-# A path is impossible if its usual time is more than this many times the seconds between its fixes, plus the extra.
-_MOST_SPEEDUP = 2.0
-_EXTRA_TIME_S = 120.0
+# A path between two fixes is tried only if it could have been driven in the time between them.
+_MOST_SPEEDUP = 2.0  # a vehicle may go this many times as fast as usual
+_EXTRA_TIME_S = 120.0  # and the path's usual time may be this much longer still
 
 _STATE = np.dtype(
     [
@@ -52,22 +52,28 @@ class _WaypointJob(NamedTuple):
     router: LandmarkRouter
     search: EdgeSearch
     goal_ticks: LandmarkTicks
+    """The landmark costs of the layer that is being sought, for `routing.lower_bound`."""
 
 
-def find_waypoints(lattice: ReviewLattice, matched: RouteComparison, scorer: RouteScorer, threads: int | None) -> Ints:
+def find_waypoints(
+    lattice: ReviewLattice, as_matched: RouteComparison, scorer: RouteScorer, threads: int | None
+) -> Ints:
     """The candidate that is chosen in each layer, or NONE. A track that no path can follow has NONE throughout."""
     states = np.empty(len(lattice.candidates), _STATE)
-    states["cost"] = -end_credits(lattice, matched, scorer, threads, at_start=True)
-    states["end_credit"] = end_credits(lattice, matched, scorer, threads, at_start=False)
+    start_credit = end_credits(lattice, as_matched, scorer, threads, at_start=True)
+    states["cost"] = -start_credit  # infinite at a candidate where no path may start
+    states["end_credit"] = end_credits(lattice, as_matched, scorer, threads, at_start=False)
     states["previous"] = NONE
     chosen = np.full(len(lattice.layers), NONE)
-    cost_per_second = matched.driven.cost / matched.driven.time_s
+    cost_per_second = as_matched.driven.cost / as_matched.driven.time_s
     router = scorer.lenient_router
 
     def choose_for_share(share: tuple[int, int]) -> None:
         search = new_search(router.turns)
         goal_ticks = np.empty_like(router.landmark_ticks[0])
-        job = _WaypointJob(lattice, states, chosen, matched.driven.period, cost_per_second, router, search, goal_ticks)
+        job = _WaypointJob(
+            lattice, states, chosen, as_matched.driven.period, cost_per_second, router, search, goal_ticks
+        )
         _choose_waypoints(job, *share)
 
     in_threads(choose_for_share, shares(lattice.bounds, threads), threads)
@@ -136,7 +142,7 @@ def _start_search(job: _WaypointJob, track: int, layer: int) -> tuple[float, flo
     for source in _possible_sources(job.lattice.bounds, track, layer):
         cost = _cost_with_skips(job, track, source, layer)
         if cost < np.inf:
-            elapsed_s = layers[layer].time_s - layers[source // CANDIDATES_PER_LAYER].time_s
+            elapsed_s = layers[layer].time_s - layers[layer_of(source)].time_s
             allowed_cost = (_MOST_SPEEDUP * elapsed_s + _EXTRA_TIME_S) * job.cost_per_second[track]
             base_cost = min(base_cost, cost)
             most_cost = max(most_cost, cost + _cost_into_edge(job, track, source) + allowed_cost)
@@ -192,7 +198,7 @@ def _possible_sources(bounds: Ints, track: int, layer: int) -> range:
 @inner
 def _cost_with_skips(job: _WaypointJob, track: int, row: int, layer: int) -> float:
     """A candidate's cost, plus the price of the layers between it and a later layer."""
-    skipped = layer - 1 - row // CANDIDATES_PER_LAYER
+    skipped = layer - 1 - layer_of(row)
     return float(job.states[row].cost + skipped * SKIP_S * job.cost_per_second[track])
 
 
@@ -209,7 +215,9 @@ def _trace_back(job: _WaypointJob, track: int) -> None:
     """Find the end with the least cost after its credit, and put the path that leads there in `chosen`."""
     row = NONE
     least_cost = np.inf
-    for end in _possible_sources(job.lattice.bounds, track, job.lattice.bounds[track + 1]):
+    past_layer = job.lattice.bounds[track + 1]
+    possible_ends = _possible_sources(job.lattice.bounds, track, past_layer)  # as if one more layer followed the track
+    for end in possible_ends:
         if job.states[end].cost < np.inf:
             cost = job.states[end].cost + _cost_into_edge(job, track, end) - job.states[end].end_credit
             if cost < least_cost:
@@ -218,7 +226,7 @@ def _trace_back(job: _WaypointJob, track: int) -> None:
 
     candidates = job.lattice.candidates
     while row != NONE:
-        job.chosen[row // CANDIDATES_PER_LAYER] = row
+        job.chosen[layer_of(row)] = row
         previous = job.states[row].previous
         if previous != NONE and candidates[previous].edge == candidates[row].edge:
             # Noise may put a waypoint behind the one before it, which would look like a lap of the block.

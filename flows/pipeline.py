@@ -30,7 +30,11 @@ Start = Literal["auto", *GRAPH.names]  # type: ignore[valid-type]
 
 
 class Done:
-    """All that one task hands to the next. It has no fields: Prefect would link any tasks that shared a value."""
+    """The sign that a task has finished, which is all that it hands to the next.
+
+    Prefect draws an edge wherever one task's result, or a field of it, is another's argument. With no fields, the
+    only edges are those of the graph.
+    """
 
 
 @flow(name="tripmill", persist_result=False)
@@ -56,7 +60,8 @@ def rerun(
         retrain: Refit every model.
         settings: For this run only. A field left blank keeps the project's value.
     """
-    request = Request(changes_in(settings), None if start == "auto" else start, retrain)
+    first_stage = None if start == "auto" else start
+    request = Request(changes=changes_in(settings), start=first_stage, retrain=retrain)
     return _final_state(run_stages(project, request))
 
 

@@ -52,9 +52,10 @@ def _judged(
     settings: Settings,
     fixes: pd.DataFrame,
     trips: pd.DataFrame,
-    **matched: pd.DataFrame,
+    routes: pd.DataFrame,
+    traversals: pd.DataFrame,
+    matched_fixes: pd.DataFrame,
 ) -> Frames:
-    judged = score_detours(
-        fixes, roads, trips, settings, matched=SimpleNamespace(**matched), costs=costs, threads=settings.run.threads
-    )
+    matched = SimpleNamespace(routes=routes, traversals=traversals, matched_fixes=matched_fixes)
+    judged = score_detours(fixes, roads, trips, settings, matched=matched, costs=costs, threads=settings.run.threads)
     return {"anomalies": judged}

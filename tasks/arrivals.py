@@ -8,10 +8,12 @@ from tripmill.quality.checks import Check, Concern
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_RECENT_NIGHTS = 28
-_NIGHTS_FOR_A_VOLUME = 3  # with fewer, no volume is usual yet
-_NIGHTS_FOR_A_RHYTHM = 4
-_DUE_SHARE = 0.9  # of the usual time between deliveries; runs do not start to the second
+# A night is a run that brought files. These were set by judgement.
+_RECENT_NIGHTS = 28  # four weeks, so that every weekday counts alike
+_NIGHTS_FOR_A_VOLUME = 3  # the last night, and two to compare it with
+_NIGHTS_FOR_A_RHYTHM = 4  # three intervals, so that one odd interval is not their median
+# Runs do not start to the second. So a delivery is due after this share of the usual interval, less the slack.
+_DUE_SHARE = 0.9
 _SLACK = timedelta(minutes=10)
 
 USUAL_VOLUME = Concern(
@@ -46,10 +48,14 @@ def arrivals(work: Work) -> Result:
 
 
 def _usual_volume(work: Work, nights: pd.DataFrame) -> Check:
-    """A first run may load months, so the usual volume is that of a day where that is less than a night's."""
+    """Compare the last night's records with those of a usual night, or of a usual day of tracking if that has fewer.
+
+    The day is needed because one night may load months of records, as a first run does.
+    """
     last = nights.iloc[-1]
     usual_day = work.record("arrivals/usual_day", recent=_RECENT_NIGHTS)["fixes"]
-    usual = min(nights.records.iloc[:-1].median(), usual_day or float("inf"))
+    usual_night = nights.records.iloc[:-1].median()
+    usual = min(usual_night, usual_day or float("inf"))
     is_thin = last.records < work.settings.quality.min_volume_share * usual
     culprits = pd.DataFrame({"file": last.files if is_thin else []})
     return USUAL_VOLUME.check(culprits, advice=USUAL_VOLUME.advice.format(records=last.records, usual=usual))
@@ -57,7 +63,8 @@ def _usual_volume(work: Work, nights: pd.DataFrame) -> Check:
 
 def _feed_alive(work: Work, nights: pd.DataFrame) -> Check:
     last = nights.iloc[-1]
-    due_at = last.arrived_at + _DUE_SHARE * nights.arrived_at.diff().median() - _SLACK
+    usual_interval = nights.arrived_at.diff().median()
+    due_at = last.arrived_at + _DUE_SHARE * usual_interval - _SLACK
     is_overdue = last.arrived_run != work.run_id and work.run.started_at >= due_at
-    culprits = pd.DataFrame(index=[0] if is_overdue else [], columns=["file"])
+    culprits = pd.DataFrame({"file": [None] if is_overdue else []})  # one finding, which names no file
     return FEED_ALIVE.check(culprits, advice=FEED_ALIVE.advice.format(run=last.arrived_run, when=last.arrived_at))

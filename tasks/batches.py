@@ -39,12 +39,13 @@ class Batch:
         """The rows that the batch's results replace, in the form that `Writer.replace` takes."""
         if self.keys is None:
             return self.windows
-        # The keys alone name the rows. The wide windows only let DuckDB skip older nights.
+        # The keys decide which rows are meant. The windows are too wide to exclude any of those, and are added only
+        # so that DuckDB can skip older nights.
         wide_windows = self.windows.assign(since=self.windows.since - _ONE_DAY, until=LATEST)
         return self.keys.merge(wide_windows)
 
 
-def all_time(subjects: pd.Series) -> pd.DataFrame:
+def all_time(subjects: pd.Series | list[str]) -> pd.DataFrame:
     """Windows that hold the whole history of the subjects."""
     windows = pd.DataFrame({"subject": pd.Series(subjects, dtype="str").drop_duplicates()})
     return windows.assign(since=EARLIEST, until=LATEST)
@@ -87,9 +88,13 @@ def _split(work: Work, scope: Batch) -> list[Batch]:
     The few windows that reach much further back than most get batches of their own, so that only those read old nights.
     """
     windows = work.query("scope/sizes", windows=scope.windows)
-    reaches_far_back = windows.first_fix_at < windows.first_fix_at.median() - _ONE_DAY
+    if work.rebuild:
+        groups = [windows]
+    else:
+        reaches_far_back = windows.first_fix_at < windows.first_fix_at.median() - _ONE_DAY
+        groups = [windows[~reaches_far_back], windows[reaches_far_back]]
     batches = []
-    for _, group in windows.groupby(reaches_far_back & (not work.rebuild)):
+    for group in groups:
         fixes_before = group.fixes.cumsum() - group.fixes
         for _, part in group.groupby(fixes_before // work.settings.run.batch_fixes):
             part_windows = part[["subject", "since", "until"]].reset_index(drop=True)
@@ -119,12 +124,14 @@ def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.Data
         work.register("keys", batch.keys)
         source += f" SEMI JOIN keys USING ({listed(batch.keys.columns)})"
 
-    # The bound values follow from the windows. They let DuckDB skip other subjects and other nights.
+    # The conditions with a `$` exclude no row of the windows. They let DuckDB skip other subjects and other nights.
     conditions = ["own.subject BETWEEN $first AND $last"]
     values = {"first": subjects.iloc[0], "last": subjects.iloc[-1]}
     if table.span:
         start, end = table.span
-        conditions += [f"own.{end} >= since AND own.{start} <= until", f"own.{end} >= $since AND own.{start} <= $until"]
+        overlaps_its_window = f"own.{end} >= since AND own.{start} <= until"
+        overlaps_the_batch = f"own.{end} >= $since AND own.{start} <= $until"
+        conditions += [overlaps_its_window, overlaps_the_batch]
         since = batch.first_fix_at if is_fixes else batch.windows.since.min()
         values["since"] = since.to_pydatetime()
         values["until"] = batch.windows.until.max().to_pydatetime()

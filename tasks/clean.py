@@ -12,7 +12,8 @@ from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 from tripmill.tasks.workers import on_workers
 
-_SCANS_PER_SORT = 32  # in files ordered by time every batch scans all records; past this many, a sort costs less
+# Where files are ordered by time, every batch scans all the records. With more batches than this, a sort costs less.
+_MOST_BATCHES_UNSORTED = 32
 
 
 @stage(
@@ -23,6 +24,7 @@ _SCANS_PER_SORT = 32  # in files ordered by time every batch scans all records; 
 )
 def clean(work: Work) -> Result:
     """Accept or reject each record, and judge each subject's days."""
+    # Either step makes `windows`, which says for each subject what time to clean.
     work.execute("clean/everyone" if work.rebuild else "clean/touched", run=work.run_id, reach_s=REACH_S)
     fixes = _clean_tracks(work)
 
@@ -40,8 +42,9 @@ def _clean_tracks(work: Work) -> int:
     """Clean the GPS records in the temporary table `windows`, batch by batch, and count the fixes."""
     batch_size = work.settings.run.batch_fixes
     work.execute("clean/split", size=batch_size, reach_s=REACH_S)
+    # This step makes `batches` and `recent_records`, from which each batch's records are read.
     subjects_by_batch = dict(work.execute("clean/batches", size=batch_size).fetchall())
-    if len(subjects_by_batch) > _SCANS_PER_SORT:
+    if len(subjects_by_batch) > _MOST_BATCHES_UNSORTED:
         work.execute("clean/cluster")
     filled_columns = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
 

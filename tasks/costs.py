@@ -22,13 +22,13 @@ def costs(work: Work) -> Result:
     roads = roads_of(work)
     if roads is None:
         return Result(skipped="no road map")
-    traversals = work.count("traversals")
+    traversal_count = work.count("traversals")
 
     def fit() -> dict[str, Any]:
-        training = work.query("costs/training", most=MOST_TRAVERSALS, all=traversals <= MOST_TRAVERSALS)
+        training = work.query("costs/training", most=MOST_TRAVERSALS, all=traversal_count <= MOST_TRAVERSALS)
         return fit_costs(training, roads, work.settings.costs).to_json()
 
-    model = frozen_model(work, "costs", traversals, fit, is_stale=work.changed("road_map"))
+    model = frozen_model(work, "costs", traversal_count, fit, is_stale=work.changed("road_map"))
     rows = 0
     if work.rebuild or model.changed:
         rows = work.replace("road_costs", RoadCosts.from_json(model.content).frame(roads))

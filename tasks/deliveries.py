@@ -8,7 +8,9 @@ from tripmill.tasks.records import RAW, RECORD_TABLES, RETAINED, RecordTables, m
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-SILENCE_S = 300  # no setting, so that a run with other settings cannot change which records count afterwards
+# Where a new version of a file has no record for longer than this, the earlier records of that time stay.
+# It is not a setting, so that one run with another value cannot change which records count afterwards.
+SILENCE_S = 300
 
 FILES_ACCEPTED = Concern(
     name="files_accepted",
@@ -24,17 +26,20 @@ FILES_ACCEPTED = Concern(
 def deliveries(work: Work) -> Result:
     """Let later versions of a file replace earlier ones, and bring back what no accepted delivery replaces."""
     make_kept_views(work)
+    # Each step makes a temporary table of its own name, which the steps after it read.
     work.execute("deliveries/in_use")
     moved = sum(_restore(work, tables) for tables in RECORD_TABLES.values())
+
     work.execute("deliveries/replacers", run=work.run_id, all=work.rebuild)
     work.execute("deliveries/replaced_fixes", silence_s=SILENCE_S)
     work.execute("deliveries/replaced_diary")
     moved += _retain(work, RECORD_TABLES["gps"], "replaced_fixes")
     moved += _retain(work, RECORD_TABLES["diary"], "replaced_diary")
 
-    work.execute("deliveries/quarantine")
+    work.execute("deliveries/quarantine")  # makes `fresh_quarantine`
     quarantined = work.replace("quarantine", "fresh_quarantine")
-    check = FILES_ACCEPTED.check(work.query("deliveries/quarantine_findings"), work.count("admissions"))
+    culprits = work.query("deliveries/quarantine_findings")
+    check = FILES_ACCEPTED.check(culprits, work.count("admissions"))
     return Result(rows=moved, figures={"quarantined_files": quarantined}, checks=[check])
 
 

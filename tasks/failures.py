@@ -15,7 +15,8 @@ from tripmill.warehouse import Writer
 from tripmill.warehouse.publishing import Draft
 
 log = logging.getLogger("tripmill")
-_USERS_TO_MEND = (TripmillError, OSError, duckdb.OperationalError, duckdb.FatalException)
+# The user can mend the cause of these. Any other error is a fault in tripmill.
+_USER_ERRORS = (TripmillError, OSError, duckdb.OperationalError, duckdb.FatalException)
 
 
 class StageFailed(TripmillError):
@@ -48,7 +49,7 @@ def failing_as(stage: str) -> Iterator[None]:
 def record_failure(run: Run, draft: Draft, failure: StageFailed) -> RunFailed:
     """Write a failed run's report and record, as far as the disk allows."""
     explanation = str(failure.cause)
-    if not isinstance(failure.cause, _USERS_TO_MEND):
+    if not isinstance(failure.cause, _USER_ERRORS):
         trace = run.project.reports / f"run-{run.run_id}-traceback.txt"
         explanation = f"a fault in tripmill ({failure.cause!r}); {trace.name} in reports/ has the details"
         with _if_possible("traced in reports/"):
@@ -67,9 +68,9 @@ def record_failure(run: Run, draft: Draft, failure: StageFailed) -> RunFailed:
 
 
 @contextmanager
-def _if_possible(done: str) -> Iterator[None]:
-    """A second fault must not hide the first."""
+def _if_possible(goal: str) -> Iterator[None]:
+    """Log an error and go on, so that it does not hide the run's own. `goal` ends "the failure could not be ..."."""
     try:
         yield
     except Exception as error:
-        log.warning("the failure could not be %s (%s)", done, type(error).__name__)
+        log.warning("the failure could not be %s (%s)", goal, type(error).__name__)

@@ -20,12 +20,12 @@ def stage_key(stage: Stage, run: Run, warehouse: Database) -> str:
     paths = [values[name] for name in stage.files]
     files = [(path, content_digest(run.project.path(path))) if path else None for path in paths]
     models = [warehouse.record("warehouse/model", name=name).get("version") for name in stage.models]
-    return digest(_rules(stage, run), files, models)
+    return digest(_configuration(stage, run), files, models)
 
 
 def lineage(stage: Stage, graph: StageGraph, run: Run) -> str:
     """A digest of the versions and settings of a stage and of all that feed it."""
-    return digest([_rules(each, run) for each in (*graph.ancestors(stage), stage)])
+    return digest([_configuration(each, run) for each in (*graph.ancestors(stage), stage)])
 
 
 def content_digest(path: Path) -> str:
@@ -38,7 +38,7 @@ def content_digest(path: Path) -> str:
     return digest(digests)
 
 
-def _rules(stage: Stage, run: Run) -> list[Any]:
+def _configuration(stage: Stage, run: Run) -> list[Any]:
     """The stage's version, and the settings and suites by which it works."""
     settings = {
         name: value

@@ -9,7 +9,9 @@ import pandas as pd
 from tripmill.digests import model_version
 from tripmill.tasks.work import Work
 
-REFIT_FACTOR = 1.25  # training data that has grown or shrunk by this factor calls for a refit
+# Training data that has grown or shrunk by this factor calls for a refit. It was set by judgement: a refit recomputes
+# all that depends on the model, and at this factor a feed that grows tenfold brings about ten.
+REFIT_FACTOR = 1.25
 
 
 class FrozenModel(NamedTuple):

@@ -32,9 +32,9 @@ def modes(work: Work) -> Result:
         compute = partial(_with_fixed_mode, mode=fixed_mode, settings=work.settings)
         return Result(rows=per_trip(work, compute, "stops", "trips", "corrections"))
 
-    labels = work.record("modes/labels")["labels"]
+    label_count = work.record("modes/labels")["labels"]
     has_mended_labels = work.record("modes/mended_labels", run=work.run_id)["any"]
-    stored = frozen_model(work, "modes", labels, partial(_fit, work, labels), is_stale=has_mended_labels)
+    stored = frozen_model(work, "modes", label_count, partial(_fit, work, label_count), is_stale=has_mended_labels)
     model = ModeModel.from_json(stored.content)
     infer = partial(_with_inferred_modes, model=model, settings=work.settings)
     rows = per_trip(work.rebuilding_if(stored.changed), infer, "fixes", "stops", "trips", "corrections")
@@ -42,8 +42,8 @@ def modes(work: Work) -> Result:
     return Result(rows=rows, figures=model.figures, models=[stored], notes=[origin])
 
 
-def _fit(work: Work, labels: int) -> dict[str, Any]:
-    if not labels:
+def _fit(work: Work, label_count: int) -> dict[str, Any]:
+    if not label_count:
         return ModeModel.built_in(work.settings.modes).to_json()
     batches = gather(work, partial(_measure, settings=work.settings), "fixes", "stops", "trips")
     return train(MeasuredPieces.joined(batches), work.read("diary"), work.settings.modes).to_json()

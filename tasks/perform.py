@@ -35,7 +35,8 @@ def perform(stage: Stage, graph: StageGraph, run: Run, warehouse: Writer) -> Non
     started = time.perf_counter()
     last = warehouse.record("warehouse/last_stage", stage=stage.name)
     key = stage_key(stage, run, warehouse)
-    is_stale = key != last.get("key") or _is_forced(stage, graph, run) or warehouse.changed(*stage.rebuilds_on)
+    has_new_key = key != last.get("key")
+    is_stale = has_new_key or _is_forced(stage, graph, run) or warehouse.changed(*stage.rebuilds_on)
     is_retrained = run.request.retrain and bool(stage.fits)
     if is_stale or is_retrained or stage.always or warehouse.changed(*stage.reads):
         rebuild = is_stale or last["outcome"] == "skipped"
@@ -47,10 +48,11 @@ def perform(stage: Stage, graph: StageGraph, run: Run, warehouse: Writer) -> Non
         result = _last_result(stage, last, warehouse)
         outcome = "skipped" if last["outcome"] == "skipped" else "reused"
     seconds = time.perf_counter() - started
-    record(warehouse, StageEntry(graph.position(stage.name), stage.name, outcome, seconds, key), result)
+    entry = StageEntry(graph.position(stage.name), stage.name, outcome, seconds, key)
+    enter_stage(warehouse, entry, result)
 
 
-def record(warehouse: Writer, entry: StageEntry, result: Result) -> None:
+def enter_stage(warehouse: Writer, entry: StageEntry, result: Result) -> None:
     """Enter a stage in the logs `stages` and `metrics`, and print its line."""
     note = _note(result)
     warehouse.append("stages", pd.DataFrame([entry._asdict() | {"note": note or None}]))
@@ -97,7 +99,8 @@ def _outcome(stage: Stage, result: Result, warehouse: Writer, *, rebuild: bool) 
         return "skipped"
     if rebuild or any(model.changed for model in result.models):
         return "computed"
-    tables = set(stage.writes or stage.reads) - {"files"}  # to note that a file was touched, or has left, is no work
+    tables = set(stage.writes or stage.reads)  # a stage that writes no table has worked if its inputs changed
+    tables.discard("files")  # it changes even when a file is only touched or removed
     has_worked = result.rows > 0 or warehouse.changed(*tables)
     return "updated" if has_worked else "reused"
 

@@ -43,10 +43,14 @@ def pois(work: Work) -> Result:
     stop_points = work.read("stop_points") if settings.reads_fixes else None
 
     stops = work.query("pois/stops")
-    observed = PoiEvidence.of(stops, work.query("pois/trips"), stop_points, settings, work.read("corrections"))
-    model = frozen_model(
-        work, "pois", len(observed.evidence), lambda: choose_thresholds(observed.evidence, settings)._asdict()
-    )
+    trips = work.query("pois/trips")
+    corrections = work.read("corrections")
+    observed = PoiEvidence.of(stops, trips, stop_points, settings, corrections)
+
+    def fit() -> dict[str, float]:
+        return choose_thresholds(observed.evidence, settings)._asdict()
+
+    model = frozen_model(work, "pois", len(observed.evidence), fit)
     thresholds = EvidenceThresholds(**model.content)
     places = places_of(observed, thresholds, settings, names, zones)
     for table, rows in places._asdict().items():

@@ -15,7 +15,7 @@ from tripmill.forgetting import Forgotten
 from tripmill.project import Project
 from tripmill.report import write_report
 from tripmill.tasks.artifacts import RunArtifacts
-from tripmill.tasks.perform import StageEntry, record
+from tripmill.tasks.perform import StageEntry, enter_stage
 from tripmill.tasks.run import Run
 from tripmill.tasks.stage import Result
 from tripmill.warehouse import TABLES, Writer
@@ -34,7 +34,7 @@ class Ended:
 
 @dataclass(frozen=True)
 class Announcement:
-    """What a run has to say. It waits in the scratch folder until the warehouse bears it out."""
+    """A run's report and artifacts. The `page` waits in the scratch folder until `make` moves it to `report`."""
 
     page: Path
     report: Path
@@ -54,9 +54,11 @@ def publish(run: Run, draft: Draft, position: int, *, with_results: bool) -> tup
     started = time.perf_counter()
     warehouse = Writer(draft.connection, run.run_id)
     announcement = prepare_announcement(run, warehouse, "published" if with_results else "checked")
-    ended = Ended(run.run_id, announcement.report, announcement.artifacts.summary.headline, draft.count("quarantine"))
+    headline = announcement.artifacts.summary.headline
+    ended = Ended(run.run_id, announcement.report, headline, quarantined=draft.count("quarantine"))
     draft.connection.execute("CHECKPOINT")  # the last of the writing, which the stage's seconds should show
-    record(warehouse, StageEntry(position, "publish", "computed", time.perf_counter() - started), Result())
+    seconds = time.perf_counter() - started
+    enter_stage(warehouse, StageEntry(position, "publish", "computed", seconds), Result())
     if with_results:
         draft.publish()
     else:

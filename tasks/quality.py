@@ -12,6 +12,7 @@ from tripmill.tasks.roads import roads_of
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
+# Both were set by judgement. A sample need only show whether a delivery lies on the map, and its cost must not grow.
 _SAMPLE_SIZE = 5000  # positions from all the deliveries that are judged together
 _LEAST_SAMPLE = 8  # positions from each of them
 _FAULTS = ADVICE | {
@@ -34,19 +35,23 @@ Refusals = dict[int, str]
 def quality(work: Work) -> Result:
     """Refuse the deliveries that are unreadable, mostly invalid, swapped, or against one of the project's rules."""
     make_kept_views(work)
-    rules = digest(work.lineage, work.record("roads/map").get("version"))
+    map_version = work.record("roads/map").get("version")
+    rules_digest = digest(work.lineage, map_version)
     is_forced = work.rebuild and work.run.request.start is not None
-    records = work.record("quality/unjudged", rules=rules, all=is_forced)["records"]
-    places = placement.places_of(work.query("quality/sample", size=_SAMPLE_SIZE, least=_LEAST_SAMPLE), roads_of(work))
-    rule_refusals, checks = _break_rules(work)
+    # This step makes `unjudged`, `unjudged_raw_fixes` and `unjudged_raw_diary`, which every later one reads.
+    record_count = work.record("quality/unjudged", rules=rules_digest, all=is_forced)["records"]
+
+    sample = work.query("quality/sample", size=_SAMPLE_SIZE, least=_LEAST_SAMPLE)
+    places = placement.places_of(sample, roads_of(work))
+    rule_refusals, checks = _apply_critical_rules(work)
     swap_refusals = dict.fromkeys(places.delivery_id[places.is_swapped], placement.SWAPPED_ON_MAP)
     refusals = swap_refusals | rule_refusals | _faulty(work)  # the last reason is the one given
 
     reasons = pd.DataFrame(refusals.items(), columns=["delivery_id", "reason"])
     reasons = reasons.astype({"delivery_id": "int64", "reason": "str"})
-    work.execute("quality/admissions", rules=rules, reasons=reasons, places=places)
+    work.execute("quality/admissions", rules=rules_digest, reasons=reasons, places=places)
     work.replace("admissions", "fresh_admissions")
-    return Result(rows=records, checks=checks)
+    return Result(rows=record_count, checks=checks)
 
 
 def _faulty(work: Work) -> Refusals:
@@ -60,22 +65,24 @@ def _faulty(work: Work) -> Refusals:
     return refusals
 
 
-def _break_rules(work: Work) -> tuple[Refusals, list[Check]]:
+def _apply_critical_rules(work: Work) -> tuple[Refusals, list[Check]]:
     """The deliveries that break a critical rule on a raw table, and the result of each such rule."""
     rules = suites(work.project.suites)
     refusals: Refusals = {}
     checks = []
     for tables in RECORD_TABLES.values():
-        for rule in filter(lambda rule: rule.is_critical, rules[tables.raw]):
-            breakers = _breakers(work, tables.raw, rule)
-            check = rule.check(tables.raw, "quarantine", not breakers, failed=len(breakers), culprits=pd.DataFrame())
+        critical_rules = [rule for rule in rules[tables.raw] if rule.is_critical]
+        for rule in critical_rules:
+            failing = _failing_deliveries(work, tables.raw, rule)
+            check = rule.check(tables.raw, "quarantine", not failing, failed=len(failing), culprits=pd.DataFrame())
             checks.append(check)
-            refusals = dict.fromkeys(breakers, f'it breaks the rule "{check.description}" {check.advice}') | refusals
+            for delivery_id in failing:
+                refusals.setdefault(delivery_id, f'it breaks the rule "{check.description}" {check.advice}')
     return refusals, checks
 
 
-def _breakers(work: Work, table: str, rule: Rule) -> list[int]:
-    """The deliveries that break a rule when judged alone. If no row at all breaks it, none is asked alone."""
+def _failing_deliveries(work: Work, table: str, rule: Rule) -> list[int]:
+    """The unjudged deliveries that break a rule, each judged alone. If every row keeps it, one query shows that."""
     from tripmill.quality.validation import Validation
 
     validation = Validation(work.connection, work.settings.quality.model_dump())

@@ -7,11 +7,14 @@ from tripmill.warehouse import Database
 
 
 class RecordTables(NamedTuple):
-    """The names of the two tables, and of the temporary view of both together."""
+    """Where the records of one role are, by their names in SQL."""
 
     raw: str
+    """The table of the records that the clean stage reads."""
     retained: str
+    """The table of those that are set aside, because they are replaced or their delivery is out of use."""
     kept: str
+    """The temporary view of both together."""
 
 
 RECORD_TABLES: dict[Role, RecordTables] = {

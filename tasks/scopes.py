@@ -42,9 +42,9 @@ def per_trip(work: Work, compute: Compute, *tables: str) -> int:
 def per_timeline(work: Work, compute: Compute, *tables: str) -> int:
     """For rows, such as stops, that follow each other in time and depend on their neighbours.
 
-    The touched window is widened on each side past a stored row, the seam. If both seams come out just as they are
-    stored, the new rows between them are those that a whole computation would give, and they replace the old ones.
-    If not, the subject is recomputed whole.
+    A *seam* is the nearest stored row before, or after, the time that this run has touched. The window that is
+    recomputed takes in both seams. If both come out just as they are stored, the change reached no further, and the
+    new rows between them replace the old ones. If not, the subject is recomputed whole.
     """
     if work.rebuild:
         return _store(work, compute, tables, _whole_histories(work, [*tables, *work.stage.writes]))
@@ -54,13 +54,14 @@ def per_timeline(work: Work, compute: Compute, *tables: str) -> int:
     seams = work.query("scope/seams", touched=touched, earliest=EARLIEST, latest=LATEST)
 
     rows = 0
-    subjects_to_redo = [seams.subject[:0]]
+    subjects_to_redo: list[str] = []
     for batch, frames in in_batches(work, compute, tables, Batch(seams[["subject", "since", "until"]])):
         batch_seams = seams.merge(batch.windows.subject)
         seams_hold = _is_reproduced(frames, batch_seams, "left") & _is_reproduced(frames, batch_seams, "right")
         rows += _store_between_seams(work, frames, batch_seams[seams_hold])
-        subjects_to_redo.append(batch_seams.subject[~seams_hold])
-    return rows + _store(work, compute, tables, Batch(all_time(pd.concat(subjects_to_redo))))
+        subjects_to_redo.extend(batch_seams.subject[~seams_hold])
+    whole_histories = Batch(all_time(subjects_to_redo))
+    return rows + _store(work, compute, tables, whole_histories)
 
 
 def gather(work: Work, compute: Callable[..., Summary], *tables: str) -> list[Summary]:
@@ -112,7 +113,7 @@ def _touched_windows(work: Work, tables: Iterable[str]) -> pd.DataFrame:
 
 
 def _scope_of(spans: pd.DataFrame, key: str) -> Batch:
-    """The scope of some days or trips, each given with the time that it spans."""
+    """The scope of some days or trips. Each row of `spans` has `subject, since, until` and the column `key`."""
     windows = spans.groupby("subject", as_index=False).agg(since=("since", "min"), until=("until", "max"))
     return Batch(windows, spans[["subject", key]])
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What a stage has to say. Its figures and checks describe the whole warehouse, and stand until it runs again."""
+    """What a stage returns. Its figures and checks describe the whole warehouse, and stand until it runs again."""
 
     rows: int = 0
     """How many rows of its main table it computed."""
@@ -28,7 +28,10 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
-    """A step of the pipeline. It can reach no table, model or setting that it does not declare here."""
+    """A step of the pipeline. It can reach no table, model or setting that it does not declare here.
+
+    When all its stored rows are *stale*, it is computed whole, which its body sees as `work.rebuild`.
+    """
 
     name: str
     body: Callable[["Work"], Result]
@@ -43,7 +46,7 @@ class Stage:
     settings: tuple[str, ...] = ()
     """Groups of settings, or single ones such as `input.timezone`. A change in them makes all its rows stale."""
     consults: tuple[str, ...] = ()
-    """Settings that it may read, but whose change leaves its stored rows valid. They win over `settings`."""
+    """Settings that it may read, but whose change leaves its rows valid, even if their group is in `settings`."""
     files: tuple[str, ...] = ()
     """Settings that name a file. A change in the file's content makes all its rows stale."""
     uses_suites: bool = False

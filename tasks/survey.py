@@ -71,6 +71,7 @@ def survey(work: Work) -> Result:
 
 
 def _corrections_apply(work: Work, table_of_days: str) -> list[Check]:
+    """The check on the corrections, if there are any. An `exclude_day` must meet a row of `table_of_days`."""
     corrections = work.read("corrections")
     if corrections.empty:
         return []

@@ -10,7 +10,7 @@ from tripmill.errors import UsageError
 from tripmill.kernels import cores
 from tripmill.settings.run import RunSettings
 
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 
 @contextmanager
@@ -41,20 +41,21 @@ def local_options(workers: int) -> dict[str, Any]:
     }
 
 
-def on_workers(compute: Callable[..., Result], inputs: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
+def on_workers(compute: Callable[..., Output], inputs: Iterable[Mapping[str, Any]]) -> Iterator[Output]:
     """The results in order, with one batch in hand for each worker. Dask repeats what a lost worker held."""
     from distributed import Client
 
     client = Client.current()
-    shared = client.submit(pickle.loads, pickle.dumps(compute), pure=False)  # it may hold a road map: send it once
+    # `compute` may hold a road map. So it is sent once and unpickled on the cluster, where every batch refers to it.
+    remote_compute = client.submit(pickle.loads, pickle.dumps(compute), pure=False)
     pending: deque[Any] = deque()
     for frames in inputs:
-        pending.append(client.submit(_apply, shared, pickle.dumps(frames, protocol=5), pure=False))
+        pending.append(client.submit(_apply, remote_compute, pickle.dumps(frames, protocol=5), pure=False))
         if len(pending) > len(client.nthreads()):
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
 
 
-def _apply(compute: Callable[..., Result], frames: bytes) -> Result:
+def _apply(compute: Callable[..., Output], frames: bytes) -> Output:
     return compute(**pickle.loads(frames))

@@ -37,14 +37,15 @@ def audit(work: Work) -> Result:
 
 def _counts_add_up(work: Work) -> Check:
     counts = work.record("audit/accounts")
-    astray = abs(counts["records"] - counts["accepted"] - counts["rejected"]) + abs(counts["uncovered"])
+    unaccounted = counts["records"] - counts["accepted"] - counts["rejected"]
+    miscounted = abs(unaccounted) + abs(counts["uncovered"])
     return Check(
         name="counts_add_up",
         description="Every record is in `fixes`, `diary` or `rejects`, and `coverage` counts every fix.",
         table_name="rejects",
         severity="error",
-        passed=not astray,
+        passed=not miscounted,
         checked=counts["records"],
-        failed=astray,
-        advice=OUR_FAULT if astray else None,
+        failed=miscounted,
+        advice=OUR_FAULT if miscounted else None,
     )

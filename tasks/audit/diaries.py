@@ -3,6 +3,7 @@
 from tripmill.quality.checks import Check, Concern
 from tripmill.tasks.work import Work
 
+# These keep a finding's advice short, even where a column of free text was taken for the mode.
 _WORDS_LISTED = 20
 _WORD_LENGTH = 40
 
@@ -24,7 +25,7 @@ DIARY_CLOCK = Concern(
 
 
 def diary_checks(work: Work) -> list[Check]:
-    """None if the project has no diary."""
+    """The checks of the diaries' words and clocks. A project with no diary has none."""
     return [_known_modes(work), _diary_clock(work)] if work.count("diary") else []
 
 

@@ -62,30 +62,46 @@ class Auditor:
         rows = self._count(f"all_{table}") if rules else 0
         if not rows:
             return []
+        outcomes = self.validation.outcomes(f"all_{table}", rules, table)
         checks = []
-        for rule, outcome in zip(rules, self.validation.outcomes(f"all_{table}", rules, table), strict=True):
+        for rule, outcome in zip(rules, outcomes, strict=True):
             if not outcome.passed:
                 culprits = self._culprits(f"all_{table}", rule, table)
                 checks.append(
                     rule.check(table, "warning", False, checked=rows, failed=outcome.failed, culprits=culprits)
                 )
-            elif "mostly" in rule.kwargs and (culprits := self._bad_nights(table, rule, new_rows)) is not None:
-                checks.append(rule.check(table, "warning", False, checked=rows, culprits=culprits))
-            else:
+                continue
+            allows_exceptions = "mostly" in rule.kwargs
+            culprits = self._culprits_of_bad_nights(table, rule, new_rows) if allows_exceptions else None
+            if culprits is None:
                 checks.append(rule.check(table, "warning", True, checked=rows, failed=outcome.failed))
+            else:
+                checks.append(rule.check(table, "warning", False, checked=rows, culprits=culprits))
         return checks
 
-    def _bad_nights(self, table: str, rule: Rule, new_rows: int) -> pd.DataFrame | None:
-        """The culprits of a night that broke a rule, though the table as a whole keeps it. They stand until mended."""
-        found = []
+    def _culprits_of_bad_nights(self, table: str, rule: Rule, new_rows: int) -> pd.DataFrame | None:
+        """The culprits of this night and of earlier ones whose own rows broke a rule. None if there are none.
+
+        A long, sound history would otherwise hide one bad night among the exceptions that the rule allows.
+        """
+        tonight = None
         if new_rows and not self.validation.outcomes(f"new_{table}", [rule], table)[0].passed:
-            found.append(self._culprits(f"new_{table}", rule, table))
-        standing = self.work.query("audit/standing", name=rule.meta.name)
-        if not standing.empty and (exceptions := self._culprits(f"all_{table}", rule, table)) is not None:
-            keys = [column for column in ("subject", "day", "file") if column in exceptions]
-            found.append(exceptions.merge(standing[keys].astype(exceptions[keys].dtypes).drop_duplicates()))
-        named = [culprits for culprits in found if culprits is not None and not culprits.empty]
+            tonight = self._culprits(f"new_{table}", rule, table)
+        earlier = self._unmended_culprits(table, rule)
+        named = [culprits for culprits in (tonight, earlier) if culprits is not None and not culprits.empty]
         return pd.concat(named) if named else None
+
+    def _unmended_culprits(self, table: str, rule: Rule) -> pd.DataFrame | None:
+        """Those that a finding named before this run, and that still have a row which breaks the rule."""
+        findings = self.work.query("audit/standing", name=rule.meta.name)
+        if findings.empty:
+            return None
+        culprits = self._culprits(f"all_{table}", rule, table)
+        if culprits is None:
+            return None
+        keys = [column for column in ("subject", "day", "file") if column in culprits]
+        named_before = findings[keys].astype(culprits[keys].dtypes).drop_duplicates()
+        return culprits.merge(named_before)
 
     def _culprits(self, view: str, rule: Rule, table: str) -> pd.DataFrame | None:
         """The files, or else the subjects and days, of the rows that break a rule. None if the rows do not say."""
@@ -99,7 +115,8 @@ class Auditor:
             return self._files(rule, has_problem="problem" in columns)
         if "subject" not in columns:
             return None
-        day = next((f'"{column}"::DATE' for column in _DAY_COLUMNS if column in columns), "NULL::DATE")
+        day_columns = [column for column in _DAY_COLUMNS if column in columns]
+        day = f'"{day_columns[0]}"::DATE' if day_columns else "NULL::DATE"
         self.work.connection.execute(
             f"CREATE OR REPLACE TEMP VIEW named AS SELECT subject, {day} AS day FROM unexpected"
         )

@@ -11,9 +11,11 @@ def figures(work: Work) -> dict[str, float]:
     """The error of predicted trip times, and precision and recall among the trips that were reviewed."""
     if (roads := roads_of(work)) is None:
         return {}
-    errors = held_out_errors(work.query("evaluate/timed_traversals", most=MOST_TRIPS), roads, work.settings.costs)
-    found = {f"costs_held_out_{name}": value for name, value in errors.items()}
-    if len(reviewed := work.query("evaluate/reviewed")):
+    traversals = work.query("evaluate/timed_traversals", most=MOST_TRIPS)
+    errors = held_out_errors(traversals, roads, work.settings.costs)
+    scores = {f"costs_held_out_{name}": value for name, value in errors.items()}
+    reviewed = work.query("evaluate/reviewed")
+    if not reviewed.empty:
         shares = agreement(reviewed.flagged, reviewed.confirmed) | {"reviewed": len(reviewed)}
-        found |= {f"detours_{name}": value for name, value in shares.items()}
-    return found
+        scores |= {f"detours_{name}": value for name, value in shares.items()}
+    return scores

@@ -1,7 +1,10 @@
 """The ingest stage: find the files that are new or changed, and keep their records.
 
-A version of a file is read once under each set of `input` settings that it meets. Where two readings differ, both are
-kept, and the one that fits the present settings is chosen. So no setting can lose a record, even of a file now gone.
+A *version* is one content of a file, and its `revision` is its number. A *reading* is the records that a version gives
+under one set of `input` settings. Each reading is a *delivery*, which is a row of the table `files`.
+
+A version is read again when the settings change. Where two readings differ, both are kept, and the one that fits the
+present settings is chosen. So no setting can lose a record, even of a file now gone.
 """
 
 import json
@@ -24,7 +27,7 @@ from tripmill.tasks.records import RAW, RETAINED
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-# The files that other settings name are no deliveries, even if they lie among them.
+# The stage looks through these groups for paths, such as the corrections' file, so as not to take those for inputs.
 _OTHER_GROUPS = [group for group in Settings.groups() if group != "input"]
 
 INPUTS_FOUND = Concern(
@@ -66,12 +69,15 @@ def ingest(work: Work) -> Result:
     if withdrawal := work.run.request.withdrawal:
         loader.retire(ledger.withdraw(withdrawal))
     versions = ledger.versions_of([_found(work, source, forgotten) for source in sources])
-    records = _read(work, loader, ledger, _due(work, ledger, versions))
+    due = _due(work, ledger, versions)
+    changed = _confirm_unchanged(work, loader, ledger, due)
+    records = _load(work, loader, ledger, changed)
     _choose_readings(work, ledger)
     _save(work, ledger)
 
-    missing = [forgotten.masked(path) for path in inbox.missing if work.settings.quality.expect_deliveries]
-    checks = [INPUTS_FOUND.check(pd.DataFrame({"file": missing})), _read_alike(work, ledger)]
+    missing = inbox.missing if work.settings.quality.expect_deliveries else []
+    culprits = pd.DataFrame({"file": [forgotten.masked(path) for path in missing]})
+    checks = [INPUTS_FOUND.check(culprits), _check_settings_of_gone_files(work, ledger)]
     return Result(rows=records, figures=work.record("ingest/figures"), checks=checks)
 
 
@@ -87,10 +93,13 @@ def _reading_key(work: Work, file: str) -> str:
 
 
 def _due(work: Work, ledger: Ledger, versions: list[Version]) -> list[Version]:
-    """The versions to read now. An unreadable delivery has no records, so it leaves the ledger when out of date."""
-    gone = [delivery for delivery in ledger if delivery.problem and not delivery.is_present]
-    for delivery in gone:
-        ledger.remove(delivery)
+    """The versions that have no reading under the present settings, once outdated failures have left the ledger.
+
+    A failure is a delivery that was unreadable. It has no records, so nothing is lost with it.
+    """
+    gone_failures = [delivery for delivery in ledger if delivery.problem and not delivery.is_present]
+    for failure in gone_failures:
+        ledger.remove(failure)
     is_forced = work.run.request.start == work.stage.name
 
     due = []
@@ -98,35 +107,47 @@ def _due(work: Work, ledger: Ledger, versions: list[Version]) -> list[Version]:
         if any(reading.is_withdrawn for reading in version.readings):
             continue
         key = _reading_key(work, version.found.name)
-        # A file may have been unreadable only for having a namesake, or for want of permission.
-        may_have_mended = bool(gone) or not version.checksum or is_forced
-        for failure in [reading for reading in version.readings if reading.problem]:
-            if may_have_mended or not failure.was_read_with(key) or failure.role != version.found.source.role:
+        # A file may have been unreadable only for having a namesake that is now gone, or for want of permission.
+        may_have_mended = bool(gone_failures) or not version.checksum or is_forced
+        failures = [reading for reading in version.readings if reading.problem]
+        for failure in failures:
+            has_other_role = failure.role != version.found.source.role
+            if may_have_mended or has_other_role or not failure.was_read_with(key):
                 ledger.remove(failure)
                 version.readings.remove(failure)
         if is_forced:
             for reading in version.readings:
-                reading.reading_keys = reading.reading_keys.replace(key, "").strip()
+                reading.remove_reading_key(key)
         if not any(reading.was_read_with(key) for reading in version.readings):
             due.append(version)
     return due
 
 
-def _read(work: Work, loader: Loader, ledger: Ledger, due: list[Version]) -> int:
-    """Read the versions, and count the records stored. A reading that repeats the chosen one stores none."""
-    chosen = {reading.delivery_id: version for version in due for reading in version.readings if reading.is_chosen}
-    unchanged = loader.unchanged({delivery_id: version.found for delivery_id, version in chosen.items()})
+def _confirm_unchanged(work: Work, loader: Loader, ledger: Ledger, due: list[Version]) -> list[Version]:
+    """Where a version's chosen reading comes out the same under the present settings, note that in the ledger.
+
+    The other versions are returned, since their records have yet to be stored.
+    """
+    chosen = {
+        reading.delivery_id: version.found for version in due for reading in version.readings if reading.is_chosen
+    }
+    unchanged = loader.unchanged(chosen)
     for delivery in ledger:
         if delivery.delivery_id in unchanged:
-            delivery.reading_keys = f"{delivery.reading_keys} {_reading_key(work, delivery.file)}".strip()
+            delivery.add_reading_key(_reading_key(work, delivery.file))
             delivery.settings_used = _settings_used(work, unchanged[delivery.delivery_id])
+    unchanged_files = {chosen[delivery_id].name for delivery_id in unchanged}
+    return [version for version in due if version.found.name not in unchanged_files]
 
-    repeated = {chosen[delivery_id].found.name for delivery_id in unchanged}
-    novel = {ledger.new_id(version): version for version in due if version.found.name not in repeated}
+
+def _load(work: Work, loader: Loader, ledger: Ledger, versions: list[Version]) -> int:
+    """Store each version as a new delivery, and count the records."""
+    by_id = {ledger.new_id(version): version for version in versions}
+    outcomes = loader.load({delivery_id: version.found for delivery_id, version in by_id.items()})
     records = 0
-    for delivery_id, outcome in loader.load({key: version.found for key, version in novel.items()}).items():
+    for delivery_id, outcome in outcomes.items():
         if not outcome.only_forgotten_subjects:  # a file of forgotten subjects alone leaves no trace
-            delivery = _delivery(work, delivery_id, novel[delivery_id], outcome, loader.forgotten)
+            delivery = _delivery(work, delivery_id, by_id[delivery_id], outcome, loader.forgotten)
             ledger.add(delivery)
             records += delivery.records
     return records
@@ -175,7 +196,7 @@ def _save(work: Work, ledger: Ledger) -> None:
         work.replace("files", rows)
 
 
-def _read_alike(work: Work, ledger: Ledger) -> Check:
+def _check_settings_of_gone_files(work: Work, ledger: Ledger) -> Check:
     """Name the files whose values rest on a setting that has changed since they went."""
     culprits = []
     for delivery in ledger:

@@ -38,6 +38,12 @@ class Delivery:
     def was_read_with(self, reading_key: str) -> bool:
         return reading_key in self.reading_keys.split()
 
+    def add_reading_key(self, reading_key: str) -> None:
+        self.reading_keys = f"{self.reading_keys} {reading_key}".strip()
+
+    def remove_reading_key(self, reading_key: str) -> None:
+        self.reading_keys = self.reading_keys.replace(reading_key, "").strip()
+
 
 class FoundFile(NamedTuple):
     """A file under the input paths. `name` and `relative_path` are as in `files`: they name no forgotten subject."""
@@ -79,7 +85,8 @@ class Ledger:
         """An id that no delivery has. A version's first reading gets the same one in any order of runs."""
         for attempt in count():
             text = f"{version.found.name}\0{version.checksum}\0{version.revision}" + "\0" * attempt
-            delivery_id = int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
+            hashed = blake2b(text.encode(), digest_size=8).digest()
+            delivery_id = int.from_bytes(hashed) >> 1  # 63 bits fit a signed BIGINT
             if delivery_id not in self._ids:
                 break
         self._ids.add(delivery_id)
@@ -135,7 +142,11 @@ class Ledger:
         return Version(found, newest.revision, checksum, readings)
 
     def _follow_moves(self, found_files: list[FoundFile], checksums: dict[str, str]) -> None:
-        """Give a known file its new name, if an unknown one has its path, whole or from the project, or its content."""
+        """Rename the deliveries of each file that has moved.
+
+        A known file is *displaced* if its newest version is no longer found under its name. A file with an unknown name
+        is taken for it if the two have the same absolute path, the same path from the project, or the same content.
+        """
         newest = filter(None, map(self._newest, self._by_file))
         displaced = [delivery for delivery in newest if checksums.get(delivery.file) != delivery.checksum]
         by_path = {delivery.relative_path: delivery.file for delivery in displaced}

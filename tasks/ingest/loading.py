@@ -51,7 +51,7 @@ class Loader:
         for _, rows in _batches(reading, files):
             self.work.register("fresh_records", rows)
             for delivery_id, fingerprint in self._fingerprints("fresh_records", wanted):
-                fresh[delivery_id] ^= fingerprint
+                fresh[delivery_id] ^= fingerprint  # a fingerprint is an XOR of hashes, so batches combine by XOR
         make_kept_views(self.work)
         stored: Counter[int] = Counter()
         for tables in RECORD_TABLES.values():
@@ -85,10 +85,12 @@ def _batches(reading: Reading, files: Mapping[int, FoundFile]) -> Iterator[tuple
     names = pa.array([found.name for found in files.values()], pa.string())
     waiting: dict[Role, list[pa.Table]] = {role: [] for role in RECORD_TABLES}
     for role, records in reading.records():
-        source = records["source"].to_numpy()
+        file_number = records["source"].to_numpy()  # each record's place in `files`
+        file_name = pa.DictionaryArray.from_arrays(file_number.astype(np.int32), names, safe=False)
         rows = records.drop_columns(["source", "file"])
-        rows = rows.add_column(0, "file", pa.DictionaryArray.from_arrays(source.astype(np.int32), names, safe=False))
-        waiting[role].append(rows.add_column(0, "delivery_id", [delivery_ids[source]]))
+        rows = rows.add_column(0, "file", file_name)
+        rows = rows.add_column(0, "delivery_id", [delivery_ids[file_number]])
+        waiting[role].append(rows)
         if sum(map(len, waiting[role])) >= _ROWS_PER_WRITE:
             yield RECORD_TABLES[role].raw, pa.concat_tables(waiting[role])
             waiting[role] = []

@@ -1,4 +1,5 @@
--- The paper's measure is the share of trips flagged. `shortest_m` is known for every trip only under its method.
+-- The share of the judged trips that are flagged, which is the paper's measure, and the share that distance alone would
+-- flag. The second needs every trip's `shortest_m`, which only the $published method finds.
 SELECT
     count(detour_score) AS judged,
     count(*) FILTER (is_detour) / nullif(count(detour_score), 0) AS flagged_share,

@@ -1,4 +1,5 @@
--- What came in, and what became of it. Counting reads next to nothing, so this covers the whole warehouse.
+-- How many records came in, were accepted and were rejected, and how many fixes `coverage` fails to count.
+-- Counting is quick, so this covers the whole warehouse and not just this run.
 WITH fix AS (SELECT count(*) AS size FROM fixes)
 
 SELECT

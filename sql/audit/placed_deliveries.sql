@@ -1,4 +1,5 @@
--- The accepted deliveries that still have records in `raw_fixes`, with where they lie. A file's only version has.
+-- The accepted deliveries that still have records in `raw_fixes`, with where they lie.
+-- Only an overwritten version can have lost them all, so no other is looked for there.
 WITH overwritten AS (
     SELECT delivery_id FROM files QUALIFY revision < max(revision) OVER (PARTITION BY file)
 ),

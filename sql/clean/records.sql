@@ -1,4 +1,4 @@
--- The records of one batch, whose subjects run from $first to $last.
+-- The records of one batch, whose subjects run from $first to $last. $given lists the optional columns to fetch.
 -- The last three conditions follow from the first two, and let DuckDB pass over the other records unread.
 SELECT
     subject_number,

@@ -1,4 +1,4 @@
--- For each table: what the batch's results add to it, and the stored rows whose place they take.
+-- For each table, `fresh_<table>` holds the batch's results, and `stale_<table>` the stored rows that they replace.
 -- Results outside the windows were judged without all their neighbours, and are left out.
 CREATE OR REPLACE TEMP TABLE batch AS
 FROM batches WHERE number = $number;
@@ -7,7 +7,7 @@ CREATE OR REPLACE TEMP VIEW fresh_fixes AS
 FROM cleaned_fixes AS fix
 SEMI JOIN batch ON fix.subject = batch.subject AND fix.time BETWEEN since AND least(until, stored_until);
 
--- Most of a night lies after all that is stored, and need be compared with nothing.
+-- Most of a night's fixes come after the subject's last stored one. They replace nothing, and are simply appended.
 CREATE OR REPLACE TEMP VIEW later_fixes AS
 FROM cleaned_fixes AS fix
 SEMI JOIN batch ON fix.subject = batch.subject AND fix.time > stored_until AND fix.time BETWEEN since AND until;

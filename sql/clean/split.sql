@@ -1,8 +1,11 @@
 -- Cut the window of a subject with over $size records at some midnights (UTC), so that memory does not follow
--- the length of a track. A part owns its times and its dates, and reads enough to judge those dates in any zone.
+-- the length of a track. Each part is a window, as in touched.sql, for the times and the dates between two cuts.
+-- A local date begins up to 14 hours before its UTC midnight, and ends up to 12 hours after the next. So a part reads
+-- that much further.
 CREATE OR REPLACE TEMP TABLE windows AS
 WITH long AS (FROM windows WHERE records > $size),
 
+-- Each UTC date with the number of its part.
 days AS (
     SELECT subject, date, (sum(size) OVER (PARTITION BY subject ORDER BY date) - size) // $size AS part
     FROM (
@@ -14,6 +17,7 @@ days AS (
     )
 ),
 
+-- Each part's first date, and that of the next part.
 cuts AS (
     SELECT subject, cut, lead(cut, 1, 'infinity') OVER (PARTITION BY subject ORDER BY cut) AS next_cut
     FROM (

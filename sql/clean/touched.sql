@@ -1,7 +1,8 @@
 -- For each subject whose records this run has changed:
---   since, until            the time in which verdicts may change;
---   first_day, last_day     the local days that this time can fall on, in any zone;
---   read_since, read_until  the records needed to judge all of those days.
+--   since, until            the time in which a record may now be accepted or rejected otherwise;
+--   first_day, last_day     the local days that this time can fall on, in any zone from UTC-12 to UTC+14;
+--   read_since, read_until  the time whose records are needed to judge all of those days;
+--   records                 about how many records that is.
 CREATE TEMP TABLE windows AS
 WITH changed AS (
     SELECT subject, time FROM history.raw_fixes WHERE added_run = $run

@@ -6,4 +6,5 @@ FROM admissions
 JOIN files USING (delivery_id)
 WHERE status = 'accepted' OR (status = 'refused' AND (is_present OR was_accepted));
 
+-- The files some of whose records this run restores. restorable.sql fills it, and replacers.sql reads it.
 CREATE TEMP TABLE restored_files (file VARCHAR);

@@ -1,4 +1,5 @@
 -- Each quarantined file with what to do about it.
+-- The other deliveries are dropped last, so that the count can tell whether a version has another reading.
 SELECT
     quarantine.file,
     upper(reason[1]) || reason[2:] || if(ends_with(reason, '.'), '', '.') || CASE

@@ -1,5 +1,6 @@
 -- The diary records that a replacer restates. A diary is replaced as written, unless its new version has moved on to
 -- later days. Then the rows before its first one stay. A shift of up to 14 hours may be a mended time zone.
+-- Each row is `delivery_id, line, replaced_by`, where `replaced_by` is the earliest version that replaces the record.
 CREATE TEMP TABLE replaced_diary AS
 WITH periods AS (
     SELECT delivery_id, min(started_at) AS first_start, max(started_at) AS last_start

@@ -1,29 +1,50 @@
--- The GPS records that a replacer restates.
+-- The GPS records that a replacer restates, as `delivery_id, line, replaced_by`. Where several replacers restate a
+-- record, `replaced_by` is the earliest of them.
 
--- The hours in which each replacer has records. Only earlier records of those hours can be restated.
+-- Hours are numbered from 1970. Joining on them is far quicker than on a range of time.
+CREATE TEMP MACRO hour_us() AS 3600000000;
+CREATE TEMP MACRO minute_us() AS 60000000;
+
+-- The hours in which each replacer has records, give or take a silence. Only records of those hours can be restated.
 CREATE TEMP TABLE replacer_hours AS
-SELECT DISTINCT replacer_id, unnest([epoch_us(time) - $silence_s * 1000000, epoch_us(time) + $silence_s * 1000000]) // 3600000000 AS hour
-FROM (
-    SELECT DISTINCT replacer_id, make_timestamp(epoch_us(time) // 60000000 * 60000000) AS time
+WITH minutes AS (
+    SELECT DISTINCT replacer_id, epoch_us(time) // minute_us() * minute_us() AS start_us
     FROM kept_fixes
     JOIN replacers ON replacer_id = delivery_id
     WHERE time IS NOT NULL
-);
-
-CREATE TEMP TABLE older AS
-SELECT delivery_id, line, replacer_id, hour, subject, time, lat, lon, problem IS NULL AS is_valid
-FROM (
-    SELECT *, epoch_us(time) // 3600000000 AS hour
-    FROM raw_fixes
-    WHERE subject IS NOT NULL AND time >= (SELECT make_timestamptz(min(hour) * 3600000000) FROM replacer_hours)
 )
-JOIN (FROM predecessors JOIN replacer_hours USING (replacer_id)) USING (delivery_id, hour);
+SELECT DISTINCT replacer_id, (start_us + unnest([-$silence_s, $silence_s]) * 1000000) // hour_us() AS hour
+FROM minutes;
 
+-- The records in those hours of each replacer's predecessors.
+CREATE TEMP TABLE older AS
+WITH recent_records AS (
+    SELECT *, epoch_us(time) // hour_us() AS hour
+    FROM raw_fixes
+    WHERE subject IS NOT NULL AND time >= (SELECT make_timestamptz(min(hour) * hour_us()) FROM replacer_hours)
+),
+
+predecessor_hours AS (
+    FROM predecessors JOIN replacer_hours USING (replacer_id)
+)
+
+SELECT delivery_id, line, replacer_id, hour, subject, time, lat, lon, problem IS NULL AS is_valid
+FROM recent_records
+JOIN predecessor_hours USING (delivery_id, hour);
+
+-- The replacers' own records, in and beside the hours that hold an older one.
 CREATE TEMP TABLE newer AS
+WITH older_hours AS (
+    SELECT DISTINCT replacer_id, hour FROM older
+),
+
+nearby_hours AS (
+    SELECT DISTINCT replacer_id, hour + unnest([-1, 0, 1]) AS hour FROM older_hours
+)
+
 SELECT replacer_id, subject, time, lat, lon, problem IS NULL AS is_valid
 FROM kept_fixes
-JOIN (SELECT DISTINCT replacer_id, hour + unnest([-1, 0, 1]) AS hour FROM (SELECT DISTINCT replacer_id, hour FROM older))
-    ON replacer_id = delivery_id AND hour = epoch_us(time) // 3600000000
+JOIN nearby_hours ON replacer_id = delivery_id AND hour = epoch_us(time) // hour_us()
 WHERE subject IS NOT NULL;
 
 CREATE TEMP TABLE replaced_fixes AS
@@ -40,6 +61,7 @@ WITH times AS (
     WINDOW in_order AS (PARTITION BY replacer_id, subject ORDER BY time)
 ),
 
+-- A stretch ends at each time that does not go on. So the number of such ends from a time onwards names its stretch.
 stretches AS (
     SELECT *, count_if(NOT goes_on) OVER (PARTITION BY replacer_id, subject ORDER BY time DESC) AS stretch
     FROM times

@@ -8,7 +8,9 @@ SELECT *, NULL
 FROM query_table($raw)
 SEMI JOIN (FROM admissions ANTI JOIN in_use USING (delivery_id)) USING (delivery_id);
 
+-- Their keys, by which they are retired from that table.
 CREATE OR REPLACE TEMP VIEW retainable_lines AS
 SELECT delivery_id, line FROM retainable;
 
+-- How many there are.
 SELECT count(*) AS records FROM retainable;

@@ -1,5 +1,5 @@
--- How much was matched. Compression, as the paper measures it, keeps the ends of the traversals out of all the
--- matched fixes and inserted junction points.
+-- How much was matched. The paper's compression rate is the share of all points that a route can do without. The points
+-- are the matched fixes and the junctions between them, and the ends of the traversals are those that are kept.
 WITH fixes_by_status AS (
     SELECT
         count(*) AS fixes,
@@ -7,9 +7,9 @@ WITH fixes_by_status AS (
         count(*) FILTER (status = 'outlier') AS outliers,
         count(*) FILTER (status = 'off_map') AS off_map
     FROM matched_fixes
-), passages AS (
+), traversal_totals AS (
     SELECT count(*) AS traversals, count(*) FILTER (offset_m = 0) AS junctions FROM traversals
-), driven AS (
+), route_totals AS (
     SELECT
         count(*) AS routes,
         count(*) FILTER (piece = 0) AS trips,
@@ -28,4 +28,4 @@ SELECT
     outliers / nullif(fixes, 0) AS outlier_share,
     off_map / nullif(fixes, 0) AS off_map_share,
     1 - (traversals + routes) / nullif(on_roads + junctions, 0) AS compression_rate
-FROM fixes_by_status, passages, driven;
+FROM fixes_by_status, traversal_totals, route_totals;

@@ -1,8 +1,13 @@
 -- About $size positions, spread evenly over the unjudged deliveries, and about $least from each at the least.
-WITH strides AS (
-    SELECT delivery_id, greatest(records // greatest($least, $size // count(*) OVER ()), 1) AS stride
+WITH quotas AS (
+    SELECT delivery_id, records, greatest($least, $size // count(*) OVER ()) AS quota
     FROM unjudged
     WHERE role = 'gps'
+),
+
+-- One record in each `stride` is taken.
+strides AS (
+    SELECT delivery_id, greatest(records // quota, 1) AS stride FROM quotas
 )
 
 SELECT delivery_id, lat, lon

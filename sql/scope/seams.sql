@@ -1,6 +1,9 @@
--- On each side of a touched window, the nearest stored row that keeps clear of it: the seam.
--- The window to read goes on past the seam to the far end of one more row, and a margin beyond.
+-- For each subject in `touched`, from the stored rows in `timeline`:
+--   left_start, left_end    the seam before the touched window: the nearest row that is over a margin away from it;
+--   right_start, right_end  the seam after it;
+--   since, until            the window to read, which holds each seam, one more row past it, and a margin beyond.
 -- Where a side has no seam, or nothing past it, the window runs to the end of the subject's history.
+-- The margin was set by judgement. A seam that the change does reach comes out otherwise, and the subject is redone.
 WITH margin AS (SELECT INTERVAL 1 HOUR AS margin),
 near AS (
     SELECT

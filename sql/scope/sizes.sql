@@ -1,4 +1,5 @@
 -- Each of the `windows` with about the number of healthy fixes in it, and the time before which it holds none.
+-- A day's fixes are taken to be spread evenly. A second is added to each time, since a day of one fix lasts for none.
 WITH days AS (
     SELECT
         subject,

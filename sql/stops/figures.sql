@@ -1,3 +1,4 @@
+-- How many stops there are of each kind, and the share of their time that the fixes cover.
 SELECT
     count(*) AS stops,
     count(*) FILTER (is_transfer) AS transfers,

@@ -1,9 +1,21 @@
--- The fixes in and beside some stays. Joining on the quarter of an hour is far quicker than on a range of time.
-WITH quarters AS (
-    SELECT subject, unnest(range((epoch_us(started_at) - $slack_us) // 900e6::BIGINT, (epoch_us(finished_at) + $slack_us) // 900e6::BIGINT + 1)) AS quarter
+-- The fixes in the `stays`, and within $slack_us of them, to the quarter of an hour.
+-- Joining on the number of the quarter is far quicker than on a range of time.
+CREATE OR REPLACE TEMP MACRO quarter_of(time_us) AS time_us // (15 * 60 * 1000000);
+
+WITH bounds AS (
+    SELECT
+        subject,
+        quarter_of(epoch_us(started_at) - $slack_us) AS first_quarter,
+        quarter_of(epoch_us(finished_at) + $slack_us) AS last_quarter
     FROM stays
+),
+
+quarters AS (
+    SELECT subject, unnest(range(first_quarter, last_quarter + 1)) AS quarter FROM bounds
 )
+
 SELECT subject, time, lat, lon
-FROM fixes SEMI JOIN quarters ON fixes.subject = quarters.subject AND epoch_us(time) // 900e6::BIGINT = quarter
+FROM fixes
+SEMI JOIN quarters ON fixes.subject = quarters.subject AND quarter_of(epoch_us(time)) = quarter
 WHERE is_frozen IS NOT TRUE
 ORDER BY subject, time

@@ -1,4 +1,5 @@
--- Tables and views that are not ours.
+-- The tables and views that tripmill did not write. $tables lists those of the schema, and $own those that describe
+-- the file itself.
 SELECT table_name
 FROM information_schema.tables
 WHERE table_catalog = current_database()

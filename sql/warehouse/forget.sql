@@ -1,5 +1,7 @@
 -- Fill a fresh warehouse with what the one called `old` keeps of everyone but one subject. `names` gives the name of
 -- each file with that subject's id masked. Which records count is copied too, so that nobody else's rows change.
+
+-- For each delivery with records: whether it holds the subject, and whether it holds anyone else.
 CREATE TEMP TABLE holders AS
 SELECT delivery_id, bool_or(subject = $subject) AS has_them, bool_or(subject != $subject) AS has_others
 FROM (
@@ -40,7 +42,8 @@ SET VARIABLE subject = $subject;
 INSERT INTO history.raw_fixes BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_fixes');
 INSERT INTO history.raw_diary BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_diary');
 
--- A replaced record does not come back for the loss of what replaced it. It may be the subject's, under a wrong id.
+-- A record that the subject's records replaced may be the subject's too, under a wrong id. So a retained record is
+-- dropped if the delivery that replaced it goes whole, or if that delivery has the same fix under the subject's id.
 CREATE TEMP VIEW their_fixes AS
 SELECT delivery_id, time, lat, lon FROM old.main.raw_fixes WHERE subject = getvariable('subject')
 UNION

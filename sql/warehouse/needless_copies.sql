@@ -1,7 +1,8 @@
--- The retained GPS records of `old` that pruning may drop: those which the delivery that replaced them repeats in every
--- value, as a file that grows does each night. That delivery must be older than the $oldest kept run, and be followed
--- by another accepted one, so that withdrawing or refusing a file's newest version loses nothing.
+-- The retained GPS records of `old` that pruning may drop: those which a settled delivery has replaced and repeats in
+-- every value, as a file that grows does each night.
 CREATE TEMP TABLE needless_copies AS
+-- A delivery is settled if it is accepted, had arrived by the $oldest kept run, and has an accepted successor.
+-- So withdrawing or refusing a file's newest version loses nothing.
 WITH settled AS (
     SELECT delivery_id, arrived_run
     FROM old.main.files

@@ -40,18 +40,20 @@ def corrected_legs(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFram
     leg_spans = Spans.read(legs.iloc[leg_rows], subjects)
     order = leg_spans.order()
     leg_spans = leg_spans.take(order)
-    pairs = pd.concat([_by_middles_of_legs(leg_spans, correction_spans), _by_lying_inside(leg_spans, correction_spans)])
+    covering = _pairs_with_middle_in_correction(leg_spans, correction_spans)
+    inside = _pairs_with_correction_in_leg(leg_spans, correction_spans)
+    pairs = pd.concat([covering, inside])
     return pairs.assign(leg=leg_rows[order][pairs.leg]).drop_duplicates(ignore_index=True)
 
 
-def _by_middles_of_legs(legs: Spans, corrections: Spans) -> pd.DataFrame:
+def _pairs_with_middle_in_correction(legs: Spans, corrections: Spans) -> pd.DataFrame:
     middles = (legs.start + legs.end) / 2
     first = np.searchsorted(middles, corrections.start, "left")
     past = np.searchsorted(middles, corrections.end, "right")
     return pd.DataFrame({"correction": np.repeat(np.arange(len(first)), past - first), "leg": ranges(first, past)})
 
 
-def _by_lying_inside(legs: Spans, corrections: Spans) -> pd.DataFrame:
+def _pairs_with_correction_in_leg(legs: Spans, corrections: Spans) -> pd.DataFrame:
     middles = (corrections.start + corrections.end) / 2
     correction = np.flatnonzero(legs.cover(middles))
     leg = legs.holding(middles[correction])

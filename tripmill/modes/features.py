@@ -47,7 +47,10 @@ def extended_features(pieces: TripPieces) -> dict[str, Floats]:
 
 
 def _is_detailed(pieces: TripPieces) -> Flags:
-    """Whether each step shows halts and corners: it is short, so is the one before, and its piece has many such."""
+    """Whether each step shows halts and corners.
+
+    Both it and the step before it must be short, and such steps must cover enough of its piece's length.
+    """
     steps = pieces.steps
     is_short = steps.duration_s <= LONGEST_DETAILED_STEP_S
     ends_short_pair = is_short & steps.before(is_short)

@@ -7,9 +7,10 @@ from tripmill.clock import local_days, seconds
 from tripmill.kernels import Floats, Ints
 from tripmill.modes.pieces import MeasuredPieces
 
-FOLDS = 4
+# These were set by judgement.
+FOLDS = 4  # each fold costs a fit, and each fit sees three quarters of the labels
 FEWEST_LABELS = 10.0  # fewer are too few to train on
-_SAMPLES_PER_LABEL = 100
+_SAMPLES_PER_LABEL = 100  # so the folds are balanced to a hundredth of a label
 # Two subjects are companions if they were in one cell in one minute this many times, and for this share of the travel
 # of the one who travelled less. Strangers on one train meet only briefly, or for less of their travel.
 LEAST_MEETINGS = 20

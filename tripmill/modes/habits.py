@@ -16,7 +16,7 @@ from tripmill.settings.modes import MODES
 
 # A ride that was surely in one vehicle multiplies that vehicle's odds, for the trip's next ride, by 1 plus this.
 NEIGHBOUR_WEIGHT = 2.0
-SKETCHES_PER_ROUTE = 16
+SKETCHES_PER_ROUTE = 16  # two rides that share half their cells agree in about four of these
 LEAST_SHARED_VOTES = 1.5  # one ride casts about one vote, so a sketch with more than this was seen in several
 PRIOR_VOTES = 1 / 8  # each vehicle has these before any ride on the route is counted
 VOTE_POWER = 0.7  # the rides of one route share their mistakes, so the odds from their votes are raised to this
@@ -92,8 +92,10 @@ def route_sketches(entries: CellEntries) -> tuple[Ints, Ints]:
     for _ in range(SKETCHES_PER_ROUTE + 1):
         hashes = scrambled(hashes + np.uint64(1))
         least_hashes.append(np.minimum.reduceat(hashes, first_entry))
-    pairs = scrambled(np.array(least_hashes[:-1])) + np.array(least_hashes[1:])
-    sketches = (pairs >> np.uint64(64 - _JSON_INTEGER_BITS)).astype(np.int64)
+    first_of_pair = np.array(least_hashes[:-1])
+    second_of_pair = np.array(least_hashes[1:])
+    pair_hashes = scrambled(first_of_pair) + second_of_pair
+    sketches = (pair_hashes >> np.uint64(64 - _JSON_INTEGER_BITS)).astype(np.int64)
     return entries.piece[first_entry], sketches
 
 

@@ -78,7 +78,8 @@ def seconds_by_mode(spans: Spans, others: Spans, others_mode: Ints) -> Floats:
     """
     shared_s = np.zeros((len(spans.start), len(MODES)))
     for mode in np.unique(others_mode):
-        covered = others.take(others_mode == mode).without(Spans.none())  # in order, and with no overlap
+        of_mode = others.take(others_mode == mode)
+        covered = of_mode.without(Spans.none())  # even with no holes, `without` sorts spans and removes their overlap
         pairs = covered.overlaps(spans)
         shared_s[:, mode] = np.bincount(pairs.other, pairs.seconds, len(shared_s))
     return shared_s

@@ -89,14 +89,15 @@ class TrackedTrips:
             return MeasuredPieces(pd.DataFrame(columns), find_cell_entries(pieces))
 
         measured = MeasuredPieces.joined(in_threads(measure, _batches(stretch_fixes), threads))
-        features = measured.pieces
+        pieces = measured.pieces
         rows = stretches.parts(
-            trip=features.pop("trip").to_numpy(),
-            start_s=features.pop("start_s").to_numpy(),
-            end_s=features.pop("end_s").to_numpy(),
-            size=features.pop("length_m").to_numpy(),
+            trip=pieces.trip.to_numpy(),
+            start_s=pieces.start_s.to_numpy(),
+            end_s=pieces.end_s.to_numpy(),
+            size=pieces.length_m.to_numpy(),
         )
-        return MeasuredPieces(rows.join(features), measured.entries)
+        positions_and_features = pieces.drop(columns=["trip", "start_s", "end_s", "length_m"])
+        return MeasuredPieces(rows.join(positions_and_features), measured.entries)
 
 
 def _stated_error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
@@ -109,10 +110,13 @@ def _stated_error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
 
 def _batches(stretches: StretchFixes) -> list[slice]:
     """Ranges of the stretches that hold whole trips, and about `BATCH_FIXES` fixes each."""
-    trip_sizes = np.bincount(stretches.trip, stretches.past - stretches.first + 1)
-    batch = np.cumsum(trip_sizes)[stretches.trip] // BATCH_FIXES
-    changes = np.flatnonzero(np.diff(batch)) + 1
-    return [slice(first, past) for first, past in pairwise([0, *changes, len(batch)])]
+    stretch_sizes = stretches.past - stretches.first + 1  # a stretch with no fix still has one step
+    trip_sizes = np.bincount(stretches.trip, stretch_sizes)
+    batch_of_trip = np.cumsum(trip_sizes) // BATCH_FIXES
+    batch_of_stretch = batch_of_trip[stretches.trip]
+    later_starts = np.flatnonzero(np.diff(batch_of_stretch)) + 1
+    bounds = [0, *later_starts, len(batch_of_stretch)]
+    return [slice(first, past) for first, past in pairwise(bounds)]
 
 
 def _extents(pieces: TripPieces) -> dict[str, np.ndarray]:

@@ -109,8 +109,10 @@ def _table(prior: FeaturePrior) -> Floats:
     table = np.full((classes, len(MODES)), 1 / classes)
     for mode, usual_range in prior.ranges.items():
         low, high = prior.scale(usual_range)
-        ranges_below_middle = ((low + high) / 2 - prior.scale(prior.edges)) / (high - low)
-        share_below_edge = 1 / (1 + _ODDS_ACROSS_RANGE**ranges_below_middle)
+        middle = (low + high) / 2
+        widths_below_middle = (middle - prior.scale(prior.edges)) / (high - low)  # of each edge, in widths of the range
+        odds_above_edge = _ODDS_ACROSS_RANGE**widths_below_middle
+        share_below_edge = 1 / (1 + odds_above_edge)
         share_in_class = np.diff(share_below_edge, prepend=0, append=1)
         outliers = AIR_OUTLIER_SHARE if mode == "air" else OUTLIER_SHARE
         table[:, MODES.index(mode)] = (1 - outliers) * share_in_class + outliers / classes

@@ -41,7 +41,8 @@ def train(measured: MeasuredPieces, diary: pd.DataFrame, settings: ModeSettings)
         figures["updated_accuracy"] = updated.accuracy
         if updated.accuracy > best.accuracy:
             every_piece = np.ones(len(fold), bool)
-            model = _with_habits(_fitted(labelled, every_piece, settings), measured)
+            model = _fitted(labelled, every_piece, settings)
+            model = _with_habits(model, measured)
             best = updated
             figures["adopted"] = 1.0
 
@@ -62,7 +63,8 @@ def _held_out_posterior(labelled: LabelledPieces, settings: ModeSettings) -> Flo
     for fold in np.unique(labelled.fold):
         is_held_out = labelled.fold == fold
         held_out = labelled.measured.take(is_held_out)
-        model = _with_habits(_fitted(labelled, ~is_held_out, settings), held_out)
+        model = _fitted(labelled, ~is_held_out, settings)
+        model = _with_habits(model, held_out)  # habits are learned without labels
         posterior[is_held_out] = model.posterior(held_out)
     return posterior
 

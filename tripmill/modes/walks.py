@@ -52,7 +52,9 @@ def cut_at_walks(steps: Steps, settings: ModeSettings) -> TripPieces:
     is_riding |= pieces.at_steps(_is_congestion(pieces, settings.min_walk_s))
 
     is_unseen_ride = is_riding & (steps.length_m > LONGEST_ORDINARY_STEP_M)
-    return steps.cut((is_riding != steps.before(is_riding)) | (is_unseen_ride != steps.before(is_unseen_ride)))
+    boards_or_alights = is_riding != steps.before(is_riding)
+    vanishes_or_reappears = is_unseen_ride != steps.before(is_unseen_ride)
+    return steps.cut(boards_or_alights | vanishes_or_reappears)
 
 
 @kernel
@@ -112,7 +114,7 @@ def _is_beside_a_tunnel(pieces: TripPieces) -> Flags:
 
 
 def _lies_between_unlike_rides(pieces: TripPieces) -> Flags:
-    """The paper's test for congestion, which has about the same speed on both sides."""
+    """Whether the rides on both sides are long and differ in speed. The paper takes like speeds for a jam."""
     speed_mps = pieces.mean(pieces.steps.smoothed_speed_mps, pieces.steps.length_m)
     speeds_differ = ~are_alike(np.roll(speed_mps, 1), np.roll(speed_mps, -1))
     is_long = pieces.reach_m > SHORTEST_COMPARED_RIDE_M

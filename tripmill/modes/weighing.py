@@ -11,12 +11,12 @@ state and the mode. Here logistic regression adjusts those scores in three ways:
 The result is again a network of the same shape.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.modes.network import ModeNetwork, softmax
 from tripmill.settings.modes import MODES
 
@@ -58,24 +58,24 @@ def weighed(network: ModeNetwork, features: pd.DataFrame, mode: Ints, weight: Fl
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     # The scores of all nodes are stacked in one table, which has a column for each mode and is kept flat.
+    # The regression's first coefficient stands for the default scores, its offset. The others are the adjustments.
     default_scores = _default_scores(network)
     offset = sparse.csr_array(_OFFSET_SCALE * default_scores[:, None])
     basis = sparse.hstack([offset, _adjustments(network)], format="csr")  # from coefficients to scores
-    summed_rows = _summed_rows(network, features)
+    state_indicators = _state_indicators(network, features)
 
     def posterior_under(scores: Floats) -> Floats:
-        return softmax(summed_rows @ scores.reshape(-1, len(MODES)), axis=1)
+        return softmax(state_indicators @ scores.reshape(-1, len(MODES)), axis=1)
 
     posterior = posterior_under(default_scores)
     row, rival = _rivals(posterior, mode)
-    comparisons = _scores_of(summed_rows[row], mode[row]) - _scores_of(summed_rows[row], rival)
+    label_indicators = _score_indicators(state_indicators[row], mode[row])
+    rival_indicators = _score_indicators(state_indicators[row], rival)
+    comparisons = (label_indicators - rival_indicators) @ basis  # from coefficients to the log odds of label and rival
 
-    # In the two made-up examples the offset alone gives log odds of 1, and their weights bear out just those odds.
-    made_up = np.zeros((2, basis.shape[1]))
-    made_up[:, 0] = _OFFSET_SCALE
-    made_up_weight = _OFFSET_WEIGHT * softmax(np.array([1.0, 0.0]), axis=0)
-    examples = sparse.vstack([comparisons @ basis, sparse.csr_array(made_up)], format="csr")
-    label_wins = np.append(np.ones(len(row), bool), [True, False])
+    anchors = _offset_anchors(basis.shape[1])
+    examples = sparse.vstack([comparisons, sparse.csr_array(anchors.examples)], format="csr")
+    label_wins = np.append(np.ones(len(row), bool), anchors.label_wins)
 
     regression = LogisticRegression(fit_intercept=False, tol=GRADIENT_TOLERANCE / _OFFSET_WEIGHT, warm_start=True)
     with threadpool_limits(1):  # on arrays this small, the libraries' own threads only wait for each other
@@ -84,12 +84,29 @@ def weighed(network: ModeNetwork, features: pd.DataFrame, mode: Ints, weight: Fl
             chance_label_is_right = of_label / (of_label + MISLABELLED_SHARE)
             chance_of_either = of_label + posterior[row, rival]
             example_weight = weight[row] * chance_label_is_right * chance_of_either
-            regression.fit(examples, label_wins, sample_weight=np.append(example_weight, made_up_weight))
+            regression.fit(examples, label_wins, sample_weight=np.append(example_weight, anchors.weight))
             scores = basis @ regression.coef_[0]
             posterior = posterior_under(scores)
 
     mode_scores, *state_scores = np.split(scores.reshape(-1, len(MODES)), _first_rows(network))
     return network.with_scores(mode_scores[0], dict(zip(network.nodes, state_scores, strict=True)))
+
+
+class _Anchors(NamedTuple):
+    examples: Floats
+    label_wins: Flags
+    weight: Floats
+
+
+def _offset_anchors(coefficient_count: int) -> _Anchors:
+    """The two made-up examples that hold the offset's coefficient in place, one won and one lost.
+
+    In both, the offset alone gives log odds of 1, and their weights bear out just those odds.
+    """
+    examples = np.zeros((2, coefficient_count))
+    examples[:, 0] = _OFFSET_SCALE
+    weight = _OFFSET_WEIGHT * softmax(np.array([1.0, 0.0]), axis=0)
+    return _Anchors(examples, np.array([True, False]), weight)
 
 
 def _rivals(posterior: Floats, mode: Ints) -> tuple[Ints, Ints]:
@@ -107,7 +124,7 @@ def _first_rows(network: ModeNetwork) -> Ints:
     return np.cumsum([1, *state_counts[:-1]])
 
 
-def _summed_rows(network: ModeNetwork, features: pd.DataFrame) -> "csr_array":
+def _state_indicators(network: ModeNetwork, features: pd.DataFrame) -> "csr_array":
     """For each row of features, a 1 at each row of the stacked table that enters its log posterior."""
     from scipy.sparse import csr_array
 
@@ -118,14 +135,15 @@ def _summed_rows(network: ModeNetwork, features: pd.DataFrame) -> "csr_array":
     return csr_array((np.ones(table_rows.size), (feature_rows, table_rows.ravel())), shape)
 
 
-def _scores_of(summed_rows: "csr_array", mode: Ints) -> "csr_array":
+def _score_indicators(state_indicators: "csr_array", mode: Ints) -> "csr_array":
     """For each row, a 1 at each of the flat scores that enter the log posterior of its `mode`."""
     from scipy.sparse import csr_array
 
-    row_count, table_rows = summed_rows.shape
-    mode_of_entry = np.repeat(mode, np.diff(summed_rows.indptr))
-    flat_places = summed_rows.indices * len(MODES) + mode_of_entry
-    return csr_array((summed_rows.data, flat_places, summed_rows.indptr), (row_count, table_rows * len(MODES)))
+    row_count, table_rows = state_indicators.shape
+    mode_of_entry = np.repeat(mode, np.diff(state_indicators.indptr))
+    flat_places = state_indicators.indices * len(MODES) + mode_of_entry
+    shape = (row_count, table_rows * len(MODES))
+    return csr_array((state_indicators.data, flat_places, state_indicators.indptr), shape)
 
 
 def _default_scores(network: ModeNetwork) -> Floats:

@@ -65,7 +65,7 @@ class Database:
         return list(self.execute(step, **values).to_arrow_table().to_pylist())
 
     def record(self, step: str, **values: Any) -> dict[str, Any]:
-        """The first row of a step by column name, or nothing."""
+        """The first row of a step by column name. The dictionary is empty if there is no row."""
         return next(iter(self.records(step, **values)), {})
 
     def figures(self, step: str, **values: Any) -> dict[str, float | None]:

@@ -24,21 +24,28 @@ class Differences(NamedTuple):
 
 def compare(database: Database, before: int, after: int) -> Differences:
     """How the warehouse after one run differs from the warehouse after another."""
-    old, new = (_settings(database, run) for run in (before, after))
-    changed = [name for name in old | new if old.get(name) != new.get(name)]
-    settings = [(name, as_toml(old.get(name)), as_toml(new.get(name))) for name in changed]
-    then, now = standing(before), standing(after)
-    counts = " UNION ALL ".join(
-        f"""SELECT '{table.name}' AS "table", count(*) FILTER ({now} AND NOT ({then})) AS added,
-        count(*) FILTER ({then} AND NOT ({now})) AS retired FROM history.{table.name}"""
-        for table in TABLES.values()
-        if not table.is_log
-    )
     return Differences(
-        pd.DataFrame(settings, columns=["setting", "before", "after"]),
-        fetched(database.connection.sql(f"FROM ({counts}) WHERE added + retired > 0 ORDER BY ALL")),
-        database.query("warehouse/moved_metrics", before=before, after=after),
+        settings=_changed_settings(database, before, after),
+        rows=_changed_rows(database, before, after),
+        metrics=database.query("warehouse/moved_metrics", before=before, after=after),
     )
+
+
+def _changed_settings(database: Database, before: int, after: int) -> pd.DataFrame:
+    old = _settings(database, before)
+    new = _settings(database, after)
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    rows = [(name, as_toml(old.get(name)), as_toml(new.get(name))) for name in changed]
+    return pd.DataFrame(rows, columns=["setting", "before", "after"])
+
+
+def _changed_rows(database: Database, before: int, after: int) -> pd.DataFrame:
+    added = f"count(*) FILTER ({standing(after)} AND NOT ({standing(before)})) AS added"
+    retired = f"count(*) FILTER ({standing(before)} AND NOT ({standing(after)})) AS retired"
+    names = [table.name for table in TABLES.values() if not table.is_log]
+    counts = [f"""SELECT '{name}' AS "table", {added}, {retired} FROM history.{name}""" for name in names]
+    query = f"FROM ({' UNION ALL '.join(counts)}) WHERE added + retired > 0 ORDER BY ALL"
+    return fetched(database.connection.sql(query))
 
 
 def _settings(database: Database, run: int) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
@@ -48,8 +48,7 @@ def draft_path(project: Project) -> Path:
 def next_run_id(project: Project, warehouse: Database) -> int:
     """Take a number for a run. It is written down at once, so that a run which leaves no record still uses it up."""
     last_recorded = warehouse.record("warehouse/last_run")["run_id"]
-    last_begun = project.last_run_file.read_text().strip() if project.last_run_file.exists() else ""
-    run_id = max(last_recorded, int(last_begun) if last_begun.isdecimal() else 0) + 1
+    run_id = max(last_recorded, _last_begun_run(project)) + 1
     new_file = project.scratch / project.last_run_file.name
     new_file.write_text(f"{run_id}\n")
     new_file.replace(project.last_run_file)
@@ -64,13 +63,15 @@ class Draft(Database):
         self.path = draft_path(project)
         self._published_stamp = self._stamp_of_published()
         is_copy = self._published_stamp is not None and not empty
-        for stale in (self.path, _log_of(self.path)):
+        for stale in (self.path, _write_ahead_log(self.path)):
             stale.unlink(missing_ok=True)
         if self._published_stamp:
             self._require_space()
         if is_copy:
             shutil.copyfile(self.published, self.path)
-            Thread(target=_flush, args=[os.open(self.path, os.O_RDONLY)], daemon=True).start()  # while the run works
+            # The copy reaches the disk while the run works, so that publishing has little left to wait for.
+            descriptor = os.open(self.path, os.O_RDONLY)
+            Thread(target=_flush, args=[descriptor], daemon=True).start()
         super().__init__(self._connect())
         try:
             self.execute("warehouse/draft")
@@ -119,9 +120,10 @@ class Draft(Database):
 
     def _stamp_of_published(self) -> tuple[int, int] | None:
         """The size and time of change of the published file, if there is one."""
-        if _log_of(self.published).exists():
+        unsaved_changes = _write_ahead_log(self.published)
+        if unsaved_changes.exists():
             raise TripmillError(
-                f"{_log_of(self.published)} holds someone's unsaved changes, which a run would lose. Close the "
+                f"{unsaved_changes} holds someone's unsaved changes, which a run would lose. Close the "
                 "program that has the warehouse open for writing, or open and close the file once with DuckDB"
             )
         if not self.published.exists():
@@ -149,18 +151,33 @@ def refuse_foreign_tables(database: Database) -> None:
         )
 
 
+def _last_begun_run(project: Project) -> int:
+    """The number that `next_run_id` last wrote down, or 0."""
+    if not project.last_run_file.exists():
+        return 0
+    text = project.last_run_file.read_text().strip()
+    return int(text) if text.isdecimal() else 0
+
+
 def _acquire(lock: BaseFileLock, holder_file: Path, wait_s: float) -> None:
     """Try at once, and then say who holds the lock and wait."""
-    for timeout in (0, wait_s):
-        try:
-            lock.acquire(timeout)
+    if _try_to_acquire(lock, 0):
+        return
+    if wait_s:
+        log.warning("the project is locked by %s; waiting up to %.0f s", _holder(holder_file), wait_s)
+        if _try_to_acquire(lock, wait_s):
             return
-        except Timeout:
-            holder = holder_file.read_text() if holder_file.exists() else "another run"
-            if timeout == wait_s:
-                advice = "try again later, or raise run.wait_s"
-                raise TripmillError(f"the project is locked by {holder}; {advice}") from None
-            log.warning("the project is locked by %s; waiting up to %.0f s", holder, wait_s)
+    raise TripmillError(f"the project is locked by {_holder(holder_file)}; try again later, or raise run.wait_s")
+
+
+def _try_to_acquire(lock: BaseFileLock, wait_s: float) -> bool:
+    with suppress(Timeout):
+        lock.acquire(wait_s)
+    return lock.is_locked
+
+
+def _holder(holder_file: Path) -> str:
+    return holder_file.read_text() if holder_file.exists() else "another run"
 
 
 def _flush(descriptor: int) -> None:
@@ -170,5 +187,5 @@ def _flush(descriptor: int) -> None:
         os.close(descriptor)
 
 
-def _log_of(database: Path) -> Path:
+def _write_ahead_log(database: Path) -> Path:
     return database.with_name(f"{database.name}.wal")

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 SQL = files("tripmill.sql")
+# A line such as `    lat DOUBLE NOT NULL,  -- Degrees north.`, and one such as `-- extends trips by trip_id`.
 _COLUMN = re.compile(r'^\s+"?(\w+)"? (\w+)( NOT NULL)?,?\s+-- (.+)$', re.MULTILINE)
 _EXTENDS = re.compile(r"^-- extends (\w+) by (\w+)\n", re.MULTILINE)
 _SPAN_COLUMNS = (("time", "time"), ("started_at", "finished_at"), ("entered_at", "left_at"))
@@ -69,7 +70,10 @@ class Table:
         return [*self.columns, *added]
 
     def select(self, run: int | None = None, *, public: bool = True) -> str:
-        """A query for the rows as they stood after a run, or as they stand now."""
+        """A query for the rows as they stood after a run, or as they stand now.
+
+        If it is `public`, it joins on the columns of the table's `extensions`.
+        """
         own_rows = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
         if not (public and self.extensions):
             return own_rows

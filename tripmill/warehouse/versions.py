@@ -36,15 +36,18 @@ class Writer(Database):
     def replace(self, table: str, rows: Rows, within: Rows | None = None) -> int:
         """Make `rows` the table's rows, or those `within`, and count them. Only the difference is written."""
         schema = TABLES[table]
-        standing = f"SELECT own.rowid AS row_id, own.* {self._standing(schema, within)}"
-        stored = self._changed_rows(f"CREATE OR REPLACE TEMP TABLE stored_rows AS {standing}")
-        if not stored:
+        standing_rows = f"SELECT own.rowid AS row_id, own.* {self._standing(schema, within)}"
+        stored_count = self._changed_rows(f"CREATE OR REPLACE TEMP TABLE stored_rows AS {standing_rows}")
+        if not stored_count:
             return self.append(table, rows)
+
         fresh = f"({self._cast(schema, rows)}) AS fresh"
         is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in schema.names)
-        retired = self._retire(table, f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}")
-        added = self._insert(table, f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}")
-        return stored - retired + added
+        only_stored = f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}"
+        only_fresh = f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}"
+        retired_count = self._retire(table, only_stored)
+        added_count = self._insert(table, only_fresh)
+        return stored_count - retired_count + added_count
 
     def changes(self, table: str) -> str:
         """A query for the rows that this run has added to a table or retired from it."""
@@ -98,14 +101,14 @@ class Writer(Database):
         stored = f"{self.storage_of(table.name)} AS own"
         if within is None:
             return f"FROM {stored} WHERE own.retired_run IS NULL"
-        limits, keys = self._source(within, "given_limits")
-        matches = [f'own."{key}" = limits."{key}"' for key in keys if key not in ("since", "until")]
-        filters = ["own.retired_run IS NULL"]
-        if "since" in keys and table.span:
+        scope, scope_columns = self._source(within, "given_scope")
+        on = [f'own."{key}" = scope."{key}"' for key in scope_columns if key not in ("since", "until")]
+        where = ["own.retired_run IS NULL"]
+        if "since" in scope_columns and table.span:
             start = f"own.{table.span[0]}"
-            matches.append(f"{start} BETWEEN limits.since AND limits.until")
-            filters.append(f"{start} >= (SELECT min(since) FROM {limits})")  # lets DuckDB skip old nights
-        return f"FROM {stored} SEMI JOIN {limits} AS limits ON {' AND '.join(matches)} WHERE {' AND '.join(filters)}"
+            on.append(f"{start} BETWEEN scope.since AND scope.until")
+            where.append(f"{start} >= (SELECT min(since) FROM {scope})")  # lets DuckDB skip old nights
+        return f"FROM {stored} SEMI JOIN {scope} AS scope ON {' AND '.join(on)} WHERE {' AND '.join(where)}"
 
 
 def with_wkb(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
--- The findings that stand, in kinds: new ones first, then the gravest. Each kind lists its first $most findings.
+-- The standing findings in kinds: new ones first, then the gravest. Each kind lists $most of its subjects or files.
 -- A finding is new if the last published run before this one had none of its name about the same thing.
 WITH before AS (
     SELECT name, subject, day, file, line
@@ -16,6 +16,18 @@ marked AS (
             AND before.line IS NOT DISTINCT FROM findings.line
     ) AS is_new
     FROM findings
+),
+
+-- What each kind is about: a subject or a file, with the first few of its days and lines.
+culprits AS (
+    SELECT
+        name, title, severity, is_new, subject, file, advice,
+        count(*) AS findings,
+        count(DISTINCT day) AS days,
+        coalesce(list(day ORDER BY day) FILTER (day IS NOT NULL), [])[:3] AS first_days,
+        coalesce(list(line ORDER BY line) FILTER (line IS NOT NULL), [])[:10] AS first_lines
+    FROM marked
+    GROUP BY name, title, severity, is_new, subject, file, advice
 )
 
 SELECT
@@ -23,13 +35,15 @@ SELECT
     title,
     severity,
     is_new,
-    count(*) AS findings,
+    count(*) AS culprits,
     count(DISTINCT subject) AS subjects,
-    count(DISTINCT (subject, day)) FILTER (day IS NOT NULL) AS days,
+    sum(days)::BIGINT AS days,
     count(DISTINCT file) AS files,
     if(count(DISTINCT advice) = 1, min(advice), NULL) AS advice,
-    list({subject: subject, day: day, file: file, line: line, advice: advice} ORDER BY file, line, subject, day)[:$most]
-        AS listed
-FROM marked
+    list(
+        {subject: subject, file: file, advice: advice, findings: findings, days: first_days, lines: first_lines}
+        ORDER BY findings DESC, file, first_lines, subject
+    )[:$most] AS listed
+FROM culprits
 GROUP BY name, title, severity, is_new
-ORDER BY is_new DESC, severity = 'warning', findings DESC, name, title;
+ORDER BY is_new DESC, severity = 'warning', sum(findings) DESC, name, title;

@@ -26,7 +26,7 @@ def test_warnings_stand_through_a_good_night_and_new_ones_come_first(project):
     project.put("gps/zeros.csv", pd.concat([night(2), night(3)[:3].assign(lat=0, lon=0)]))
     ended = project.run_flow()
     assert ended.headline == "Usable, with 2 warnings (1 new)"
-    parts = ["New in this run", "Positions are 0, 0", "gps/zeros.csv, line 602", "Still standing", "twin, 6 May 2024"]
+    parts = ["New in this run", "Positions are 0, 0", "gps/zeros.csv (line 602)", "Still standing", "twin (6 May 2024)"]
     places = [text_of(ended.report).index(part) for part in parts]
     assert places == sorted(places)
 

@@ -7,7 +7,7 @@ from tripmill.report.charts import AMBER, PALE, RED, Figure, Series, columns
 from tripmill.report.words import counted
 from tripmill.warehouse import Database
 
-MOST_LISTED = 50  # findings of one kind
+MOST_LISTED = 30  # subjects or files, for each kind of finding
 MOST_RUNS = 30
 
 

@@ -10,7 +10,13 @@ from typing_extensions import TypedDict
 from tripmill.project import as_toml, flattened
 from tripmill.settings import Settings
 
-_NOT_OFFERED = ("input", "roads", "run", "export")  # where the files are, and the machine, stay with the project
+_NOT_OFFERED = (
+    "input",
+    "subjects",
+    "roads",
+    "run",
+    "export",
+)  # where the files are, and the machine, stay with the project
 
 
 def _blank(name: str, field: FieldInfo) -> Any:

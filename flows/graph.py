@@ -2,6 +2,7 @@
 
 from tripmill.tasks.anomalies import anomalies
 from tripmill.tasks.arrivals import arrivals
+from tripmill.tasks.attributes import attributes
 from tripmill.tasks.audit import audit
 from tripmill.tasks.clean import clean
 from tripmill.tasks.corrections import corrections
@@ -28,6 +29,7 @@ GRAPH = StageGraph(
         deliveries,
         clean,
         arrivals,
+        attributes,
         corrections,
         stops,
         trips,

@@ -16,6 +16,7 @@ def initialise(
     gps: list[str],
     diary: list[str] | None = None,
     roads: str | None = None,
+    subjects: str | None = None,
     timezone: str | None = None,
     columns: str | None = None,
 ) -> str:
@@ -25,8 +26,9 @@ def initialise(
     project = Project(folder.expanduser().resolve())
     if project.settings_file.exists():
         raise UsageError(f"{project.settings_file} exists already; edit it, or choose another folder")
-    if roads and not Path(roads).expanduser().is_file():
-        raise UsageError(f"--roads names {roads}, but there is no such file")
+    for option, path in {"--roads": roads, "--subjects": subjects}.items():
+        if path and not Path(path).expanduser().is_file():
+            raise UsageError(f"{option} names {path}, but there is no such file")
     groups: dict[str, dict[str, object]] = {
         "input": {
             "gps": [_anchored(path, project) for path in gps],
@@ -34,6 +36,7 @@ def initialise(
             "timezone": timezone,
             "columns": [name.strip() for name in columns.split(",")] if columns else [],
         },
+        "subjects": {"path": subjects and _anchored(subjects, project)},
         "roads": {"path": roads and _anchored(roads, project)},
     }
     given = {name: {key: value for key, value in group.items() if value} for name, group in groups.items()}
@@ -52,6 +55,7 @@ def _anchored(path: str, project: Project) -> str:
 def _settings_text(profile: str, given: dict[str, dict[str, object]]) -> str:
     examples: dict[str, dict[str, object]] = {
         "input": {"diary": ["diaries/"], "timezone": "Europe/Paris"},
+        "subjects": {"path": "subjects.csv"},
         "roads": {"path": "roads.osm.pbf"},
     }
     schedule = Settings().run.model_dump(include={"cron", "cron_timezone"})

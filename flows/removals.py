@@ -23,6 +23,8 @@ def withdraw(project: Project, file: str, revision: int | None, *, ask: bool) ->
         print(f"{row.file}, revision {row.revision}, read on {row.arrived_at:%Y-%m-%d}: {row.records:,} records")
     if len(deliveries) > _MOST_LISTED:
         print(f"and {len(deliveries) - _MOST_LISTED:,} more")
+    if revision is not None and deliveries.follows_pruned.any():
+        print("Pruning has dropped earlier versions' copies of these records, so those cannot count in their place.")
     if ask and not _agrees("Take these records out? Earlier runs keep them until they are pruned."):
         raise TripmillError("nothing was withdrawn")
     with session(checks=True), explaining_failure():
@@ -76,11 +78,16 @@ def _files_holding(project: Project, subject: str) -> tuple[list[str], list[str]
         files = database.query("warehouse/holding", subject=subject)
     named = Forgotten.of([digest_of(subject)])
     is_named = files.file.map(named.masked) != files.file
-    is_holding = files.has_records | (is_named & files.is_unreadable)
+    is_holding = files.has_records | (is_named & (files.is_unreadable | files.is_withdrawn))
     if not is_holding.any():
         raise UsageError(f"the warehouse has no subject {subject!r}")
     settings = project.settings()
-    own_files = [settings.survey.corrections, settings.survey.weights, settings.detours.verdicts]
+    own_files = [
+        settings.survey.corrections,
+        settings.survey.weights,
+        settings.subjects.path,
+        settings.detours.verdicts,
+    ]
     present_own_files = [file for file in own_files if file and project.path(file).exists()]
     return [*files.file[is_holding], *present_own_files], list(files.file[files.is_unreadable & ~is_holding])
 

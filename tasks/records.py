@@ -1,8 +1,10 @@
 """Where the records of deliveries are kept. Each is in a raw table, or else in the retained table beside it."""
 
+import json
 from typing import NamedTuple
 
 from tripmill.readers.sources import Role
+from tripmill.settings.input import InputSettings
 from tripmill.warehouse import Database
 
 
@@ -30,3 +32,8 @@ def make_kept_views(database: Database) -> None:
     for raw, retained, kept in RECORD_TABLES.values():
         both = f"FROM {raw} UNION ALL SELECT * EXCLUDE (replaced_by) FROM {retained}"
         database.connection.execute(f"CREATE OR REPLACE TEMP VIEW {kept} AS {both}")
+
+
+def changed_settings(settings_used: str, present: InputSettings) -> dict[str, str | None]:
+    """Those of a delivery's `settings_used` that now have another value, with the values that they had."""
+    return {name: value for name, value in json.loads(settings_used).items() if value != getattr(present, name)}

@@ -9,5 +9,7 @@ CREATE TABLE fixes (
     occupied BOOLEAN,           -- Whether the taxi had a fare, where known.
     accuracy_m FLOAT,           -- The receiver's own estimate of its error.
     speed_mps FLOAT,            -- The speed that the receiver reported.
+    driver VARCHAR,             -- Who was driving, where the file says.
+    nav_status VARCHAR,         -- A ship's own status: `moored`, `at_anchor`, `under_way` or `other`.
     is_frozen BOOLEAN           -- True if the receiver was stuck at one position while it reported moving, and else null. Later stages treat that time as untracked.
 );

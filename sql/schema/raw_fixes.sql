@@ -13,5 +13,12 @@ CREATE TABLE raw_fixes (
     speed_mps FLOAT,              -- The speed that the receiver reported, where its unit is known.
     hdop FLOAT,                   -- Horizontal dilution of precision, as written.
     satellites INTEGER,           -- Satellites used, as written.
+    driver VARCHAR,               -- Who was driving, where the file says.
+    nav_status VARCHAR,           -- A ship's own status: `moored`, `at_anchor`, `under_way` or `other`.
+    ship_name VARCHAR,            -- The name that a ship reported.
+    ship_type VARCHAR,            -- Its type, such as `cargo`, `tanker`, `passenger`, `fishing` or `tug`.
+    imo VARCHAR,                  -- Its IMO number.
+    length_m FLOAT,               -- Its length.
+    draught_m FLOAT,              -- Its draught.
     problem VARCHAR               -- Why the record is no fix, such as bad_time or no_fix. Without one, subject, time, lat and lon are all there.
 );

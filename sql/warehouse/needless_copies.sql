@@ -11,19 +11,20 @@ WITH settled AS (
     QUALIFY revision < max(revision) OVER (PARTITION BY file) AND arrived_run <= $oldest
 ),
 
-restating AS (
+-- Each record's values as one number.
+records AS NOT MATERIALIZED (
+    SELECT
+        delivery_id, line, replaced_by, subject, time,
+        hash(*COLUMNS(* EXCLUDE (delivery_id, file, line, replaced_by))) AS values_hash
     FROM (FROM old.main.raw_fixes UNION ALL BY NAME FROM old.main.retained_fixes)
-    SEMI JOIN settled USING (delivery_id)
 )
 
 SELECT delivery_id, line
-FROM old.history.retained_fixes AS copy
-SEMI JOIN restating
+FROM records AS copy
+SEMI JOIN (FROM records SEMI JOIN settled USING (delivery_id)) AS restating
     ON restating.delivery_id = copy.replaced_by
     AND restating.subject = copy.subject
     AND restating.time = copy.time
-    AND (restating.lat, restating.lon, restating.trip, restating.occupied, restating.accuracy_m, restating.speed_mps,
-        restating.hdop, restating.satellites, restating.problem)
-        IS NOT DISTINCT FROM (copy.lat, copy.lon, copy.trip, copy.occupied, copy.accuracy_m, copy.speed_mps,
-        copy.hdop, copy.satellites, copy.problem)
-WHERE retired_run IS NULL AND added_run <= $oldest;
+    AND restating.values_hash = copy.values_hash
+SEMI JOIN (FROM old.history.retained_fixes WHERE retired_run IS NULL AND added_run <= $oldest) AS long_retained
+    USING (delivery_id, line);

@@ -3,6 +3,7 @@
 from tripmill.quality import placement
 from tripmill.quality.checks import OUR_FAULT, Check
 from tripmill.tasks.audit.diaries import diary_checks
+from tripmill.tasks.audit.readings import read_alike_check
 from tripmill.tasks.audit.rules import Auditor
 from tripmill.tasks.records import RAW, RETAINED
 from tripmill.tasks.stage import Result, stage
@@ -14,7 +15,9 @@ _UNCHECKED = ("findings", "models", *RETAINED)
 _DATA = tuple(name for name, table in TABLES.items() if not table.is_log and name not in _UNCHECKED)
 
 
-@stage(version=1, reads=_DATA, settings=("quality",), uses_suites=True)
+@stage(
+    version=1, reads=_DATA, settings=("quality", "input.timezone", "input.date_order", "input.crs"), uses_suites=True
+)
 def audit(work: Work) -> Result:
     """Check each stage's output. A broken invariant stops the run; anything else becomes a finding."""
     auditor = Auditor.of(work)
@@ -32,7 +35,7 @@ def audit(work: Work) -> Result:
     if not deliveries.empty:
         checks += placement.map_checks(deliveries, work.settings.quality.max_off_map_share)
         checks.append(placement.axes_check(deliveries))
-    return Result(rows=new_rows, checks=[*checks, *diary_checks(work)])
+    return Result(rows=new_rows, checks=[*checks, read_alike_check(work), *diary_checks(work)])
 
 
 def _counts_add_up(work: Work) -> Check:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from tripmill.digests import digest
 from tripmill.forgetting import Forgotten
-from tripmill.quality.checks import Check, Concern
+from tripmill.quality.checks import Concern
 from tripmill.readers.formats import Formats
 from tripmill.readers.inbox import Inbox, own_files
 from tripmill.readers.reading import Outcome
@@ -23,7 +23,7 @@ from tripmill.readers.sources import Source
 from tripmill.settings import Settings
 from tripmill.tasks.ingest.ledger import Delivery, FoundFile, Ledger, Version
 from tripmill.tasks.ingest.loading import Loader
-from tripmill.tasks.records import RAW, RETAINED
+from tripmill.tasks.records import RAW, RETAINED, changed_settings
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
@@ -37,14 +37,6 @@ INPUTS_FOUND = Concern(
     title="An input path leads to nothing",
     advice="A folder may have been moved or unmounted. Its earlier records still count. Mend `input.gps` or "
     "`input.diary`, or set `quality.expect_deliveries = false` if nothing more is to come.",
-)
-READ_ALIKE = Concern(
-    name="read_alike",
-    description="Every file was read with the present time zone, date order and coordinate system.",
-    table_name="files",
-    title="Files that are gone were read with other settings",
-    advice="Their records count as they were read then. If that was wrong, put the files back to have them read again, "
-    "or take them out with `tripmill withdraw`.",
 )
 
 
@@ -77,7 +69,7 @@ def ingest(work: Work) -> Result:
 
     missing = inbox.missing if work.settings.quality.expect_deliveries else []
     culprits = pd.DataFrame({"file": [forgotten.masked(path) for path in missing]})
-    checks = [INPUTS_FOUND.check(culprits), _check_settings_of_gone_files(work, ledger)]
+    checks = [INPUTS_FOUND.check(culprits)]
     return Result(rows=records, figures=work.record("ingest/figures"), checks=checks)
 
 
@@ -178,14 +170,19 @@ def _settings_used(work: Work, outcome: Outcome) -> str:
 
 
 def _choose_readings(work: Work, ledger: Ledger) -> None:
-    """Of a version's readings, choose the one that the present settings gave. If none did, the choice stays."""
+    """Of each version's readings, choose the one that fits the present settings best. On a tie, the choice stays."""
     for readings in ledger.readings_by_version():
         readable = [reading for reading in readings if not reading.problem]
         if len(readable) > 1:
-            key = _reading_key(work, readable[0].file)
-            best = max(readable, key=lambda reading: (reading.was_read_with(key), reading.is_chosen))
+            best = max(readable, key=lambda reading: (*_fit(work, reading), reading.is_chosen))
             for reading in readable:
                 reading.is_chosen = reading is best
+
+
+def _fit(work: Work, reading: Delivery) -> tuple[bool, bool]:
+    """Whether a reading was made with all the present settings, and whether with those that its values depend on."""
+    is_exact = reading.was_read_with(_reading_key(work, reading.file))
+    return is_exact, not changed_settings(reading.settings_used, work.settings.input)
 
 
 def _save(work: Work, ledger: Ledger) -> None:
@@ -194,17 +191,3 @@ def _save(work: Work, ledger: Ledger) -> None:
         work.retire("files")
     else:
         work.replace("files", rows)
-
-
-def _check_settings_of_gone_files(work: Work, ledger: Ledger) -> Check:
-    """Name the files whose values rest on a setting that has changed since they went."""
-    culprits = []
-    for delivery in ledger:
-        if delivery.is_present or delivery.is_withdrawn or not delivery.is_chosen:
-            continue
-        used = json.loads(delivery.settings_used)
-        differing = [name for name, value in used.items() if value != getattr(work.settings.input, name)]
-        if differing and not delivery.was_read_with(_reading_key(work, delivery.file)):
-            then = " and ".join(f"`input.{name}` as {used[name]}" for name in differing)
-            culprits.append((delivery.file, f"Revision {delivery.revision} was read with {then}. {READ_ALIKE.advice}"))
-    return READ_ALIKE.check(pd.DataFrame(culprits, columns=["file", "advice"]))

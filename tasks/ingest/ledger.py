@@ -156,17 +156,20 @@ class Ledger:
             if delivery.records and not delivery.is_withdrawn:
                 by_content[delivery.checksum].append(delivery.file)
 
-        unknown = [found for found in found_files if not self._by_file.get(found.name)]
-        moved = set()
-        for found in unknown:
-            candidates = [
-                *map(by_path.get, [found.source.location, found.relative_path]),
-                *by_content[checksums[found.name]],
-            ]
-            old_name = next((name for name in candidates if name and name not in moved), None)
-            if old_name:
-                moved.add(old_name)
-                self._rename(old_name, found.name)
+        moved: set[str] = set()
+        has_moved = True
+        while has_moved:  # where files are rotated, each move frees the name for the next
+            has_moved = False
+            for found in found_files:
+                if self._by_file.get(found.name):
+                    continue
+                same_path = map(by_path.get, [found.source.location, found.relative_path])
+                candidates = [*same_path, *by_content[checksums[found.name]]]
+                old_name = next((name for name in candidates if name and name not in moved), None)
+                if old_name:
+                    moved.add(old_name)
+                    self._rename(old_name, found.name)
+                    has_moved = True
 
     def _rename(self, old_name: str, new_name: str) -> None:
         self._by_file[new_name] = self._by_file.pop(old_name)

@@ -16,6 +16,7 @@ from tripmill.readers.sources import Role
 from tripmill.tasks.ingest.ledger import FoundFile
 from tripmill.tasks.records import RECORD_TABLES, make_kept_views
 from tripmill.tasks.work import Work
+from tripmill.warehouse import TABLES
 
 _ROWS_PER_WRITE = 1_000_000  # enough row groups for DuckDB to write on all cores
 
@@ -48,8 +49,9 @@ class Loader:
         reading = self._reading(files)
         wanted = pd.DataFrame({"delivery_id": list(files)})
         fresh: Counter[int] = Counter()
-        for _, rows in _batches(reading, files):
-            self.work.register("fresh_records", rows)
+        for table, rows in _batches(reading, files):
+            as_stored = self.work.typed_query(TABLES[table], rows)
+            self.work.connection.execute(f"CREATE OR REPLACE TEMP VIEW fresh_records AS {as_stored}")
             for delivery_id, fingerprint in self._fingerprints("fresh_records", wanted):
                 fresh[delivery_id] ^= fingerprint  # a fingerprint is an XOR of hashes, so batches combine by XOR
         make_kept_views(self.work)

@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from tests.projects import Sandbox
 from tests.quality.tracks import START, moved, track
+from tripmill.flows.graph import CHECKING_STAGES
 
 DAY = pd.Timedelta(days=1)
 MIDNIGHT = START.normalize()
@@ -122,12 +123,23 @@ def test_one_run_under_another_time_zone_loses_and_shifts_nothing(project, zone)
     project.configure("people", 'timezone = "Europe/Berlin"')
     deliver(project, in_local_time(day(0)), in_local_time(day(1)))
     project.run(f"input.timezone={zone}")
+    project.configure("people", 'timezone = "Europe/Berlin"\nmodes = { "3" = "bus" }')
     deliver(project, in_local_time(day(2)))
     assert_fixes(project, day(0), day(1), day(2))
+
+
+def test_mending_the_time_zone_of_a_growing_file_doubles_nothing(project):
+    project.stages = CHECKING_STAGES
+    project.configure("people", 'timezone = "UTC"')
+    deliver(project, in_local_time(day(0)), in_local_time(pd.concat([day(0), day(1)])))
+    project.configure("people", 'timezone = "Europe/Berlin"')
+    project.run()
+    assert_fixes(project, day(0), day(1))
     assert project.findings() == set()
 
 
 def test_archived_files_that_were_read_in_another_time_zone_are_named(project):
+    project.stages = CHECKING_STAGES
     project.configure("people", 'timezone = "UTC"')
     project.put("gps/local.csv", in_local_time(day(0)))
     project.put("gps/zoned.csv", day(3))
@@ -188,8 +200,18 @@ def legs(*starts, subject="ann"):
         ([8, 9], [16, 17], [16, 17]),
         ([8, 17], [32, 41], [8, 17, 32, 41]),
         ([8, 32], [33, 56], [8, 32, 33, 56]),
+        ([19, 21], [32, 41], [19, 21, 32, 41]),
+        ([8, 32, 56], [32, 56, 80], [8, 32, 56, 80]),
     ],
-    ids=["moved and deleted", "first day deleted", "time zone mended", "next day", "later days"],
+    ids=[
+        "moved and deleted",
+        "first day deleted",
+        "time zone mended",
+        "next day",
+        "later days",
+        "next morning",
+        "sliding",
+    ],
 )
 def test_a_diary_is_replaced_as_written_unless_it_has_moved_on(project, first, second, expected):
     deliver(project, legs(*first), legs(*second), name="diary/diary.csv")
@@ -218,18 +240,33 @@ def test_a_project_and_its_data_can_move_together(tmp_path, is_relative):
     assert len(moved_project.table("raw_fixes")) == 2 * 720 - 1
 
 
-def test_a_file_that_is_moved_to_an_archive_folder_is_not_loaded_twice(project):
-    deliver(project, day(0))
-    (project.folder / "gps/latest.csv").rename(project.folder / "gps/monday.csv")
-    deliver(project, day(1))
-    assert len(project.table("raw_fixes")) == 2 * 720
-    assert sorted(project.table("files").file) == ["gps/latest.csv", "gps/monday.csv"]
+def test_rotated_files_are_not_loaded_twice(project):
+    names = ["latest.csv", "1.csv", "2.csv"]
+    for night in range(3):
+        for age in reversed(range(night)):
+            (project.folder / "gps" / names[age]).rename(project.folder / "gps" / names[age + 1])
+        deliver(project, day(night))
+    assert len(project.table("raw_fixes")) == 3 * 720
+    assert len(project.table("files")) == 3
+
+
+def test_forget_leaves_no_earlier_reading_position_or_refusal_of_the_subject(project):
+    far_bob = day(3, "bob").assign(lat=52.5)
+    project.put("gps/export.csv", day(0).drop(columns="subject"))
+    project.put("gps/both.csv", pd.concat([day(3)[:100], far_bob]))
+    project.put("gps/refused.csv", pd.concat([day(7)[:100], day(7, "bob").assign(lat=999)]))
+    project.run()
+    (project.folder / "gps/export.csv").rename(project.folder / "gps/bob.csv")
+    project.run()
+    assert project.command("forget", "bob", "--yes") == 0
+    assert_fixes(project, day(3)[:100], day(7)[:100])
+    assert project.table("retained_fixes").empty and project.table("quarantine").empty
+    assert not (project.table("admissions").lat > 52).any()
 
 
 def test_forgetting_someone_changes_no_one_elses_records(project):
     strays = pd.concat([day(-2)[:1], day(2)[-1:]])
     project.put("gps/others.csv", pd.concat([day(-1), day(1), day(5, "bob")]))
-    project.put("gps/refused.csv", pd.concat([day(7, "cy")[:100], day(7, "bob").assign(lat=999)]))
     deliver(project, day(-1)[:5], pd.concat([day(0), strays]), day(0), day(9, "typo"), day(9, "bob"))
     before = project.table("fixes").query("subject != 'bob'").reset_index(drop=True)
     assert project.command("forget", "bob", "--yes") == 0

@@ -4,6 +4,7 @@ import geopandas
 import pandas as pd
 import shapely
 
+import tripmill
 from tests.quality.tracks import track
 
 
@@ -72,6 +73,19 @@ def test_a_change_in_the_attributes_of_a_shapefile_renames_the_zones(loaded):
         zones.to_file(project.folder / "zones.shp")
         project.run()
         assert set(project.table("flows").origin) == {name}
+
+
+def test_the_columns_of_a_register_join_the_subjects(project):
+    project.only("clean", "attributes").configure("ships", '[subjects]\npath = "register.csv"')
+    project.put("gps/a.csv", pd.concat([track(subject="007"), track(subject="008", lon=12)]))
+    project.put("register.csv", "MMSI;Ship's Name;crew;zip;days\n007;O'Hara;12;01234;1.5\n007;twice;;;\n009;;3;;\n")
+    project.run()
+    subjects = tripmill.open_table(project.folder, "subjects").set_index("subject")
+    assert subjects.loc["007", "ship_s_name":].tolist() == ["O'Hara", 12, "01234", 1.5]
+    assert subjects.loc["008", "ship_s_name":].isna().all()
+    assert named_lines(project, "readable_subjects") == [3]
+    project.run("subjects.path=")
+    assert "crew" not in project.table("subjects") and "given_days" in project.table("subjects", run=1)
 
 
 def test_mended_labels_bring_a_refit(loaded, inputs):

@@ -17,6 +17,7 @@ class Given:
     fixes: pd.DataFrame
     settings: Settings
     diary: pd.DataFrame | None
+    subjects: pd.DataFrame | None
     roads: Roads | None
     corrections: pd.DataFrame
     weights: pd.Series | None

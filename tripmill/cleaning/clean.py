@@ -25,7 +25,7 @@ from tripmill.tracks import FIX_COLUMNS, Tracks, follows_freeze, ranges
 REACH_S = 3.75 * 3600
 """No record's verdict depends on a record further off in time than this. It exceeds the sum of the steps' reaches."""
 
-_OPTIONAL_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps")
+_OPTIONAL_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps", "driver", "nav_status")
 _REASON_WORDS = pd.Index([reason.name.lower() for reason in RejectReason])
 
 

@@ -13,6 +13,7 @@ from tripmill.kernels import Floats
 from tripmill.warehouse import TABLES, Database, Table
 from tripmill.warehouse.formats import columns_of_run
 from tripmill.warehouse.schema import listed
+from tripmill.warehouse.subjects import attribute_columns
 
 BATCH_ROWS = 100_000
 CRS = "EPSG:4326"
@@ -128,11 +129,14 @@ def table_named(name: object) -> Table:
 
 
 def table_in_run(database: Database, table: Table, run: int | None) -> Table:
-    """The table with only the columns that it had in a run. A later version of tripmill may have added others."""
-    if run is None:
-        return table
-    names = columns_of_run(database, table.name, run)
-    return replace(table, columns=tuple(column for column in table.columns if column.name in names))
+    """The table with the columns that it had in a run, or has now. Upgrades add columns, and so do attributes."""
+    columns = list(table.columns)
+    if run is not None:
+        names = columns_of_run(database, table.name, run)
+        columns = [column for column in columns if column.name in names]
+    if table.name == "subjects":
+        columns += attribute_columns(database.connection, run)
+    return replace(table, columns=tuple(columns))
 
 
 def select_table(database: Database, table: Table, run: int | None) -> Selection:

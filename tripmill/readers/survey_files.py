@@ -1,4 +1,4 @@
-"""The analyst's own files: corrections, person weights and verdicts.
+"""The analyst's own files: corrections, weights, subjects and verdicts.
 
 Each reader leaves out the lines that cannot be used, and adds them to `bad_lines`. If none is given, it raises.
 """
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.errors import InputError
+from tripmill.readers.columns import recognise
 from tripmill.readers.mode_words import map_modes
 from tripmill.readers.side_files import BadLines, collecting, parse_times, read_table
 from tripmill.settings.input import InputSettings
@@ -48,6 +49,24 @@ def read_weights(
         )
         bad_lines.add(bad_lines.dropped_from(text).subject.duplicated(), "its subject already has a weight")
         return bad_lines.dropped_from(text.assign(weight=weight)).set_index("subject").weight
+
+
+def read_subjects(
+    path: str | Path, settings: InputSettings | None = None, bad_lines: BadLines | None = None
+) -> pd.DataFrame:
+    """A person file or a register as text, with a row for each `subject`. The ids may stand under any usual header."""
+    with collecting(bad_lines, path) as bad_lines:
+        text = read_table(path, encoding=(settings or InputSettings()).encoding, bad_lines=bad_lines)
+        id_headers = [header for header in text if header == "subject"]
+        id_headers += [
+            header for header, column in zip(text, recognise(list(text), {}), strict=True) if column == "subject"
+        ]
+        if not id_headers:
+            raise InputError(f"{path} has no column subject; give that name to the column of ids")
+        text = text.rename(columns={id_headers[0]: "subject"})
+        bad_lines.add(text.subject.isna(), "it has no subject")
+        bad_lines.add(text.subject.duplicated(), "an earlier line has the same subject")
+        return bad_lines.dropped_from(text)
 
 
 def read_verdicts(path: str | Path, bad_lines: BadLines | None = None) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from tripmill.settings.report import ReportSettings
 from tripmill.settings.roads import RoadSettings
 from tripmill.settings.run import RunSettings
 from tripmill.settings.stops import StopSettings
+from tripmill.settings.subjects import SubjectSettings
 from tripmill.settings.survey import SurveySettings
 from tripmill.settings.trips import TripSettings
 
@@ -38,6 +39,7 @@ class Settings(Group):
     preset: Literal["default", "published"] = "default"
     """`published` runs each paper's method as printed."""
     input: InputSettings = InputSettings()
+    subjects: SubjectSettings = SubjectSettings()
     roads: RoadSettings = RoadSettings()
     quality: QualitySettings = QualitySettings()
     clean: CleanSettings = CleanSettings()

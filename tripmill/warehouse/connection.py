@@ -16,6 +16,7 @@ from tripmill.errors import TripmillError, UsageError
 from tripmill.project import Project
 from tripmill.warehouse import formats
 from tripmill.warehouse.schema import SQL, TABLES
+from tripmill.warehouse.subjects import select_subjects
 
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
@@ -146,4 +147,5 @@ def _show_tables_after(connection: Connection, run: int) -> None:
     if not connection.execute("FROM runs WHERE run_id = ?", [run]).fetchall():
         raise UsageError(f"there is no run {run}; `tripmill runs` lists those that are kept")
     for table in TABLES.values():
-        connection.execute(f"CREATE TEMP VIEW {table.name} AS {table.select(run)}")
+        rows = select_subjects(connection, run) if table.name == "subjects" else table.select(run)
+        connection.execute(f"CREATE TEMP VIEW {table.name} AS {rows}")

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from duckdb import ConstantExpression, DuckDBPyConnection
 
 from tripmill.errors import TripmillError
-from tripmill.warehouse.schema import SQL, TABLES, Table
+from tripmill.warehouse.schema import SQL, TABLES, Column, Table
+from tripmill.warehouse.subjects import attribute_columns, select_subjects
 
 if TYPE_CHECKING:
     from tripmill.warehouse.connection import Database
@@ -48,6 +49,13 @@ def migrate(connection: DuckDBPyConnection) -> None:
     new_format = f"UPDATE history.format SET version = {FORMAT}"
     _execute_all(connection, [_ADDED_COLUMNS, *_additions(connection)])
     _execute_all(connection, [*steps, new_format, *_views()])
+
+
+def renew_subjects_view(connection: DuckDBPyConnection) -> None:
+    """Give the view `subjects` a column for each attribute that there is now."""
+    table = TABLES["subjects"]
+    columns = [*table.public_columns, *attribute_columns(connection)]
+    _execute_all(connection, _view(table, select_subjects(connection), columns))
 
 
 def stored_format(connection: DuckDBPyConnection) -> int:
@@ -103,12 +111,16 @@ def _create_table(table: Table) -> str:
 
 
 def _views() -> list[str]:
-    statements = []
-    for table in TABLES.values():
-        statements.append(f"CREATE OR REPLACE VIEW {table.name} AS {table.select()}")
-        statements.append(f"COMMENT ON VIEW {table.name} IS {ConstantExpression(table.meaning)}")
-        for column in table.public_columns:
-            statements.append(f'COMMENT ON COLUMN {table.name}."{column.name}" IS {ConstantExpression(column.meaning)}')
+    return [statement for table in TABLES.values() for statement in _view(table, table.select(), table.public_columns)]
+
+
+def _view(table: Table, query: str, columns: list[Column]) -> list[str]:
+    statements = [
+        f"CREATE OR REPLACE VIEW {table.name} AS {query}",
+        f"COMMENT ON VIEW {table.name} IS {ConstantExpression(table.meaning)}",
+    ]
+    for column in columns:
+        statements.append(f'COMMENT ON COLUMN {table.name}."{column.name}" IS {ConstantExpression(column.meaning)}')
     return statements
 
 

@@ -95,6 +95,7 @@ class Draft(Database):
 
     def publish(self) -> None:
         """Put the copy in the warehouse's place. Whoever has the old file open keeps reading it."""
+        formats.renew_subjects_view(self.connection)
         self.connection.execute("CHECKPOINT")
         self.close()
         try:

@@ -27,7 +27,7 @@ class Writer(Database):
 
     def append(self, table: str, rows: Rows) -> int:
         """Add rows, and count them. A log's `run_id` is filled in."""
-        return self._insert(table, self._cast(TABLES[table], rows))
+        return self._insert(table, self.typed_query(TABLES[table], rows))
 
     def retire(self, table: str, within: Rows | None = None) -> int:
         """Retire all of a table's rows, or those `within`, and count them."""
@@ -41,7 +41,7 @@ class Writer(Database):
         if not stored_count:
             return self.append(table, rows)
 
-        fresh = f"({self._cast(schema, rows)}) AS fresh"
+        fresh = f"({self.typed_query(schema, rows)}) AS fresh"
         is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in schema.names)
         only_stored = f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}"
         only_fresh = f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}"
@@ -82,7 +82,7 @@ class Writer(Database):
         self.register(name, rows)
         return name, list(rows.columns if isinstance(rows, pd.DataFrame) else rows.column_names)
 
-    def _cast(self, table: Table, rows: Rows) -> str:
+    def typed_query(self, table: Table, rows: Rows) -> str:
         """A query for the rows in the table's columns and types."""
         if isinstance(rows, pd.DataFrame):
             rows = with_wkb(rows[[name for name in table.names if name in rows]])

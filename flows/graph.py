@@ -9,10 +9,12 @@ from tripmill.tasks.corrections import corrections
 from tripmill.tasks.costs import costs
 from tripmill.tasks.deliveries import deliveries
 from tripmill.tasks.evaluate import evaluate
+from tripmill.tasks.features import features
 from tripmill.tasks.graph import StageGraph
 from tripmill.tasks.ingest import ingest
 from tripmill.tasks.match import match
 from tripmill.tasks.modes import modes
+from tripmill.tasks.names import names
 from tripmill.tasks.pois import pois
 from tripmill.tasks.quality import quality
 from tripmill.tasks.roads import roads
@@ -31,10 +33,12 @@ GRAPH = StageGraph(
         arrivals,
         attributes,
         corrections,
+        features,
         stops,
         trips,
         modes,
         pois,
+        names,
         match,
         costs,
         anomalies,

@@ -22,6 +22,7 @@ _PACKAGE_OF = {
     "tabulate_survey": "survey",
     "find_pois": "pois",
     "read_roads": "roads",
+    "read_features": "names",
     "match": "matching",
     "learn_costs": "detours",
     "score_detours": "detours",

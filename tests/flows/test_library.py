@@ -13,7 +13,7 @@ from tripmill.warehouse.versions import with_wkb
 OF_A_PROJECT = {
     *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges", "subjects"),
     *("raw_fixes", "raw_diary", "retained_fixes", "retained_diary", "corrections", "verdicts", "stop_points"),
-    "vehicle_rates",
+    *("vehicle_rates", "features"),
 }
 
 

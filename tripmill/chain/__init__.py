@@ -3,13 +3,14 @@
 import pandas as pd
 
 from tripmill.arguments import checked_settings, checked_threads
-from tripmill.chain import places, records, routes, survey, travel
+from tripmill.chain import map_names, places, records, routes, survey, travel
 from tripmill.chain.given import Given, Tables
 from tripmill.checked_tables import checked_corrections
+from tripmill.names import checked_features
 from tripmill.roads import Roads
 from tripmill.settings import Settings
 
-_STEPS = (records, travel, places, routes, survey)
+_STEPS = (records, travel, places, map_names, routes, survey)
 
 
 def process(
@@ -19,6 +20,7 @@ def process(
     diary: pd.DataFrame | None = None,
     subjects: pd.DataFrame | None = None,
     roads: Roads | None = None,
+    features: pd.DataFrame | None = None,
     corrections: pd.DataFrame | None = None,
     weights: pd.Series | None = None,
     names: pd.DataFrame | None = None,
@@ -37,6 +39,7 @@ def process(
         diary=diary,
         subjects=subjects,
         roads=roads,
+        features=checked_features(features),
         corrections=checked_corrections(corrections),
         weights=weights,
         names=names,

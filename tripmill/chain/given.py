@@ -19,6 +19,7 @@ class Given:
     diary: pd.DataFrame | None
     subjects: pd.DataFrame | None
     roads: Roads | None
+    features: pd.DataFrame
     corrections: pd.DataFrame
     weights: pd.Series | None
     names: pd.DataFrame | None

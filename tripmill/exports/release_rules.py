@@ -52,7 +52,7 @@ RECORDS = {
         pseudonyms=("subject", "stop_id"),
         times=("started_at", "finished_at"),
         positions=("",),
-        withheld=("radius_m", "observed_s", "purpose", "diary_purpose"),
+        withheld=("radius_m", "observed_s", "purpose", "diary_purpose", "name"),
     ),
     "trips": ReleaseRule(
         steps=("positions", "modes", "lengths"),
@@ -194,6 +194,7 @@ TOTALS = {
 
 # The road map owes nothing to the tracks.
 MAPS = {
+    "features": ReleaseRule(kept=("name", "kind", "purpose", "geometry")),
     "edges": ReleaseRule(
         kept=(
             *("edge_id", "way_id", "name", "road_class", "length_m", "speed_mps"),

@@ -22,7 +22,10 @@ class Column:
 
 
 class Extension(NamedTuple):
-    """A later stage's table can add its columns to the public view of an earlier `table`, joined by `key`."""
+    """A later stage's table can add its columns to the public view of an earlier `table`, joined by `key`.
+
+    A column that the earlier table has too, and may leave empty, fills its empty cells.
+    """
 
     table: str
     key: str
@@ -77,14 +80,18 @@ class Table:
         own_rows = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
         if not (public and self.extensions):
             return own_rows
-        added_columns = []
+        values = {column.name: f'own."{column.name}"' for column in self.columns}
+        optional = {column.name for column in self.columns if not column.required}
         joins = []
         for table, columns in self.extensions:
             assert table.extends
             key = table.extends.key
-            added_columns += [f'{table.name}."{column.name}"' for column in columns]
+            for name in optional.intersection(table.names):
+                values[name] = f'coalesce({values[name]}, {table.name}."{name}")'
+            values |= {column.name: f'{table.name}."{column.name}"' for column in columns}
             joins.append(f"LEFT JOIN ({table.select(run)}) AS {table.name} ON {table.name}.{key} = own.{key}")
-        return f"SELECT own.*, {', '.join(added_columns)} FROM ({own_rows}) AS own {' '.join(joins)}"
+        selected = ", ".join(f'{value} AS "{name}"' for name, value in values.items())
+        return f"SELECT {selected} FROM ({own_rows}) AS own {' '.join(joins)}"
 
 
 def standing(run: int | None = None) -> str:

@@ -1,0 +1,2 @@
+-- The edges that have a name.
+SELECT name, geometry FROM edges WHERE name IS NOT NULL

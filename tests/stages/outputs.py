@@ -39,6 +39,7 @@ def measure(folder):
     """For each stage: its version, and digests of the tables that it read and wrote."""
     from tripmill.flows.graph import GRAPH
     from tripmill.warehouse import TABLES, reading
+    from tripmill.warehouse.connection import fetched
 
     tables = {name: "" for name, table in TABLES.items() if not table.is_log}
     said = dict.fromkeys(GRAPH.names, "")
@@ -48,7 +49,8 @@ def measure(folder):
             tables["files as given"] = digest(tables["files as given"], roads.read_text())
         with reading(project.project) as database:
             for name in TABLES.keys() & tables.keys():
-                tables[name] = digest(tables[name], rounded(database.read(name)[TABLES[name].names]))
+                own_rows = fetched(database.connection.sql(TABLES[name].select(public=False)))
+                tables[name] = digest(tables[name], rounded(own_rows))
             metrics = database.read("metrics").query("name != 'seconds'")
             checks = database.read("checks")
         for name in said:

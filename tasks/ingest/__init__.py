@@ -41,7 +41,7 @@ INPUTS_FOUND = Concern(
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("forgotten",),
     writes=(*RAW, *RETAINED, "files"),
     settings=("input",),

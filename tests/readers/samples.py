@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from functools import reduce
+from operator import xor
 
 import pandas as pd
 import xlsxwriter
@@ -28,6 +30,10 @@ def problems(records):
 
 def timed(*times, subject="a"):
     return HEADER + "".join(f'{subject},"{time}",48.2,16.4\n' for time in times)
+
+
+def sentences(*bodies):
+    return "".join(f"${body}*{reduce(xor, body.encode()):02X}\r\n" for body in bodies)
 
 
 def zipped(members):

@@ -1,7 +1,5 @@
 import json
 from datetime import datetime
-from functools import reduce
-from operator import xor
 
 import geopandas as gpd
 import numpy as np
@@ -9,7 +7,7 @@ import pandas as pd
 import pytest
 from pyproj import Transformer
 
-from tests.readers.samples import PLAIN, READ, problems, seen, utc, workbook, zipped
+from tests.readers.samples import PLAIN, READ, problems, seen, sentences, utc, workbook, zipped
 from tripmill.errors import InputError
 from tripmill.readers.datums import to_bd09, to_gcj02
 
@@ -20,10 +18,6 @@ GPX = """<?xml version="1.0"?><gpx xmlns="http://www.topografix.com/GPX/1/1">
 <trk><trkseg><trkpt lat="48.2" lon="-16.4"><time>2024-01-31T10:00:00</time><sat>7</sat><hdop>1.5</hdop></trkpt>
 <trkpt lat="1" lon="1"/></trkseg><trkseg>
 <trkpt lat="48.25" lon="-16.45"><time>2024-01-31T11:00:05+01:00</time></trkpt></trkseg></trk></gpx>"""
-
-
-def sentences(*bodies):
-    return "".join(f"${body}*{reduce(xor, body.encode()):02X}\r\n" for body in bodies)
 
 
 def test_gpx_gives_its_track_points_in_utc(folder):

@@ -13,6 +13,7 @@ from tripmill.readers.datums import in_shifted_box, to_wgs84
 from tripmill.readers.layouts import Layout
 from tripmill.readers.problems import PROBLEMS
 from tripmill.readers.splitting import split_chunks
+from tripmill.readers.units import UNITS
 
 _SOUTH = ("s", "south", "南", "南纬")
 _WEST = ("w", "west", "西", "西经")
@@ -36,6 +37,10 @@ class CellTable:
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def measurements(self, column: str) -> Floats:
+        """A column's numbers in metres, metres a second or minutes, whatever unit the file states."""
+        return values.measurements(self[column], UNITS.get(column, {}), self.layout.unit(column))
 
 
 class ParsedPositions(NamedTuple):
@@ -87,8 +92,8 @@ def read_positions(cells: CellTable) -> ParsedPositions:
     on_grid = "x" in cells and "y" in cells
     north_cells = cells["y" if on_grid else "lat"]
     east_cells = cells["x" if on_grid else "lon"]
-    north = values.degrees(north_cells, "NS")
-    east = values.degrees(east_cells, "EW")
+    north = values.scaled(values.degrees(north_cells, "NS"), cells.layout.unit("lat"))
+    east = values.scaled(values.degrees(east_cells, "EW"), cells.layout.unit("lon"))
     if "north_south" in cells:
         north = _signed(north, cells["north_south"], _SOUTH)
     if "east_west" in cells:

@@ -1,18 +1,24 @@
 """Chunks: the parts of bounded size in which every format hands over a file's records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from tripmill.readers.columns import POSITION_COLUMNS
 from tripmill.readers.layouts import Layout
 from tripmill.readers.problems import PROBLEMS
+from tripmill.readers.units import UNITS
+from tripmill.readers.values import cast_or_none
 
 ROWS_PER_CHUNK = 65_536
+_NUMBER_COLUMNS = {*POSITION_COLUMNS, *UNITS, "hdop", "satellites"}
+_WORD_COLUMNS = {"subject", "trip", "occupied", "valid", "driver", "nav_status", "ship_type", "imo", "sender"}
 
 Row = tuple[object, ...]
-"""A record's number in its file, and then its values as text, in the order of a layout's columns.
+"""A record's number in its file, and then its values, in the order of a layout's columns.
 
 A layout may have a column that is named after a problem. Its value says whether the record has that problem.
 """
@@ -50,8 +56,42 @@ class Chunk(NamedTuple):
 
 def chunks_of_rows(layout: Layout, rows: Iterator[Row], subject: str) -> Iterator[Chunk]:
     """The chunks of a format that is parsed one record at a time."""
-    types = {column: pa.bool_() if column in PROBLEMS else pa.string() for column in layout.columns}
-    schema = pa.schema({"line": pa.int64()} | types)
     while next_rows := list(islice(rows, ROWS_PER_CHUNK)):
-        columns = list(zip(*next_rows, strict=True))
-        yield Chunk(layout, pa.table(columns, schema=schema), subject)
+        lines, *columns = zip(*next_rows, strict=True)
+        cells = {name: as_cells(_as_array(column), name) for name, column in zip(layout.columns, columns, strict=True)}
+        yield Chunk(layout, pa.table({"line": pa.array(lines, pa.int64())} | cells), subject)
+
+
+def _as_array(values: Sequence[object]) -> pa.Array:
+    """Values in their own type if they share a simple one, and otherwise as text."""
+    with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+        array = pa.array(values)
+        if not pa.types.is_nested(array.type):
+            return array
+    return pa.array([None if value is None else str(value) for value in values], pa.string())
+
+
+def as_cells(values: pa.Array, column: str) -> pa.Array:
+    """A column as text, unless it already holds the numbers or times that are wanted of it."""
+    if pa.types.is_null(values.type):
+        values = values.cast(pa.string())
+    if column in PROBLEMS:
+        return values.cast(pa.bool_())
+    holds_numbers = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
+    if column in _NUMBER_COLUMNS and holds_numbers:
+        return values.cast(pa.float64(), safe=False)
+    if column == "time" and pa.types.is_timestamp(values.type):
+        return values
+    if column in _WORD_COLUMNS and not pa.types.is_dictionary(values.type):
+        encoded = values.dictionary_encode()  # these repeat, so only the distinct ones need converting
+        return pa.DictionaryArray.from_arrays(encoded.indices, as_text(encoded.dictionary), safe=False)
+    return as_text(values)
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Whole numbers are written as integers, since pandas turns ids into floats when one is missing."""
+    if pa.types.is_floating(values.type):
+        integers = cast_or_none(values, pa.int64())
+        if integers is not None:
+            values = integers
+    return values.cast(pa.string())

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from tripmill.readers.sources import Role
+from tripmill.readers.units import SPEED_COLUMNS, UNITS
 from tripmill.settings.input import ColumnName
 
 USUAL_NAMES: dict[str, str] = {
@@ -32,14 +34,18 @@ USUAL_NAMES: dict[str, str] = {
     "trip": "trip trip_id trip_no trip_number ride_id order_id journey_id voyage_id 行程id 行程编号 订单id 订单号",
     "occupied": "occupied is_occupied occupancy hired open_status passenger_status "
     "载客状态 载客 是否载客 空重车状态 空重车",
-    "accuracy_m": "accuracy_m accuracy horizontal_accuracy accuracy_meters h_acc 精度 定位精度",
-    "speed_mps": "speed_mps speed_m_s 速度m_s",
-    "speed_kmh": "speed_kmh speed_kph speed_kmph 速度km_h",
-    "speed_knots": "speed_knots speed_kn speed_kts sog 航速",
+    "accuracy_m": "accuracy_m accuracy horizontal_accuracy h_accuracy h_acc gps_accuracy location_accuracy "
+    "精度 定位精度",
+    "speed_mps": "speed_mps",
+    "speed_kmh": "speed_kmh",
+    "speed_knots": "speed_knots sog speed_over_ground 航速",
     "speed_mph": "speed_mph",
     "hdop": "hdop",
     "satellites": "satellites sats sat nsat num_sats num_satellites satellites_used 卫星数 卫星数量",
     "valid": "valid",
+    "nav_status": "nav_status navigational_status navigation_status nav_stat 航行状态",
+    "ship_type": "ship_type vessel_type ship_and_cargo_type 船舶类型",
+    "draught_m": "draught draft 吃水",
     "started_at": "started_at start_date_time start_time start_timestamp start begin begin_time from_time "
     "开始时间 起始时间 开始",
     "finished_at": "finished_at end_date_time end_time end_timestamp ended_at end finish finish_time stop_time to_time "
@@ -48,7 +54,7 @@ USUAL_NAMES: dict[str, str] = {
     "departed_at": "departed_at departure_time depart_time dep_time departure depart departed leave_time left_at "
     "出发时间 出发时刻 离开时间",
     "arrived_at": "arrived_at arrival_time arrive_time arr_time arrival arrive arrived 到达时间 到达时刻",
-    "duration_min": "duration_min duration_minutes minutes 时长分钟",
+    "duration_min": "duration_min minutes",
     "mode": "reported_mode mode transportation_mode transport_mode travel_mode main_mode mode_of_transport "
     "mode_of_travel transport 交通方式 出行方式 交通工具 方式",
     "purpose": "purpose trip_purpose activity activity_type place 出行目的 目的 活动 活动类型 地点",
@@ -56,8 +62,28 @@ USUAL_NAMES: dict[str, str] = {
 }
 """The usual headers of each column. If a table has several of them, the one that comes first here is read.
 
-A bare `speed` is not here, because its unit is unknown.
+A header may add a unit to any of these. A bare `speed` is not here, because its unit is unknown.
 """
+
+_BESIDE_A_SUBJECT = {
+    "driver": "driver_id driver driver_no driver_number driver_licence driver_license hack_license driver_name "
+    "司机id 司机编号 驾驶员编号 司机 驾驶员",
+    "ship_name": "vessel_name ship_name 船名",
+    "imo": "imo imo_number imo_no",
+}
+"""The usual headers of further columns. Some of them name the subject in a table that has no better id."""
+
+_MMSI_HEADERS = {"mmsi", "ssvid"}
+_BESIDE_AN_MMSI = {
+    "nav_status": "status",
+    "ship_name": "name",
+    "length_m": "length ship_length vessel_length loa 船长",
+    "sender": "type_of_mobile message_id message_type msg_type",
+}
+"""Headers that have these meanings only in AIS."""
+
+_NEEDING_A_UNIT = {"speed_mps": "speed velocity ground_speed gps_speed 速度", "duration_min": "duration 时长"}
+"""Headers that are read only if they state their unit."""
 
 TIME_COLUMNS = {"time", "date", "started_at", "finished_at", "end_date", "departed_at", "arrived_at"}
 POSITION_COLUMNS = {"lat", "lon", "x", "y"}
@@ -76,9 +102,9 @@ _SPANS = (
 
 _BRACKETS = re.compile(r"\(.*?\)|\[.*?\]")
 _ZONE_WORDS = re.compile(r"utc|gmt|local")
-_UTC_WITH_NO_OFFSET = re.compile(r"(utc|gmt)(?!\s*[+-]\s*0?[1-9])", re.IGNORECASE)
+_STATED_ZONE = re.compile(r"(?:utc|gmt)\s*(?:(?P<sign>[+-])\s*(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?)?", re.I)
 
-_NAMED_IN_SETTINGS, _SAYS_UTC, _USUAL = range(3)
+_NAMED, _STATES_ZONE, _USUAL = range(3)
 
 
 class _HeaderMatch(NamedTuple):
@@ -87,6 +113,7 @@ class _HeaderMatch(NamedTuple):
     column: str
     precedence: int = _USUAL
     place_among_usual_names: int = 0
+    unit: Fraction | None = None
 
 
 def comparable(words: str) -> str:
@@ -95,16 +122,40 @@ def comparable(words: str) -> str:
     return "".join(filter(str.isalnum, folded))
 
 
-_USUAL_MATCHES = {
-    comparable(name): _HeaderMatch(column, _USUAL, place)
-    for column, names in USUAL_NAMES.items()
-    for place, name in enumerate(names.split())
-}
+def _matches(names_by_column: Mapping[str, str]) -> dict[str, _HeaderMatch]:
+    """The match of each of some usual names, as it is and with each unit after it."""
+    plain = {
+        comparable(name): _HeaderMatch(column, _USUAL, place)
+        for column, names in names_by_column.items()
+        for place, name in enumerate(names.split())
+    }
+    with_units = {
+        name + word + unit: match._replace(unit=size)
+        for name, match in plain.items()
+        for unit, size in UNITS.get(match.column, {}).items()
+        for word in ("", "in")
+    }
+    return with_units | plain
 
 
-def says_utc(header: str) -> bool:
-    """Whether a header such as `Time (UTC)` says that its column is in UTC."""
-    return bool(_UTC_WITH_NO_OFFSET.search(header))
+_USUAL_MATCHES = {name: match for name, match in _matches(_NEEDING_A_UNIT).items() if match.unit}
+_USUAL_MATCHES |= _matches(USUAL_NAMES)
+_FURTHER_MATCHES = _matches(_BESIDE_A_SUBJECT)
+_AIS_MATCHES = _FURTHER_MATCHES | _matches(_BESIDE_AN_MMSI)
+
+
+def stated_zone(header: str) -> str | None:
+    """The zone that a header such as `Time (UTC)` or `Time (GMT+8)` states."""
+    zone = _STATED_ZONE.search(header)
+    if not zone:
+        return None
+    offset = f"{int(zone['hours'] or 0):02}:{zone['minutes'] or '00'}"
+    return "UTC" if offset == "00:00" else f"UTC{zone['sign']}{offset}"
+
+
+def is_ais(headers: Sequence[str]) -> bool:
+    """Whether a table with these headers holds AIS."""
+    return not _MMSI_HEADERS.isdisjoint(map(comparable, headers))
 
 
 def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[str, ...]:
@@ -112,14 +163,34 @@ def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[
 
     Of two headers for one column, only the better match is read. If they match equally well, both get the column.
     """
-    named = {
-        comparable(header): _HeaderMatch(column, _NAMED_IN_SETTINGS)
-        for column, header in names.items()
-        if comparable(header)
-    }
-    matches = [named.get(comparable(header)) or _usual_match(header) for header in headers]
+    return tuple(match.column for match in _recognised(headers, names))
+
+
+def stated_units(headers: Sequence[str], names: Mapping[ColumnName, str]) -> dict[str, Fraction]:
+    """The size of the unit of each column whose header states one."""
+    return {match.column: match.unit for match in _recognised(headers, names) if match.unit}
+
+
+def _recognised(headers: Sequence[str], names: Mapping[ColumnName, str]) -> list[_HeaderMatch]:
+    named = {comparable(header): _named_match(column, header) for column, header in names.items() if comparable(header)}
+    matches = [named.get(comparable(header)) or _usual_match(header, _USUAL_MATCHES) for header in headers]
+    further_matches = _FURTHER_MATCHES
+    if is_ais(headers):
+        further_matches = _AIS_MATCHES
+        accuracy_flag = _USUAL_MATCHES["accuracy"]  # it says only whether the error is under 10 m
+        matches = [_HeaderMatch("") if match == accuracy_flag else match for match in matches]
+    matches = _best_of_each_column(matches, names)
+    matches = [
+        match if match.column else _usual_match(header, further_matches)
+        for header, match in zip(headers, matches, strict=True)
+    ]
+    return _best_of_each_column(matches, names)
+
+
+def _best_of_each_column(matches: list[_HeaderMatch], names: Mapping[ColumnName, str]) -> list[_HeaderMatch]:
+    """The matches, with an empty one in place of each that is not read."""
     best: dict[str, _HeaderMatch] = {}
-    for match in sorted(matches):
+    for match in sorted(matches, key=lambda match: (match.precedence, match.place_among_usual_names, match.unit or 0)):
         best.setdefault(match.column, match)
 
     unread: set[str] = {column for column, header in names.items() if header == "-"}
@@ -127,18 +198,27 @@ def recognise(headers: Sequence[str], names: Mapping[ColumnName, str]) -> tuple[
         unread.add("id")
     if "lat" in best and "lon" in best and "x" not in names:
         unread.update(("x", "y"))
+    if any(column in names for column in SPEED_COLUMNS):
+        unread.update(SPEED_COLUMNS.keys() - names.keys())
     read = {match for column, match in best.items() if column not in unread}
-    return tuple(match.column if match in read else "" for match in matches)
+    return [match if match in read else _HeaderMatch("") for match in matches]
 
 
-def _usual_match(header: str) -> _HeaderMatch:
+def _named_match(column: str, header: str) -> _HeaderMatch:
+    """The match of a header in `input.names`. The name of a speed's column is its unit, whatever the header says."""
+    last_word = re.split(r"[(\[_ ]|(?<=[a-z])(?=[A-Z])", header.strip())[-1]
+    unit = None if column in SPEED_COLUMNS else UNITS.get(column, {}).get(comparable(last_word))
+    return _HeaderMatch(column, _NAMED, unit=unit)
+
+
+def _usual_match(header: str, matches: Mapping[str, _HeaderMatch]) -> _HeaderMatch:
     without_brackets = comparable(_BRACKETS.sub("", unicodedata.normalize("NFKC", header)))
     without_zone = _ZONE_WORDS.sub("", without_brackets)
     for spelling in (comparable(header), without_brackets, without_zone):
-        if spelling in _USUAL_MATCHES:
-            match = _USUAL_MATCHES[spelling]
-            if match.column in TIME_COLUMNS and says_utc(header):
-                return match._replace(precedence=_SAYS_UTC)
+        if spelling in matches:
+            match = matches[spelling]
+            if match.column in TIME_COLUMNS and stated_zone(header):
+                return match._replace(precedence=_STATES_ZONE)
             return match
     return _HeaderMatch("")
 

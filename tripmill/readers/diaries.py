@@ -46,7 +46,7 @@ def parse_diary(cells: CellTable, own_words: Mapping[str, str]) -> ParsedRecords
     end = micros[_ENDS]
     problems = format_problems(cells) | subject_problems | time_problems | {"no_time": written.lacks_a_time}
     if "duration_min" in span:
-        end = _minutes_later(start, values.measurements(cells["duration_min"]))
+        end = _minutes_later(start, cells.measurements("duration_min"))
         problems["bad_time"] |= (start != NO_TIME) & (end == NO_TIME)
     columns = {
         "line": cells["line"],

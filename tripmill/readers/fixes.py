@@ -3,15 +3,16 @@
 import numpy as np
 import pyarrow as pa
 
-from tripmill.readers import values
+from tripmill.kernels import Flags, Floats
+from tripmill.readers import ships, values
 from tripmill.readers.cells import CellTable, format_problems, read_positions, read_subjects
 from tripmill.readers.problems import first_problem, with_later_problems
 from tripmill.readers.records import FIXES, ParsedRecords, float_column, table_of, time_column
 from tripmill.readers.times import NO_TIME, read_times, with_dates
+from tripmill.readers.units import SPEED_COLUMNS
 from tripmill.readers.zones import in_utc
 from tripmill.validity import record_faults
 
-_MPS_PER_UNIT = {"speed_mps": 1.0, "speed_kmh": 1 / 3.6, "speed_knots": 1852 / 3600, "speed_mph": 0.44704}
 _OCCUPIED = ("1", "true", "t", "yes", "y", "occupied", "hired", "busy", "载客", "重车", "有客", "是")
 _VACANT = ("0", "false", "f", "no", "n", "vacant", "free", "empty", "空车", "空载", "空驶", "否")
 _NO_FIX = ("nofix", "v", "void", "invalid", "0", "false", "no")
@@ -34,7 +35,12 @@ def parse_fixes(cells: CellTable) -> ParsedRecords:
     has_no_position = positions.is_unknown
     if "valid" in cells:
         problems["no_fix"] = values.mask(values.flags(cells["valid"], true=_NO_FIX))
-        has_no_position |= problems["no_fix"]
+    optional_columns = _optional_columns(cells)
+    if cells.layout.is_ais:
+        problems["no_fix"] = problems.get("no_fix", False) | ships.is_unknown_position(positions.lat, positions.lon)
+        problems["not_a_ship"] = ships.is_no_ship(cells)
+        optional_columns = _null_where(problems["not_a_ship"], optional_columns)  # a buoy's name is no ship's name
+    has_no_position |= problems.get("no_fix", False)
     parse_problem = first_problem(problems, len(cells))
     faults = record_faults(micros / 1e6, positions.lat, positions.lon)
 
@@ -51,7 +57,7 @@ def parse_fixes(cells: CellTable) -> ParsedRecords:
         "date_order": times.depends_on_date_order,
         "crs": positions.depends_on_crs,
     }
-    table = table_of(columns | _optional_columns(cells), FIXES)
+    table = table_of(columns | optional_columns, FIXES)
     return ParsedRecords(table, parse_problem, utc.near_fold, depends_on)
 
 
@@ -65,19 +71,32 @@ def _time_cells(cells: CellTable) -> pa.Array:
 
 def _optional_columns(cells: CellTable) -> dict[str, pa.Array]:
     """The values that a fix can do without. One that cannot be read is null, and is no problem."""
-    measured = {
-        name: values.measurements(cells[name]) for name in ("accuracy_m", "hdop", "satellites") if name in cells
-    }
-    for name, mps_per_unit in _MPS_PER_UNIT.items():
-        if name in cells:
-            measured["speed_mps"] = values.measurements(cells[name]) * mps_per_unit
-            break
     columns = {}
-    for name, numbers in measured.items():
-        is_known = abs(numbers) < _LARGEST_MEASUREMENT
+    for name, numbers in _measurements(cells).items():
+        is_known = (numbers >= 0) & (numbers < _LARGEST_MEASUREMENT)  # phones write -1 for a value that they lack
         columns[name] = float_column(numbers, ~is_known).cast(FIXES.field(name).type, safe=False)
-    if "trip" in cells:
-        columns["trip"] = values.words(cells["trip"])
+    columns |= {name: values.words(cells[name]) for name in ("trip", "driver") if name in cells}
+    columns |= ships.ship_words(cells)
     if "occupied" in cells:
         columns["occupied"] = values.flags(cells["occupied"], true=_OCCUPIED, false=_VACANT)
     return columns
+
+
+def _measurements(cells: CellTable) -> dict[str, Floats]:
+    """The optional numbers, with NaN where AIS says "not available"."""
+    measured = {name: cells.measurements(name) for name in ("accuracy_m", "hdop", "satellites") if name in cells}
+    for name in ("length_m", "draught_m"):
+        if name in cells:
+            metres = cells.measurements(name)
+            measured[name] = np.where(metres > 0, metres, np.nan)
+    if speed_column := next((name for name in SPEED_COLUMNS if name in cells), None):
+        speed_mps = cells.measurements(speed_column)
+        measured["speed_mps"] = np.where(ships.is_unknown_speed(speed_mps, cells), np.nan, speed_mps)
+    return measured
+
+
+def _null_where(is_null: Flags, columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    if not is_null.any():
+        return columns
+    rows = pa.array(np.arange(len(is_null)), mask=is_null)
+    return {name: column.take(rows) for name, column in columns.items()}

@@ -77,7 +77,7 @@ class Formats:
                     stream.read(len(head) - len(head.lstrip()))  # XML allows nothing before its declaration
                     yield from chunks_of_rows(gpx.LAYOUT, gpx.rows(stream), subject)
                 case "nmea":
-                    yield from chunks_of_rows(nmea.LAYOUT, nmea.rows(blocks(stream, "ascii")), subject)
+                    yield from self._sentences(source, subject)
                 case "google":
                     self._refuse_exports_of_one_name(source)
                     yield from chunks_of_rows(google.LAYOUT, google.rows(stream), subject)
@@ -92,6 +92,29 @@ class Formats:
                 case ("layer" | "geojson" | "kml") as format:
                     with source.copied(self.scratch, _SUFFIX_FOR_GDAL.get(format)) as path:
                         yield from layers.layer_chunks(path, subject, source.role, self._settings)
+
+    def _sentences(self, source: Source, subject: str) -> Iterator[Chunk]:
+        """A receiver's own positions, and then those of the ships that it heard by AIS.
+
+        A log of its own positions often has AIS with no times among them, which is passed over.
+        """
+        from tripmill.readers import ais
+
+        has_own_positions = False
+        for chunk in chunks_of_rows(nmea.LAYOUT, nmea.rows(self._lines(source, "$")), subject):
+            has_own_positions = True
+            yield chunk
+        reports = ais.rows(self._lines(source, "!"), timed_only=has_own_positions)
+        yield from chunks_of_rows(ais.LAYOUT.under(self._settings), reports, subject)
+
+    def _lines(self, source: Source, mark: str) -> Iterator[tuple[int, str]]:
+        """A file's lines with their numbers, less those in any block of text that lacks a mark."""
+        first_line = 1
+        with source.open() as stream:
+            for block in blocks(stream, self._settings.encoding):
+                if mark in block:
+                    yield from enumerate(block.removesuffix("\n").split("\n"), first_line)
+                first_line += block.count("\n")
 
     def _refuse_exports_of_one_name(self, source: Source) -> None:
         """Google gives everyone's export the same name, which must not make one subject of them."""

@@ -11,16 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from tripmill.errors import InputError
-from tripmill.readers.chunks import ROWS_PER_CHUNK, Chunk
+from tripmill.readers.chunks import ROWS_PER_CHUNK, Chunk, as_cells, as_text
 from tripmill.readers.columns import POSITION_COLUMNS, recognise
 from tripmill.readers.layouts import Layout, layout_of, no_header_error
 from tripmill.readers.sources import Role
 from tripmill.readers.subjects import with_id_resolved
-from tripmill.readers.values import cast_or_none
 from tripmill.settings.input import CHINESE_DATUMS, InputSettings
 
-_NUMBER_COLUMNS = POSITION_COLUMNS | {"accuracy_m", "hdop", "speed_mps", "speed_kmh", "speed_knots", "speed_mph"}
-_WORD_COLUMNS = {"subject", "trip", "occupied", "valid"}
 _LINKED_CRS = re.compile(rb'"type"\s*:\s*"(link|url)"', re.IGNORECASE)
 _SEARCH_BLOCK_BYTES = 1 << 24
 
@@ -85,10 +82,10 @@ def _chunks(table: _TypedTable, subject: str, expected: Role, settings: InputSet
         if table.geometry:
             by_header["x"], by_header["y"] = _point_coordinates(by_header[table.geometry])
         if "id" in layout.columns:
-            texts = [_as_text(by_header[header]).fill_null("").to_pylist() for header in layout.headers]
+            texts = [as_text(by_header[header]).fill_null("").to_pylist() for header in layout.headers]
             layout = with_id_resolved(layout, zip(*texts, strict=True))
         cells = {
-            column: _as_cells(by_header[header], column)
+            column: as_cells(by_header[header], column)
             for column, header in zip(layout.columns, layout.headers, strict=True)
             if column
         }
@@ -145,25 +142,3 @@ def _point_coordinates(geometry: pa.Array) -> tuple[pa.Array, pa.Array]:
     is_point = shapely.get_type_id(shapes) == shapely.GeometryType.POINT
     shapes[~is_point | shapely.is_empty(shapes)] = None
     return pa.array(shapely.get_x(shapes), from_pandas=True), pa.array(shapely.get_y(shapes), from_pandas=True)
-
-
-def _as_cells(values: pa.Array, column: str) -> pa.Array:
-    """A column as text, unless it already holds the numbers or times that are wanted of it."""
-    holds_numbers = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
-    if column in _NUMBER_COLUMNS and holds_numbers:
-        return values.cast(pa.float64(), safe=False)
-    if column == "time" and pa.types.is_timestamp(values.type):
-        return values
-    if column in _WORD_COLUMNS and not pa.types.is_dictionary(values.type):
-        encoded = values.dictionary_encode()  # these repeat, so only the distinct ones need converting
-        return pa.DictionaryArray.from_arrays(encoded.indices, _as_text(encoded.dictionary), safe=False)
-    return _as_text(values)
-
-
-def _as_text(values: pa.Array) -> pa.Array:
-    """Whole numbers are written as integers, since pandas turns ids into floats when one is missing."""
-    if pa.types.is_floating(values.type):
-        integers = cast_or_none(values, pa.int64())
-        if integers is not None:
-            values = integers
-    return values.cast(pa.string())

@@ -1,7 +1,8 @@
 """Layouts, which say how to read a file's cells, and finding the layout of a table from its header."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
 from tripmill.errors import InputError
@@ -9,13 +10,16 @@ from tripmill.readers.columns import (
     USUAL_NAMES,
     comparable,
     first_time_column,
+    is_ais,
     missing_columns,
     recognise,
     role_of,
-    says_utc,
+    stated_units,
+    stated_zone,
 )
 from tripmill.readers.sources import Role
-from tripmill.settings.input import DateOrder, InputSettings
+from tripmill.readers.units import usual_unit
+from tripmill.settings.input import ColumnName, DateOrder, InputSettings
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,18 @@ class Layout:
     crs: str | None = None
     from_settings: frozenset[str] = frozenset()
     """Those of `timezone`, `date_order` and `crs` that the settings decide, and not the format or the file."""
+    units: tuple[tuple[str, Fraction], ...] = ()
+    """The columns whose unit is not the usual one, each with its size."""
+    is_ais: bool = False
+
+    def unit(self, column: str) -> Fraction:
+        """The size of the unit in which a column is written."""
+        return dict(self.units).get(column) or usual_unit(column)
+
+    def under(self, settings: InputSettings) -> "Layout":
+        """The layout of a file whose times mean what the settings say."""
+        from_settings = self.from_settings | {"timezone", "date_order"}
+        return replace(self, timezone=settings.timezone, date_order=settings.date_order, from_settings=from_settings)
 
     @property
     def time_column(self) -> str:
@@ -60,42 +76,34 @@ class NoHeader(InputError):
         self.columns_found = columns_found
 
 
-class _KnownDevice(NamedTuple):
-    """A logger or app that is known by its headers, and what its files leave unsaid. All write WGS 84."""
+class _KnownTable(NamedTuple):
+    """The export of a logger, app or agency that is known by some of its headers, and what it leaves unsaid."""
 
     format: str
-    headers: set[str]
-    speed_column: str
+    headers: str
+    names: Mapping[ColumnName, str] = {}
+    """Its headers that are not among the usual ones, as `input.names` would give them."""
     timezone: str | None = None
     date_order: DateOrder | None = None
 
 
-_KNOWN_DEVICES = (
-    _KnownDevice(
-        format="columbus",
-        headers={"index", "tag", "date", "time", "latitudens", "longitudeew"},
-        speed_column="speed_kmh",
-        timezone="UTC",
-        date_order="year_first",
+_KNOWN_TABLES = (
+    _KnownTable(
+        "columbus", "index tag date time latitude_n_s longitude_e_w", {"speed_kmh": "speed"}, "UTC", "year_first"
     ),
-    _KnownDevice(
-        format="mtk",
-        headers={"index", "rcr", "date", "time", "valid"},
-        speed_column="speed_kmh",
-        timezone="UTC",
-        date_order="year_first",
-    ),
-    _KnownDevice(
-        format="gpslogger",
-        headers={"time", "provider", "geoidheight", "dgpsid"},
-        speed_column="speed_mps",
-    ),
+    _KnownTable("mtk", "index rcr date time valid", {"speed_kmh": "speed"}, "UTC", "year_first"),
+    _KnownTable("gpslogger", "time provider geoidheight dgpsid", {"speed_mps": "speed"}),
+    _KnownTable("danish_ais", "timestamp type_of_mobile mmsi", timezone="UTC", date_order="day_first"),
+    _KnownTable("marinecadastre", "mmsi base_date_time", timezone="UTC"),
 )
+"""All of them are in WGS 84."""
 
 
 def layout_of(format: str, headers: Sequence[str], expected: Role, settings: InputSettings) -> Layout | None:
     """The layout of a table with these headers, or None if they are those of neither fixes nor a diary."""
-    columns = recognise(headers, settings.names)
+    known = _known_table(headers)
+    names = {**known.names, **settings.names} if known else settings.names
+    columns = recognise(headers, names)
     role = role_of(columns, expected)
     if role is None:
         return None
@@ -107,20 +115,20 @@ def layout_of(format: str, headers: Sequence[str], expected: Role, settings: Inp
         role,
         columns,
         tuple(headers),
-        timezone=settings.timezone,
-        date_order=settings.date_order,
         crs=settings.crs,
-        from_settings=frozenset({"timezone", "date_order", "crs"}),
-    )
-    if says_utc(headers[columns.index(layout.time_column)]):
-        layout = layout.with_timezone("UTC")
-    if "time" in settings.names:  # this is how users say that their logger does not write UTC
-        return layout
-    keys = {comparable(header) for header in headers}
-    for device in _KNOWN_DEVICES:
-        if device.headers <= keys:
-            return _as_written_by(device, layout)
-    return layout
+        from_settings=frozenset({"crs"}),
+        units=tuple(stated_units(headers, names).items()),
+        is_ais=is_ais(headers),
+    ).under(settings)
+    if known and "time" not in settings.names:  # naming the time is how users say that their logger does not write UTC
+        layout = _as_written_in(known, layout)
+    zone = stated_zone(headers[columns.index(layout.time_column)])
+    return layout.with_timezone(zone) if zone else layout
+
+
+def _known_table(headers: Sequence[str]) -> _KnownTable | None:
+    present = set(map(comparable, headers))
+    return next((known for known in _KNOWN_TABLES if present.issuperset(map(comparable, known.headers.split()))), None)
 
 
 def _refuse_rival_headers(headers: Sequence[str], columns: Sequence[str]) -> None:
@@ -130,16 +138,12 @@ def _refuse_rival_headers(headers: Sequence[str], columns: Sequence[str]) -> Non
             raise InputError(f"the columns {' and '.join(rivals)} could each be {column}; choose one in input.names")
 
 
-def _as_written_by(device: _KnownDevice, layout: Layout) -> Layout:
-    columns = tuple(
-        device.speed_column if not column and comparable(header) == "speed" else column
-        for header, column in zip(layout.headers, layout.columns, strict=True)
-    )
-    layout = replace(layout, format=device.format, columns=columns).with_crs(None)
-    if device.timezone:
-        layout = layout.with_timezone(device.timezone)
-    if device.date_order:
-        layout = layout.with_date_order(device.date_order)
+def _as_written_in(known: _KnownTable, layout: Layout) -> Layout:
+    layout = replace(layout, format=known.format).with_crs(None)
+    if known.timezone:
+        layout = layout.with_timezone(known.timezone)
+    if known.date_order:
+        layout = layout.with_date_order(known.date_order)
     return layout
 
 

@@ -15,7 +15,7 @@ from tripmill.errors import InputError
 from tripmill.readers.chunks import Row
 from tripmill.readers.layouts import Layout
 
-SIGNATURE = re.compile(rb"\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),")
+SIGNATURE = re.compile(rb"\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),|![A-Z]{2}VD[MO],\d")
 LAYOUT = Layout("nmea", columns=("time", "lat", "lon", "hdop", "satellites", "speed_knots", "valid", "bad_checksum"))
 
 # The first two letters name the talker, such as BeiDou or a ship's bridge. A P begins a maker's own sentence.
@@ -56,15 +56,15 @@ class _Epoch:
             yield line, own_time, lat, lon, self.hdop, self.satellites, self.knots, valid, is_damaged
 
 
-def rows(blocks: Iterable[str]) -> Iterator[Row]:
-    """The positions in some blocks of text.
+def rows(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
+    """The positions in some numbered lines.
 
     Only RMC and ZDA have a date. An epoch without them is dated from the epoch before it, or at the start
     of a file from the first that has a date.
     """
     reference: _Epoch | None = None
     pending: list[_Epoch] = []
-    for epoch in _epochs(blocks):
+    for epoch in _epochs(lines):
         pending.append(epoch)
         if epoch.day:
             reference = epoch
@@ -93,10 +93,9 @@ def _nearest_day(clock_s: float | None, reference: _Epoch) -> date:
     return reference.day
 
 
-def _epochs(blocks: Iterable[str]) -> Iterator[_Epoch]:
+def _epochs(lines: Iterable[tuple[int, str]]) -> Iterator[_Epoch]:
     epoch = _Epoch()
-    lines = (line for block in blocks for line in block.removesuffix("\n").split("\n"))
-    for number, line in enumerate(lines, 1):
+    for number, line in lines:
         match = _SENTENCE.search(line)
         if not match:
             continue

@@ -16,6 +16,7 @@ ADVICE = {
     "wrong_field_count": "has more or fewer values than there are columns; check its separators, and input.columns",
     "bad_checksum": "fails its checksum; copy the file from the receiver again",
     "wrong_encoding": "is not in the expected encoding; set input.encoding, for example to gb18030 or cp1252",
+    "not_a_ship": "comes from a base station, an aid to navigation, an aircraft or a distress beacon",
     "no_fix": "was marked by the receiver as no fix",
     "no_time": f"has no time; {_WRITE_TIMES}",
     "ambiguous_date": "has a date that could be day-first or month-first; "
@@ -41,6 +42,7 @@ PROBLEMS = list(ADVICE)
 PROBLEM_TYPE = pa.dictionary(pa.int8(), pa.string())
 _PROBLEM_NAMES = pa.array(PROBLEMS)
 
+_NO_FAULT_OF_THE_FILE = ("no_fix", "not_a_ship")
 _NEEDING_A_SETTING = ("wrong_encoding", "ambiguous_date", "no_zone", "not_degrees")
 _MAX_DAMAGED_SHARE = 0.05  # a few such records are damage, but any more show how the file is written
 _FAULTS_OF_THIS_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE)
@@ -92,7 +94,8 @@ class ProblemTally:
 
     def nothing_parsed(self) -> str | None:
         """Why the file is unreadable, if none of its records parsed. A receiver's own "no fix" counts as parsed."""
-        if not self.records or self.counts.total() < self.records or self.counts["no_fix"]:
+        failed = sum(count for problem, count in self.counts.items() if problem not in _NO_FAULT_OF_THE_FILE)
+        if not self.records or failed < self.records:
             return None
         return self._sentence(max(PROBLEMS, key=self.counts.__getitem__))
 

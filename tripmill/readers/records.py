@@ -27,6 +27,13 @@ FIXES = pa.schema(
         "speed_mps": pa.float32(),
         "hdop": pa.float32(),
         "satellites": pa.int32(),
+        "driver": _TEXT,
+        "nav_status": _TEXT,
+        "ship_name": _TEXT,
+        "ship_type": _TEXT,
+        "imo": _TEXT,
+        "length_m": pa.float32(),
+        "draught_m": pa.float32(),
         "problem": PROBLEM_TYPE,
     }
 )

@@ -4,7 +4,8 @@ A cell that cannot be read gives NaN or null, and never an error.
 """
 
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -84,9 +85,18 @@ def number_or_zero(digits: pa.Array) -> Floats:
     return plain_numbers(pc.if_else(pc.equal(digits, ""), "0", digits))
 
 
-def measurements(cells: pa.Array) -> Floats:
-    """Numbers that may be followed by a unit or a remark, as in `16.1 km/h` or `7(9)`."""
-    return _numbers(cells, _leading_numbers)
+def measurements(cells: pa.Array, units: Mapping[str, Fraction], unit: Fraction) -> Floats:
+    """Numbers that may be followed by a remark or by one of some `units`, as in `7(9)` or `16.1 km/h`.
+
+    Each is multiplied by the size of its own unit, or else by `unit`.
+    """
+    in_column_units = {name: float(size / unit) for name, size in units.items()}
+    return scaled(_numbers(cells, partial(_leading_numbers, units=in_column_units)), unit)
+
+
+def scaled(numbers: Floats, size: Fraction) -> Floats:
+    """Numbers times a fraction. Dividing by its denominator keeps 482000000 ten-millionths exactly 48.2."""
+    return numbers if size == 1 else numbers * size.numerator / size.denominator
 
 
 def degrees(cells: pa.Array, hemispheres: str) -> Floats:
@@ -110,9 +120,10 @@ def _numbers(cells: pa.Array, read_others: Callable[[pa.Array], Floats]) -> Floa
     return numbers
 
 
-def _leading_numbers(text: pa.Array) -> Floats:
-    parts = groups(normalised(text), rf"^(?P<number>{_NUMBER})\s*(?:[A-Z(].*)?$")
-    return plain_numbers(parts["number"])
+def _leading_numbers(text: pa.Array, units: Mapping[str, float]) -> Floats:
+    parts = groups(normalised(text), rf"^(?P<number>{_NUMBER})\s*(?P<unit>(?:[\pL(].*)?)$")
+    sizes = mapped(parts["unit"], lambda unit: units.get(comparable(unit), 1.0), pa.float64())
+    return plain_numbers(parts["number"]) * plain_numbers(sizes)
 
 
 def _written_degrees(text: pa.Array, hemispheres: str) -> Floats:
@@ -159,6 +170,13 @@ def mapped(cells: pa.Array, function: Callable[[str], object], kind: pa.DataType
     """A function of each cell's text. It is called once for each distinct cell, and null stays null."""
     encoded = _encoded(cells)
     results = pa.array([function(word) for word in encoded.dictionary.to_pylist()], kind)
+    return results.take(encoded.indices)
+
+
+def reworded(cells: pa.Array, function: Callable[[str], str | None]) -> pa.DictionaryArray:
+    """As `mapped`, for a function from `words` to other words."""
+    encoded = words(cells)
+    results = pa.array(map(function, encoded.dictionary.to_pylist()), pa.string()).dictionary_encode()
     return results.take(encoded.indices)
 
 

@@ -13,7 +13,8 @@ DateOrder = Literal["day_first", "month_first", "year_first"]
 ColumnName = Literal[
     "subject", "time", "date", "lat", "lon", "north_south", "east_west", "x", "y", "trip", "occupied", "accuracy_m",
     "speed_mps", "speed_kmh", "speed_knots", "speed_mph", "hdop", "satellites", "valid", "started_at", "finished_at",
-    "end_date", "departed_at", "arrived_at", "duration_min", "mode", "purpose", "kind",
+    "end_date", "departed_at", "arrived_at", "duration_min", "mode", "purpose", "kind", "driver", "nav_status",
+    "ship_name", "ship_type", "imo", "length_m", "draught_m", "sender",
 ]  # fmt: skip
 CHINESE_DATUMS = ("GCJ-02", "BD-09")
 

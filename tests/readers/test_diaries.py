@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.readers.samples import problems, utc, workbook
-from tripmill.errors import InputError
-from tripmill.readers import map_modes, parse_times, read_table
+from tripmill.readers import map_modes
 
 OVERNIGHT = {
     "whole times": "subject,started_at,finished_at,mode\n7,2024-01-31 23:30,2024-02-01 00:00,Bus",
@@ -71,45 +70,3 @@ def test_mode_words_map_in_any_case():
         "",
         "",
     ]
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.csv", "Our verdicts, of May\n\nTrip ID;Is detour;Note\n007; yes ;\n;;\nNA;no;a, b\n"),
-        (
-            "a.xlsx",
-            workbook(
-                notes=[["x"]],
-                v=[
-                    ["Verdicts"],
-                    [None],
-                    ["Trip ID", "is_detour", "note"],
-                    ["007", "yes"],
-                    [None],
-                    ["NA", "no", "a, b"],
-                ],
-            ),
-        ),
-    ],
-    ids=["text", "workbook"],
-)
-def test_a_side_file_is_read_as_text_by_line(folder, name, content):
-    assert read_table(folder.put(name, content)).fillna("").to_dict("index") == {
-        4: {"trip_id": "007", "is_detour": "yes", "note": ""},
-        6: {"trip_id": "NA", "is_detour": "no", "note": "a, b"},
-    }
-
-
-def test_a_side_file_whose_first_row_is_its_fullest_keeps_it_as_the_header(folder):
-    table = read_table(folder.put("a.csv", "subject,weight,note\n1,2\n2,3\n3,4,x\n"))
-    assert (list(table), len(table)) == (["subject", "weight", "note"], 3)
-
-
-def test_a_side_files_times_are_never_guessed():
-    times = pd.Series(["2024-01-31 10:00", None], index=[4, 5])
-    assert utc(parse_times(times, "Europe/Berlin", "fixes.csv")) == ["2024-01-31 09:00:00", None]
-    with pytest.raises(InputError, match=r"a\.csv: line 4: .*timezone"):
-        parse_times(times, None, "a.csv")
-    with pytest.raises(InputError, match="date_order"):
-        parse_times(pd.Series(["03/04/2024 10:00"]), "UTC", "a.csv")

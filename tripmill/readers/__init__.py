@@ -13,16 +13,17 @@ A file goes through these steps, and `reading` takes many files through them on 
 from tripmill.readers.frames import read_diary, read_fixes
 from tripmill.readers.mode_words import map_modes
 from tripmill.readers.previews import preview
-from tripmill.readers.side_files import parse_times, read_table
-from tripmill.readers.survey_files import read_corrections, read_weights
+from tripmill.readers.survey_files import read_corrections, read_places, read_weights
+
+read_table = read_places
 
 __all__ = [
     "map_modes",
-    "parse_times",
     "preview",
     "read_corrections",
     "read_diary",
     "read_fixes",
+    "read_places",
     "read_table",
     "read_weights",
 ]

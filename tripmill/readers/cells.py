@@ -9,10 +9,12 @@ import pyarrow as pa
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.readers import values
 from tripmill.readers.chunks import Chunk
+from tripmill.readers.columns import TIME_COLUMNS
 from tripmill.readers.datums import in_shifted_box, to_wgs84
 from tripmill.readers.layouts import Layout
 from tripmill.readers.problems import PROBLEMS
 from tripmill.readers.splitting import split_chunks
+from tripmill.readers.times import serials_from_1904
 from tripmill.readers.units import UNITS
 
 _SOUTH = ("s", "south", "南", "南纬")
@@ -70,8 +72,19 @@ def cells_of(chunks: list[Chunk]) -> CellTable:
     else:
         table = pa.concat_tables(chunk.body for chunk in chunks)
         rows_per_chunk = np.array([len(chunk.body) for chunk in chunks])
+    if chunks[0].layout.counts_from_1904:
+        table = _with_serials_from_1904(table)
     chunk_of_row = np.repeat(np.arange(len(chunks)), rows_per_chunk)
     return CellTable(table, chunks[0].layout, chunk_of_row, [chunk.subject for chunk in chunks])
+
+
+def _with_serials_from_1904(table: pa.Table) -> pa.Table:
+    """Beside a column of dates, a number such as 43000 is a clock."""
+    with_serials = ("date", "end_date") if "date" in table.column_names else TIME_COLUMNS
+    for place, name in enumerate(table.column_names):
+        if name in with_serials:
+            table = table.set_column(place, name, serials_from_1904(column_of(table, name)))
+    return table
 
 
 def format_problems(cells: CellTable) -> dict[str, Flags]:

@@ -21,6 +21,7 @@ ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 SERIAL_OF_1970 = 25_569
 SERIAL_OF_1990 = 32_874
 SERIAL_OF_2050 = 54_789
+SERIAL_OF_1904 = 1_462  # workbooks from old Macs count from this day instead
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _WEEKDAY_OR_ORDINAL = re.compile(r"^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(?<=\d)(ST|ND|RD|TH)\b")
@@ -90,7 +91,7 @@ def _full_year(year: str) -> int:
     return century + int(year)
 
 
-def _is_a_date(readings: Floats) -> Flags:
+def is_a_date(readings: Floats) -> Flags:
     """Which dates are possible in at least one order."""
     return np.asarray(~np.isnan(readings).all(axis=1))
 
@@ -98,7 +99,7 @@ def _is_a_date(readings: Floats) -> Flags:
 def differ_by_order(readings: Floats) -> Flags:
     """Which dates stand for another day in another order, or are possible in some orders only."""
     differ = (readings != readings[:, :1]).any(axis=1)
-    return np.asarray(differ & _is_a_date(readings))
+    return np.asarray(differ & is_a_date(readings))
 
 
 def possible_orders(readings: Floats, file: Ints) -> Flags:
@@ -106,7 +107,7 @@ def possible_orders(readings: Floats, file: Ints) -> Flags:
 
     `file` numbers the file of each date.
     """
-    rules_out = np.isnan(readings) & _is_a_date(readings)[:, np.newaxis]
+    rules_out = np.isnan(readings) & is_a_date(readings)[:, np.newaxis]
     possible = np.ones((file.max(initial=0) + 1, len(ORDERS)), bool)
     dates, orders = np.nonzero(rules_out)
     possible[file[dates], orders] = False
@@ -124,5 +125,5 @@ def days_by_own_file(readings: Floats, file: Ints) -> tuple[Floats, Flags]:
     first_possible = possible.argmax(axis=1)[file]
     day = readings[np.arange(len(readings)), first_possible]
     gives_another_day = possible[file] & (readings != day[:, np.newaxis])
-    is_ambiguous = gives_another_day.any(axis=1) & _is_a_date(readings)
+    is_ambiguous = gives_another_day.any(axis=1) & is_a_date(readings)
     return np.where(is_ambiguous, np.nan, day), is_ambiguous

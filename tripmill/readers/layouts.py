@@ -14,12 +14,15 @@ from tripmill.readers.columns import (
     missing_columns,
     recognise,
     role_of,
+    span_of,
     stated_units,
     stated_zone,
 )
 from tripmill.readers.sources import Role
 from tripmill.readers.units import usual_unit
 from tripmill.settings.input import ColumnName, DateOrder, InputSettings
+
+_ESSENTIAL_TO_A_FIX = {"time", "date", "lat", "lon", "x", "y", "position", "north_south", "east_west", "subject"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Layout:
     units: tuple[tuple[str, Fraction], ...] = ()
     """The columns whose unit is not the usual one, each with its size."""
     is_ais: bool = False
+    counts_from_1904: bool = False
+    """Whether the serial numbers of its dates count from 1904, as some workbooks' do."""
 
     def unit(self, column: str) -> Fraction:
         """The size of the unit in which a column is written."""
@@ -54,6 +59,21 @@ class Layout:
     def time_column(self) -> str:
         """The column with a fix's time, or with the start of a diary's row."""
         return first_time_column(self.columns, self.role)
+
+    @property
+    def key_column(self) -> str:
+        """A column that every record fills, and by which blank lines and recurring headers are found."""
+        return self.time_column
+
+    @property
+    def least_width(self) -> int:
+        """How many values a line of text must have."""
+        essential = _ESSENTIAL_TO_A_FIX if self.role == "gps" else set(span_of(self.columns) or ())
+        up_to_last_essential = 1 + max(place for place, column in enumerate(self.columns) if column in essential)
+        if self.role == "diary":
+            return up_to_last_essential
+        # A short line that ends in a time or a coordinate may have been cut in the middle of it.
+        return min(len(self.columns), up_to_last_essential + 1)
 
     def with_timezone(self, timezone: str) -> "Layout":
         """The layout of a file that has this zone whatever the settings say."""

@@ -11,11 +11,8 @@ import pyarrow.csv
 from tripmill.kernels import Ints
 from tripmill.readers import limits, values
 from tripmill.readers.chunks import Chunk
-from tripmill.readers.columns import span_of
 from tripmill.readers.delimited import split
 from tripmill.readers.layouts import Layout
-
-_ESSENTIAL_TO_A_FIX = {"time", "date", "lat", "lon", "x", "y", "north_south", "east_west", "subject"}
 
 
 def split_chunks(chunks: list[Chunk]) -> tuple[pa.Table, Ints]:
@@ -24,7 +21,7 @@ def split_chunks(chunks: list[Chunk]) -> tuple[pa.Table, Ints]:
     The table has a column of text for each column that the layout reads, and the `line` of each row in its file.
     """
     layout = chunks[0].layout
-    text = b"".join(_with_one_record_a_line(chunk.body, layout) for chunk in chunks)
+    text = b"".join(_with_one_record_a_line(chunk.body, layout)[0] for chunk in chunks)
     cells = _row_for_every_line(text, layout)
     place_in_text = _places_of_records(cells, text, layout)
     if len(place_in_text) < len(cells):
@@ -37,6 +34,12 @@ def split_chunks(chunks: list[Chunk]) -> tuple[pa.Table, Ints]:
     return cells.append_column("line", pa.array(line)), rows_per_chunk
 
 
+def lines_with_open_quotes(chunk: Chunk) -> list[int]:
+    """The lines of a chunk of text that open a quote and never close it. Each is split as if it had no quotes."""
+    _, places = _with_one_record_a_line(chunk.body, chunk.layout)
+    return [chunk.first_line + place for place in places]
+
+
 def _lines(text: bytes) -> pa.Array:
     return pc.split_pattern(pa.array([text]), "\n").flatten()
 
@@ -45,13 +48,16 @@ def _separator_pattern(layout: Layout) -> str:
     return f"\\x{ord(layout.separator):02x}"
 
 
-def _with_one_record_a_line(text: bytes, layout: Layout) -> bytes:
-    """The text with no quote left open at the end of a line. It keeps its number of lines."""
+def _with_one_record_a_line(text: bytes, layout: Layout) -> tuple[bytes, list[int]]:
+    """The text with no quote left open at the end of a line, and the places of the lines that lost their quotes.
+
+    The text keeps its number of lines.
+    """
     if layout.separator == " ":
         text = re.sub(rb"[ \t]{2,}", b" ", text)
         text = re.sub(rb"(?m)^ | $", b"", text)
     if b'"' not in text:
-        return text
+        return text, []
     separator = _separator_pattern(layout)
     quoted = '"([^"]|"")*"'
     unquoted = f'[^"{separator}][^{separator}]*'
@@ -59,35 +65,34 @@ def _with_one_record_a_line(text: bytes, layout: Layout) -> bytes:
     lines = _lines(text)
     is_closed = pc.match_substring_regex(lines, f"^{value}({separator}{value})*$")
     if not is_closed.false_count:
-        return text
+        return text, []
     mended: list[bytes] = lines.to_pylist()
+    unquoted_places = []
     for place in pc.indices_nonzero(pc.invert(is_closed)).to_pylist():
-        if mended[place]:  # it is empty if it has been moved up to an earlier line
-            _close_quote(mended, place, layout)
-    return b"\n".join(mended)
+        was_moved_up = not mended[place]
+        if not was_moved_up and not _joined_up(mended, place, layout):
+            mended[place] = mended[place].replace(b'"', b"")
+            unquoted_places.append(place)
+    return b"\n".join(mended), unquoted_places
 
 
-def _close_quote(lines: list[bytes], first: int, layout: Layout) -> None:
-    """Mend a line that leaves a quote open.
-
-    If later lines complete its record, they are moved up to it and left empty. Otherwise it loses its quotes.
-    """
-    width = len(layout.columns)
+def _joined_up(lines: list[bytes], first: int, layout: Layout) -> bool:
+    """Whether later lines complete a line that leaves a quote open. If so, they are moved up to it and left empty."""
     following = (line.decode() + "\n" for line in lines[first : first + limits.QUOTED_LINES])
     reader = csv.reader(following, delimiter=layout.separator, strict=True)
     try:
-        is_complete = len(next(reader)) == width
+        width = len(next(reader))
     except csv.Error:
-        is_complete = False
+        return False
+    is_complete = layout.least_width <= width <= len(layout.columns)
     past = first + reader.line_num
-    lines_between = lines[first + 1 : past - 1]
-    # Two stray quotes look like one long value, but the lines between them are records.
-    swallows_a_record = any(line.count(layout.separator.encode()) + 1 == width for line in lines_between)
-    if is_complete and not swallows_a_record:
-        lines[first] = b" ".join(lines[first:past])
-        lines[first + 1 : past] = [b""] * (past - first - 1)
-    else:
-        lines[first] = lines[first].replace(b'"', b"")
+    # Two stray quotes look like one long value, but the lines that they span are records.
+    is_whole_record = [line.count(layout.separator.encode()) + 1 >= width for line in lines[first:past]]
+    if not is_complete or any(is_whole_record[1:-1]) or (is_whole_record[0] and is_whole_record[-1]):
+        return False
+    lines[first] = b" ".join(lines[first:past])
+    lines[first + 1 : past] = [b""] * (past - first - 1)
+    return True
 
 
 def _row_for_every_line(text: bytes, layout: Layout) -> pa.Table:
@@ -128,7 +133,7 @@ def _ragged_cells(lines: list[str], layout: Layout) -> pa.Table:
     and has the problem `wrong_field_count`.
     """
     width = len(layout.columns)
-    least_width = _least_width(layout)
+    least_width = layout.least_width
     rows = []
     is_wrong = []
     for line in lines:
@@ -146,27 +151,17 @@ def _ragged_cells(lines: list[str], layout: Layout) -> pa.Table:
     return pa.table(cells | {"wrong_field_count": is_wrong})
 
 
-def _least_width(layout: Layout) -> int:
-    """How many values a line must have."""
-    essential = _ESSENTIAL_TO_A_FIX if layout.role == "gps" else set(span_of(layout.columns) or ())
-    up_to_last_essential = 1 + max(place for place, column in enumerate(layout.columns) if column in essential)
-    if layout.role == "diary":
-        return up_to_last_essential
-    # A short line that ends in a time or a coordinate may have been cut in the middle of it.
-    return min(len(layout.columns), up_to_last_essential + 1)
-
-
 def _places_of_records(cells: pa.Table, text: bytes, layout: Layout) -> Ints:
     """The places of the lines that are records. Blank lines are not, nor are headers that recur in joined files."""
     places = np.arange(len(cells))
-    time_header = layout.headers[layout.columns.index(layout.time_column)] if layout.headers else ""
-    has_no_time = pc.is_in(cells[layout.time_column], pa.array([None, " ", time_header, " " + time_header]))
-    suspects = pc.indices_nonzero(has_no_time).to_numpy()
+    key_header = layout.headers[layout.columns.index(layout.key_column)] if layout.headers else ""
+    has_no_key = pc.is_in(cells[layout.key_column], pa.array([None, " ", key_header, " " + key_header]))
+    suspects = pc.indices_nonzero(has_no_key).to_numpy()
     if not len(suspects):
         return places
     lines = _lines(text).take(suspects)
     # DOS programs end a file with the character 1a.
     is_no_record = pc.match_substring_regex(lines, f'^[\\s"\\x1a{_separator_pattern(layout)}]*$')
-    if time_header:
-        is_no_record = pc.or_(is_no_record, pc.match_substring(lines, time_header))
+    if key_header:
+        is_no_record = pc.or_(is_no_record, pc.match_substring(lines, key_header))
     return np.delete(places, suspects[values.mask(is_no_record)])

@@ -94,6 +94,13 @@ def date_readings(cells: pa.Array) -> Floats:
     return dates.readings_of(values.normalised(pc.unique(without_clocks)).to_pylist())
 
 
+def serials_from_1904(text: pa.Array) -> pa.Array:
+    """Times in which each serial number that counts from 1904 has become one that counts from 1899."""
+    serial = values.plain_numbers(text) + dates.SERIAL_OF_1904
+    is_serial = (serial >= dates.SERIAL_OF_1990) & (serial <= dates.SERIAL_OF_2050)
+    return pc.if_else(is_serial, pa.array(serial).cast(pa.string()), text)
+
+
 def _first_colon(text: pa.Array) -> Ints:
     """Where each cell has its first colon: -1 if it has none, and 0 if it is empty."""
     place: Ints = pc.find_substring(text, ":").fill_null(0).to_numpy()

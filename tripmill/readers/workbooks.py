@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook
@@ -20,8 +20,17 @@ from tripmill.readers.layouts import Layout, NoHeader
 from tripmill.readers.sources import Role
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
-_SHEET_HEAD_BYTES = 4096  # a sheet states its last cell at its top
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^/>]*>')  # a cell that has only a format closes its own tag
+_SEARCH_BLOCK_BYTES = 1 << 24
+_XLSX_SETTINGS = "xl/workbook.xml"
+_COUNTS_FROM_1904 = re.compile(rb'date1904="(1|true)"')
+
+
+class Sheet(NamedTuple):
+    """A sheet as comma-separated text, with a line for each of its rows."""
+
+    text: str
+    counts_from_1904: bool
 
 
 def chunks(path: Path, subject: str, expected: Role, reader: DelimitedReader) -> list[Chunk]:
@@ -30,9 +39,11 @@ def chunks(path: Path, subject: str, expected: Role, reader: DelimitedReader) ->
     errors: list[NoHeader] = []
     headerless_sheets: dict[int, list[str]] = {}
     first_line = 1
-    for number, text in enumerate(sheets(path), 1):
+    for number, (text, counts_from_1904) in enumerate(sheets(path), 1):
         try:
-            found += reader.chunks(iter([text]), subject, expected, first_line=first_line)
+            for chunk in reader.chunks(iter([text]), subject, expected, first_line=first_line):
+                layout = replace(chunk.layout, format="xlsx", counts_from_1904=counts_from_1904)
+                found.append(chunk._replace(layout=layout))
             first_line += text.count("\n")
         except NoHeader as error:
             errors.append(error)
@@ -42,7 +53,7 @@ def chunks(path: Path, subject: str, expected: Role, reader: DelimitedReader) ->
     layouts = [chunk.layout for chunk in found]
     _refuse_mixed_sheets(layouts)
     _refuse_records_without_header(headerless_sheets, layouts)
-    return [chunk._replace(layout=replace(chunk.layout, format="xlsx")) for chunk in found]
+    return found
 
 
 def _refuse_mixed_sheets(layouts: list[Layout]) -> None:
@@ -59,25 +70,36 @@ def _refuse_records_without_header(headerless_sheets: dict[int, list[str]], layo
             raise InputError(f"its sheet {number} has records but no header; copy the header to it, or delete it")
 
 
-def sheets(path: Path) -> Iterator[str]:
-    """Each sheet as comma-separated text, with a line for each of its rows."""
+def sheets(path: Path, *, bare_dates: bool = False) -> Iterator[Sheet]:
+    """Each sheet. A time at midnight looks like a date, and is written as one if there are `bare_dates` or no times."""
+    counts_from_1904 = False
     if is_zipfile(path):
-        _check_size(path)
+        with ZipFile(path) as archive:
+            _check_size(archive, path.stat().st_size)
+            if _XLSX_SETTINGS in archive.namelist():
+                counts_from_1904 = bool(_COUNTS_FROM_1904.search(archive.read(_XLSX_SETTINGS)))
     knows_merged_cells = path.suffix != ".ods"
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=knows_merged_cells)
-            yield _as_csv(_rows(sheet))
+            limits.check_sheet(sheet.total_height + 1, sheet.total_width + 1, limits.EXPANSION * path.stat().st_size)
+            yield Sheet(_as_csv(_rows(sheet), bare_dates), counts_from_1904)
 
 
-def _check_size(path: Path) -> None:
-    with ZipFile(path) as archive:
-        limits.check_expansion(path.stat().st_size, sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                last_cells = _LAST_CELL.findall(member.read(_SHEET_HEAD_BYTES))
-            if any(_column_number(column) * int(row) > limits.SHEET_CELLS for column, row in last_cells):
-                raise InputError(f"a sheet spans more than {limits.SHEET_CELLS:,} cells; delete stray ones")
+def _check_size(archive: ZipFile, packed_bytes: int) -> None:
+    """Find each sheet's extent from its cells, since what it states of itself may be wrong or missing."""
+    limits.check_expansion(packed_bytes, sum(member.file_size for member in archive.infolist()))
+    for member in archive.infolist():
+        if not member.filename.startswith("xl/worksheets/"):
+            continue
+        rows = 0
+        columns: set[bytes] = set()
+        with archive.open(member) as stream:
+            while block := stream.read(_SEARCH_BLOCK_BYTES):
+                cells = _FILLED_CELL.findall(block)
+                columns.update(column for column, _ in cells)
+                rows = int(cells[-1][1]) if cells else rows
+        limits.check_sheet(rows, max(map(_column_number, columns), default=0), member.file_size)
 
 
 def _column_number(letters: bytes) -> int:
@@ -97,8 +119,8 @@ def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     return rows
 
 
-def _as_csv(rows: list[list[Any]]) -> str:
-    has_times = any(isinstance(cell, datetime) for row in rows for cell in row)
+def _as_csv(rows: list[list[Any]], bare_dates: bool) -> str:
+    has_times = not bare_dates and any(isinstance(cell, datetime) for row in rows for cell in row)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for row in rows:

@@ -48,6 +48,8 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("file", metavar="FILE", type=Path, help=".parquet, .csv, .xlsx, .gpkg or .geojson")
     export.add_argument("--run", type=int, metavar="N", help="as it stood after that run")
     export.add_argument("--anonymise", action="store_true", help="pseudonyms, coarse places and no small counts")
+    export.add_argument("--where", metavar="SQL", help="only the rows that meet this condition")
+    export.add_argument("--matrix", action="store_true", help="flows as a square of origins and destinations")
 
     show = command("show", "write a page with the map of one subject's day, or of one trip")
     show.add_argument("--subject")

@@ -38,10 +38,12 @@ def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> i
     return announce(project, ended)
 
 
-def export(folder: Path, table: str, file: Path, run: int | None, anonymise: bool) -> None:
+def export(
+    folder: Path, table: str, file: Path, run: int | None, anonymise: bool, where: str | None, matrix: bool
+) -> None:
     from tripmill import exports
 
-    exports.export(Project.at(folder), table, file, run=run, anonymise=anonymise)
+    exports.export(Project.at(folder), table, file, run=run, anonymise=anonymise, where=where, matrix=matrix)
     print(f"Wrote {file}")
 
 

@@ -10,6 +10,7 @@ from tripmill.tasks.costs import costs
 from tripmill.tasks.deliveries import deliveries
 from tripmill.tasks.evaluate import evaluate
 from tripmill.tasks.features import features
+from tripmill.tasks.flows import flows
 from tripmill.tasks.graph import StageGraph
 from tripmill.tasks.ingest import ingest
 from tripmill.tasks.match import match
@@ -44,6 +45,7 @@ GRAPH = StageGraph(
         anomalies,
         verdicts,
         survey,
+        flows,
         evaluate,
         audit,
     )

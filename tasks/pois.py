@@ -17,11 +17,13 @@ from tripmill.tasks.scopes import gather, per_day
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
+_TABLES = tuple("tracked_flows" if name == "flows" else name for name in PoiTables._fields)
+
 
 @stage(
-    version=1,
+    version=2,
     reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes"),
-    writes=(*PoiTables._fields, "stop_points"),
+    writes=(*_TABLES, "stop_points"),
     settings=("pois",),
     files=("pois.names", "pois.zones"),
     fits=("speeds", "pois"),
@@ -53,7 +55,7 @@ def pois(work: Work) -> Result:
     model = frozen_model(work, "pois", len(observed.evidence), fit)
     thresholds = EvidenceThresholds(**model.content)
     places = places_of(observed, thresholds, settings, names, zones)
-    for table, rows in places._asdict().items():
+    for table, rows in zip(_TABLES, places, strict=True):
         work.replace(table, rows)
     figures |= {"min_cell_weight": thresholds.cell, "min_evidence": thresholds.region, **work.record("pois/figures")}
     return Result(rows=len(places.pois), figures=figures, models=[*models, model])

@@ -1,17 +1,23 @@
 """The survey stage."""
 
+import math
+
 import pandas as pd
 
+from tripmill.pois.layers import read_layer
 from tripmill.quality.checks import Check, Concern
 from tripmill.readers import read_weights
 from tripmill.readers.side_files import BadLines
-from tripmill.survey import SurveyTables, tabulate_survey
+from tripmill.survey import SurveyTables, survey_tables
+from tripmill.survey.arguments import checked_inputs, weights_among
 from tripmill.survey.corrections import idle_corrections
+from tripmill.survey.groups import too_fine
 from tripmill.tasks.bad_lines import bad_lines_check
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_TABLES = ("coverage", "stops", "trips", "legs", "diary", "anchors", "corrections")
+_TABLES = ("coverage", "stops", "trips", "legs", "diary", "anchors", "visits", "corrections", "features")
+_WRITTEN = tuple(name for name in SurveyTables._fields if name != "flows")  # `flows` has a stage of its own
 
 CORRECTIONS_APPLY = Concern(
     name="corrections_apply",
@@ -25,7 +31,7 @@ PEOPLE_WEIGHTED = Concern(
     description="Everyone with a valid day has a weight.",
     table_name="days",
     title="People have no weight",
-    advice="Without a weight a person counts in no total. Add them to the weights, with 0 if that is meant.",
+    advice="Without a weight a person counts in no total. Give each a number as their weight, or 0 if that is meant.",
 )
 VALID_DAYS = Concern(
     name="valid_days",
@@ -37,37 +43,64 @@ VALID_DAYS = Concern(
 
 
 @stage(
-    version=1,
-    reads=(*_TABLES, "overruled_stops", "fixes", "forgotten"),
-    writes=SurveyTables._fields,
-    settings=("survey", "stops", "modes.main_mode", "modes.priority", "input.encoding"),
-    files=("survey.weights",),
+    version=2,
+    reads=(*_TABLES, "subject_attributes", "overruled_stops", "fixes", "forgotten"),
+    writes=_WRITTEN,
+    settings=(
+        *("survey", "stops", "modes.main_mode", "modes.priority", "input.encoding"),
+        *("pois.zone_column", "pois.period_starts_h", "subjects.path"),
+    ),
+    files=("survey.weights", "pois.zones"),
 )
 def survey(work: Work) -> Result:
-    """Judge each day, set the diaries beside the tracks, and make the headline tables."""
+    """Judge each day, set the diaries beside the tracks, and make the trip file and its totals."""
     settings = work.settings.survey
     if not settings.tabulate:
         return Result(skipped="survey.tabulate is off", checks=_corrections_apply(work, "coverage"))
+    attributes = work.read("subject_attributes")
     bad_lines = BadLines()
-    weights = None
-    if settings.weights:
-        weights = read_weights(work.file("survey.weights", settings.weights), work.settings.input, bad_lines)
+    weights = _weights(work, attributes, bad_lines)
 
-    tables = {name: work.read(name) for name in _TABLES}
-    result = tabulate_survey(work.query("survey/diarists_minutes"), **tables, settings=work.settings, weights=weights)
-    for table, rows in result._asdict().items():
-        work.replace(table, rows)
+    inputs = checked_inputs(
+        fixes=work.query("survey/diarists_minutes"),
+        attributes=attributes,
+        weights=weights,
+        zones=_zones(work),
+        **{name: work.read(name) for name in _TABLES},
+    )
+    result = survey_tables(inputs, work.settings)
+    for table in _WRITTEN:
+        work.replace(table, getattr(result, table))
 
     checks = [*_corrections_apply(work, "days"), _valid_days(result.days)]
-    if settings.weights and weights is not None:
+    if settings.weights:
         checks.append(bad_lines_check(work, "weights", settings.weights, bad_lines))
-        checks.append(_people_weighted(result.days, weights, settings.weights))
+    if weights is not None:
+        checks.append(_people_weighted(result.days, weights, settings.weights or work.settings.subjects.path))
     failures = {check.name: check.failed for check in checks}
     counts = {
         "idle_corrections": failures.get(CORRECTIONS_APPLY.name, 0),
         "people_without_weight": failures.get(PEOPLE_WEIGHTED.name, 0),
     }
-    return Result(rows=len(result.days), figures=work.figures("survey/figures") | counts, checks=checks)
+    unsplit = too_fine(attributes, settings.max_groups)
+    notes = [f"not split by {', '.join(unsplit)}; see survey.max_groups"] if unsplit else []
+    return Result(rows=len(result.days), figures=work.figures("survey/figures") | counts, checks=checks, notes=notes)
+
+
+def _weights(work: Work, attributes: pd.DataFrame, bad_lines: BadLines) -> pd.Series | None:
+    """From `survey.weights`, or else the person file. Someone whose weight there is no usable number has none."""
+    if path := work.settings.survey.weights:
+        return read_weights(work.file("survey.weights", path), work.settings.input, bad_lines)
+    text = weights_among(attributes)
+    if text is None:
+        return None
+    weights = pd.to_numeric(text, errors="coerce").astype(float)
+    return weights[weights.between(0, math.inf, inclusive="left")]
+
+
+def _zones(work: Work) -> pd.DataFrame | None:
+    settings = work.settings.pois
+    return read_layer(work.file("pois.zones", settings.zones), settings.zone_column) if settings.zones else None
 
 
 def _corrections_apply(work: Work, table_of_days: str) -> list[Check]:
@@ -95,6 +128,6 @@ def _valid_days(days: pd.DataFrame) -> Check:
     return VALID_DAYS.check(culprits, len(is_accounted_for))
 
 
-def _people_weighted(days: pd.DataFrame, weights: pd.Series, file: str) -> Check:
+def _people_weighted(days: pd.DataFrame, weights: pd.Series, file: str | None) -> Check:
     people = days.loc[days.is_valid, ["subject"]].drop_duplicates()
     return PEOPLE_WEIGHTED.check(people[~people.subject.isin(weights.index)].assign(file=file), len(people))

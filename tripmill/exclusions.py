@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.clock import local_days, seconds
+from tripmill.clock import DAY_S, local_days, local_seconds, seconds
 from tripmill.kernels import Flags
 
 
-def is_excluded(days: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
+def is_excluded(days: pd.DataFrame, corrections: pd.DataFrame, day_start_h: int = 0) -> Flags:
     """Whether an `exclude_day` names each row of `subject, day, lat, lon`, by its date or by a time in it.
 
-    A correction's times are read by the clock at the row's position.
+    A correction's times are read by the clock at the row's position, on which a day begins at `day_start_h`.
     """
     is_named = np.zeros(len(days), bool)
     exclusions = corrections[corrections.action == "exclude_day"]
@@ -20,8 +20,13 @@ def is_excluded(days: pd.DataFrame, corrections: pd.DataFrame) -> Flags:
     pairs = days[["subject", "day", "lat", "lon"]].assign(row=np.arange(len(days))).merge(exclusions, on="subject")
 
     lat, lon = pairs.lat.to_numpy(), pairs.lon.to_numpy()
-    first_day = local_days(seconds(pairs.started_at), lat, lon)
-    last_day = local_days(seconds(pairs.finished_at), lat, lon)
+
+    def day_of(times: pd.Series) -> np.ndarray:
+        since_day_start_s = local_seconds(seconds(times), lat, lon) - day_start_h * 3600
+        return (since_day_start_s // DAY_S).astype(np.int64).astype("datetime64[D]")
+
+    first_day = day_of(pairs.started_at)
+    last_day = day_of(pairs.finished_at)
     by_time = pairs.excluded_date.isna() & (pairs.day >= first_day) & (pairs.day <= last_day)
     by_date = pairs.day == pairs.excluded_date
     is_named[pairs.row[by_time | by_date]] = True

@@ -1,9 +1,9 @@
--- A person's local day, from their first with a fix to their last: how complete it is, and what they did.
+-- A person's travel day, from their first with a fix to their last: how complete it is, and what they did.
 CREATE TABLE days (
     subject VARCHAR NOT NULL,              -- The person.
-    day DATE NOT NULL,                     -- The local date.
-    started_at TIMESTAMPTZ NOT NULL,       -- Midnight where the person was.
-    finished_at TIMESTAMPTZ NOT NULL,      -- The next midnight.
+    day DATE NOT NULL,                     -- The local date on which it begins.
+    started_at TIMESTAMPTZ NOT NULL,       -- Midnight where the person was, or the hour `survey.day_start_h`.
+    finished_at TIMESTAMPTZ NOT NULL,      -- The start of the next day.
     observed_s DOUBLE NOT NULL,            -- The time covered by fixes, as in `coverage`.
     stopped_s DOUBLE NOT NULL,             -- The time in stops, observed or inferred.
     travelling_s DOUBLE NOT NULL,          -- The time in trips, less the stops inside them.

@@ -55,12 +55,14 @@ def tracked_people(seed, people, days):
     }
 
 
-def surveyed(tracked, weights=None):
+def surveyed(tracked, weights=None, zones=None):
     """Those tables with their places and the survey's totals, and without the fixes."""
     trip_modes = main_modes(tracked["legs"])
     trips = tracked["trips"].drop(columns="main_mode", errors="ignore").merge(trip_modes, "left")
     places = tripmill.find_pois(tracked["fixes"], tracked["stops"], trips)
-    survey = tripmill.tabulate_survey(**tracked, anchors=places.anchors, weights=weights)
+    survey = tripmill.tabulate_survey(
+        **tracked, anchors=places.anchors, visits=places.visits, weights=weights, zones=zones
+    )
     kept = {name: tracked[name] for name in ("diary", "stops", "trips", "legs")}
     return kept | {"trip_modes": trip_modes} | places._asdict() | survey._asdict()
 

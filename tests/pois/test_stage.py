@@ -64,7 +64,7 @@ def test_the_library_gives_what_the_pipeline_gives(project):
     assert len(project.table("overruled_stops")) > 0
     assert found.flows["mode"].notna().all() and "other" in set(found.flows["mode"])
     for name in ("pois", "visits", "anchors", "flows"):
-        ours, theirs = getattr(found, name), project.table(name)
+        ours, theirs = getattr(found, name), project.table("tracked_flows" if name == "flows" else name)
         columns = [column for column in ours if column != "geometry"]
         ours, theirs = (rows[columns].sort_values(columns, ignore_index=True) for rows in (ours, theirs))
         pd.testing.assert_frame_equal(ours, theirs.astype(ours.dtypes), obj=name)

@@ -115,7 +115,8 @@ def test_corrections_reach_every_total_and_the_inferred_values_stay(project):
     days, metrics = project.table("days"), project.metrics()
     assert days.status.tolist() == ["travelled", "excluded"] * 2
     assert set(days.inferred_status) == {"travelled"}
-    assert project.table("stops").sort_values("started_at").purpose.dropna().tolist() == ["school run", "=work"]
+    stated = project.table("stops").query("purpose_source in ('analyst', 'diary')")
+    assert stated.sort_values("started_at").purpose.tolist() == ["school run", "=work"]
     assert project.table("overruled_stops").finished_at.tolist() == [at(17)]
     assert metrics["survey.trips_per_day"] == approx(3)
     assert metrics["survey.share_other"] == approx(1 / 4)

@@ -15,4 +15,4 @@ def compute(given: Given, tables: Tables) -> Frames:
         corrections=given.corrections,
         threads=given.threads,
     )
-    return places._asdict()
+    return places._asdict() | {"tracked_flows": places.flows}

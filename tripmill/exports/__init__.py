@@ -1,5 +1,6 @@
 """The warehouse's tables as files for other tools, and as frames for a notebook."""
 
+from contextlib import ExitStack
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -9,8 +10,11 @@ import pandas as pd
 from tripmill.errors import UsageError
 from tripmill.exports.anonymise import release_rule, select_release
 from tripmill.exports.codebook import CODEBOOK
+from tripmill.exports.conditions import checked_condition, narrowed, set_apart
 from tripmill.exports.destination import draft_of, refuse_inputs
 from tripmill.exports.formats import WRITERS
+from tripmill.exports.matrix import SUFFIXES as MATRIX_SUFFIXES
+from tripmill.exports.matrix import flow_matrix, write_matrix
 from tripmill.exports.selection import CRS, select_table, table_in_run, table_named
 from tripmill.project import Project
 from tripmill.warehouse import reading
@@ -20,32 +24,51 @@ SORT_MEMORY = "1GB"  # a larger table is sorted on disk, beside the file
 
 
 def export(
-    project: Project | Path | str, table: str, file: Path | str, *, run: int | None = None, anonymise: bool = False
+    project: Project | Path | str,
+    table: str,
+    file: Path | str,
+    *,
+    run: int | None = None,
+    anonymise: bool = False,
+    where: str | None = None,
+    matrix: bool = False,
 ) -> int:
     """Write a table, or `codebook`, in the format of the file's extension, and return the number of rows.
 
-    `run` reads the table as it stood after that run. `anonymise` gives the form for release.
+    `run` reads the table as it stood after that run. `anonymise` gives the form for release. `where` is a condition in
+    SQL on the rows that would otherwise be written. `matrix` lays out flows as a square.
     """
     project = _checked_project(project)
     run = _checked_run(run)
     wanted = table_named(table)
     file = Path(file).expanduser().resolve()
-    write = WRITERS.get(file.suffix.lower())
-    if write is None:
-        raise UsageError(f"{file.name} must end in one of {', '.join(WRITERS)}, which sets the format")
+    suffixes = MATRIX_SUFFIXES if matrix else tuple(WRITERS)
+    if file.suffix.lower() not in suffixes:
+        raise UsageError(f"{file.name} must end in one of {', '.join(suffixes)}, which sets the format")
+    if matrix and wanted.name not in ("flows", "tracked_flows"):
+        raise UsageError(f"--matrix is for the table flows, and not for {wanted.name}")
     rule = release_rule(wanted) if anonymise and wanted is not CODEBOOK else None
+    condition = None if where is None else checked_condition(where, is_release=anonymise)
 
-    with reading(project, run) as database:
+    with reading(project, run) as database, ExitStack() as stack:
         refuse_inputs(file, project, database)
-        with draft_of(file) as draft:
-            database.connection.execute("SET temp_directory = ?", [str(draft.with_name("sorting"))])
-            database.connection.execute("SET memory_limit = ?", [SORT_MEMORY])
-            if rule is None:
-                selection = select_table(database, wanted, run)
-            else:
-                selection = select_release(database, table_in_run(database, wanted, run), rule, project)
-            write(selection, draft)
-            return selection.count()
+        draft = stack.enter_context(draft_of(file))
+        database.connection.execute("SET temp_directory = ?", [str(draft.with_name("sorting"))])
+        database.connection.execute("SET memory_limit = ?", [SORT_MEMORY])
+        if rule is None:
+            whole = select_table(database, wanted, run)
+        else:
+            whole = select_release(database, table_in_run(database, wanted, run), rule, project)
+        if anonymise and condition:
+            whole = stack.enter_context(set_apart(whole, draft.with_name("release.duckdb")))
+        chosen = narrowed(whole, condition) if condition else whole
+
+        if matrix:
+            square = flow_matrix(whole, chosen, is_release=anonymise)
+            write_matrix(square, draft)
+            return len(square)
+        WRITERS[file.suffix.lower()](chosen, draft)
+        return chosen.count()
 
 
 def open_table(project: Project | Path | str, table: str, *, run: int | None = None) -> pd.DataFrame:

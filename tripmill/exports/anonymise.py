@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tripmill.errors import UsageError
 from tripmill.exports.pseudonyms import padded_keys
-from tripmill.exports.release_rules import RELEASE_RULES, ReleaseRule, shown_if
+from tripmill.exports.release_rules import REFUSALS, RELEASE_RULES, ReleaseRule, shown_if
 from tripmill.exports.release_steps import run_steps
 from tripmill.exports.selection import Selection
 from tripmill.geodesy import METRES_PER_DEGREE
@@ -16,7 +16,8 @@ def release_rule(table: Table) -> ReleaseRule:
     """The table's rule, which must say what becomes of every one of its columns."""
     if table.name not in RELEASE_RULES:
         releasable = ", ".join(sorted(RELEASE_RULES))
-        raise UsageError(f"{table.name} has no form that is safe for release; these have: {releasable}")
+        reason = f", since {REFUSALS[table.name]}" if table.name in REFUSALS else ""
+        raise UsageError(f"{table.name} has no form that is safe for release{reason}; these have: {releasable}")
     rule = RELEASE_RULES[table.name]
     ruled = {*_released_values(rule), *rule.withheld}
     unruled = [name for name in table.names if name not in ruled]

@@ -42,14 +42,14 @@ def write_csv(selection: Selection, path: Path) -> None:
     import pyarrow.csv
 
     text_columns = [column.name for column in selection.table.columns if column.type == "VARCHAR"]
-    rows = _converted_to_text(selection.rows(), text_columns, _escape_formulas)
+    rows = _converted_to_text(selection.rows(), text_columns, escape_formulas)
     rows = _converted_to_text(rows, selection.stored_geometries, _wkt_from_wkb)
     with pyarrow.csv.CSVWriter(path, rows.schema) as writer:
         for batch in rows:
             writer.write_batch(batch)
 
 
-def _escape_formulas(texts: pa.Array) -> pa.Array:
+def escape_formulas(texts: pa.Array) -> pa.Array:
     """Put an apostrophe before each text that a spreadsheet would run. It runs `=1+1` even in quotes."""
     starts_like_formula = pc.match_substring_regex(texts, _FORMULA)
     is_number = pc.match_substring_regex(texts, _SIGNED_NUMBER)

@@ -40,6 +40,10 @@ _TRIP_LENGTH = shown_if("length_is_shown(own.trip_id)", "coarse_length(own.dista
 _LEG_MODE_IS_SHOWN = "mode_is_shown(own.trip_id, own.mode)"
 
 
+def _trip_mode(column: str) -> str:
+    return shown_if(f"mode_is_shown(own.trip_id, own.{column})", f"own.{column}")
+
+
 def _visited_poi(column: str) -> str:
     return shown_if(f"visit_is_shown(own.subject, own.{column})", f"pseudonym(own.{column})")
 
@@ -52,7 +56,7 @@ RECORDS = {
         pseudonyms=("subject", "stop_id"),
         times=("started_at", "finished_at"),
         positions=("",),
-        withheld=("radius_m", "observed_s", "purpose", "diary_purpose", "name"),
+        withheld=("radius_m", "observed_s", "purpose", "diary_purpose", "purpose_source", "name"),
     ),
     "trips": ReleaseRule(
         steps=("positions", "modes", "lengths"),
@@ -63,7 +67,7 @@ RECORDS = {
         positions=("origin_", "destination_"),
         computed={
             "distance_m": _TRIP_LENGTH,
-            "main_mode": shown_if("mode_is_shown(own.trip_id, own.main_mode)", "own.main_mode"),
+            "main_mode": _trip_mode("main_mode"),
         },
         withheld=("observed_s", "trip"),
     ),
@@ -80,6 +84,31 @@ RECORDS = {
             ),
             "confidence": shown_if(_LEG_MODE_IS_SHOWN, "own.confidence"),
         },
+    ),
+    # The positions are in `trips`. A purpose, a zone or a tour would say which place is home, even a hidden one.
+    "survey_trips": ReleaseRule(
+        steps=("survey_trips", "modes", "lengths"),
+        join="JOIN trip_figures AS figures USING (trip_id)",
+        kept=("day", "day_type", "scope", "status", "legs"),
+        pseudonyms=("subject", "trip_id"),
+        times=("started_at", "finished_at"),
+        computed={
+            "trip_number": "figures.trip_number",
+            "weight": "figures.weight",
+            "local_start": shown_if("figures.shows_local_times", "coarse_local_time(own.started_at, own.local_start)"),
+            "local_finish": shown_if(
+                "figures.shows_local_times", "coarse_local_time(own.finished_at, own.local_finish)"
+            ),
+            "distance_m": _TRIP_LENGTH,
+            "main_mode": _trip_mode("main_mode"),
+            "access_mode": _trip_mode("access_mode"),
+            "egress_mode": _trip_mode("egress_mode"),
+        },
+        withheld=(
+            *("hour", "period", "duration_s", "co2_g", "tour_id", "origin_zone", "destination_zone"),
+            *("origin_purpose", "origin_purpose_source", "destination_purpose", "destination_purpose_source"),
+            *("origin_lat", "origin_lon", "destination_lat", "destination_lon"),
+        ),
     ),
     "days": ReleaseRule(
         steps=("days",),
@@ -158,6 +187,7 @@ TOTALS = {
         computed={
             "origin": "end_of_flow(own.origin)",
             "destination": "end_of_flow(own.destination)",
+            "trips_per_day": "three_digits(shown.trips_per_day)",
             "median_duration_s": shown_if("shown.shows_medians", "coarse_duration(own.median_duration_s)"),
             "median_distance_m": shown_if("shown.shows_medians", "coarse_length(own.median_distance_m)"),
         },
@@ -184,6 +214,13 @@ TOTALS = {
         kept=("scope", "basis", "mode", "sample"),
         computed={name: f"three_digits(own.{name})" for name in ("share", "low", "high")},
     ),
+    # Behind an hour stand the people who set out in it. So too behind the trip rate less the released hours.
+    "time_of_day": ReleaseRule(
+        steps=("time_of_day",),
+        join="SEMI JOIN shown_hours USING (scope, hour)",
+        kept=("scope", "hour", "sample"),
+        computed={name: f"three_digits(own.{name})" for name in ("per_day", "low", "high")},
+    ),
     # Behind a count stand the diarists who reported its legs.
     "mode_confusion": ReleaseRule(
         steps=("mode_confusion",),
@@ -204,3 +241,14 @@ MAPS = {
 }
 
 RELEASE_RULES = RECORDS | TOTALS | MAPS
+
+_BY_GROUP = "one group could be subtracted from another, or from the total, to leave a few people"
+REFUSALS = {
+    "trip_rates_by_group": _BY_GROUP,
+    "mode_shares_by_group": _BY_GROUP,
+    "time_of_day_by_group": _BY_GROUP,
+    "tracked_flows": "it could be subtracted from `flows`, to leave a few people's trips",
+    "tours": "a tour says which stops are at home, even where the home is hidden",
+    "mobility": "a person's distances would narrow down their hidden places",
+}
+"""Why some tables that one might expect to release have no rule."""

@@ -91,10 +91,12 @@ STEPS = {
     "modes": ReleaseStep(needs=("scopes",)),
     "positions": ReleaseStep(needs=("scopes",), run=_decide_positions),
     "pois": ReleaseStep(needs=("positions",)),
-    "flows": ReleaseStep(needs=("modes", "pois")),
+    "flows": ReleaseStep(needs=("modes", "pois", "days")),
     "poi_figures": ReleaseStep(needs=("pois", "flows")),
     "lengths": ReleaseStep(needs=("modes", "positions", "pois"), run=_decide_lengths),
     "days": ReleaseStep(needs=("scopes",)),
+    "survey_trips": ReleaseStep(needs=("days",)),
+    "time_of_day": ReleaseStep(needs=("scopes",)),
     "mode_confusion": ReleaseStep(needs=("scopes",)),
     "road_costs": ReleaseStep(run=_decide_road_costs),
 }

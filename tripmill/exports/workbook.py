@@ -20,29 +20,39 @@ COLUMN_WIDTH = 23  # in characters; a time fits
 _NUMBER_FORMATS = {datetime: 'yyyy-mm-dd hh:mm:ss "UTC"', date: "yyyy-mm-dd", str: "@"}
 _ADVICE = "export it as .csv or .parquet"
 
+Sheet = tuple[list[str], Iterable[pa.RecordBatch]]
+"""The columns to write, and the rows."""
+
 
 def write_workbook(selection: Selection, path: Path) -> None:
     """Times are UTC, since a cell holds no zone. Geometry is left out, since a cell holds too little."""
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     table = selection.table
     count = selection.count()
     if count > MOST_ROWS:
         raise UsageError(f"{table.name} has {count:,} rows, and a sheet holds {MOST_ROWS:,}; {_ADVICE}")
+    columns = [name for name in table.names if name not in selection.stored_geometries]
+    sheets: dict[str, Sheet] = {table.name: (columns, selection.rows())}
+    if table is not CODEBOOK:
+        sheets[CODEBOOK.name] = (CODEBOOK.names, codebook_of([table]).to_batches())
+    write_sheets(path, sheets, is_large=count > MOST_ROWS // 2)
+
+
+def write_sheets(path: Path, sheets: dict[str, Sheet], *, is_large: bool) -> None:
+    """A workbook of these sheets, by name."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
     options = {
         "constant_memory": True,
         "tmpdir": path.parent,
         "remove_timezone": True,
         "nan_inf_to_errors": True,
-        "use_zip64": count > MOST_ROWS // 2,  # only a large sheet needs it, and some programs cannot read it
+        "use_zip64": is_large,  # only a large sheet needs it, and some programs cannot read it
     }
-    columns = [name for name in table.names if name not in selection.stored_geometries]
     try:
         with Workbook(path, options) as book:
-            _add_sheet(book, table.name, columns, selection.rows())
-            if table is not CODEBOOK:
-                _add_sheet(book, CODEBOOK.name, CODEBOOK.names, codebook_of([table]).to_batches())
+            for name, (columns, batches) in sheets.items():
+                _add_sheet(book, name, columns, batches)
     except FileCreateError as error:
         raise TripmillError(f"{path.name} could not be written: {error}") from error
 

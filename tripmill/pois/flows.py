@@ -27,7 +27,7 @@ def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[i
         "origin": place_at(*origin),
         "destination": place_at(*destination),
         "day_type": pd.Index(["weekend", "weekday"])[is_weekday(day).astype(int)],
-        "period": _periods(time_of_day_s // HOUR_S, period_starts_h),
+        "period": periods_of(time_of_day_s // HOUR_S, period_starts_h),
         "mode": pd.Index(trips.get("main_mode", [None] * len(trips)), dtype="str"),
     }
     rows = trips[["subject", "distance_m"]].assign(**keys, duration_s=seconds(trips.finished_at) - start_s)
@@ -39,7 +39,7 @@ def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[i
     )
 
 
-def _periods(hour: Ints, period_starts_h: tuple[int, ...]) -> pd.Index:
+def periods_of(hour: Ints, period_starts_h: tuple[int, ...]) -> pd.Index:
     """The name of the period that holds each hour of the day, such as `07-10`."""
     starts_h = sorted(set(period_starts_h))
     ends_h = [*starts_h[1:], starts_h[0] or 24]

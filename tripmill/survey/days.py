@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from tripmill.exclusions import is_excluded
-from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags
 from tripmill.settings.survey import SurveySettings
 from tripmill.spans import Spans
+from tripmill.survey.own_places import AT_HOME_M
 
-AT_HOME_M = 250.0  # the position of a stop indoors can be wrong by about this much
 VALID = ("travelled", "stayed_home", "stayed_put")
 
 
@@ -37,11 +36,9 @@ def with_totals(days: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, su
     )
 
 
-def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, homes: pd.DataFrame, subjects: pd.Index) -> Flags:
-    """Whether most of each day's `stopped_s` was spent at the subject's `home_lat, home_lon`."""
-    stops = stops[["subject", "started_at", "finished_at", "lat", "lon"]].merge(homes, on="subject")
-    positions = (np.array(stops[name], float) for name in ("lat", "lon", "home_lat", "home_lon"))
-    stops_at_home = stops[distances_m(*positions) <= AT_HOME_M]
+def is_mostly_at_home(days: pd.DataFrame, stops: pd.DataFrame, subjects: pd.Index) -> Flags:
+    """Whether most of each day's `stopped_s` was spent at home. Each stop must have its `from_home_m`."""
+    stops_at_home = stops[stops.from_home_m <= AT_HOME_M]
     at_home_s = Spans.read(days, subjects).shared_s(Spans.read(stops_at_home, subjects))
     is_mostly: Flags = at_home_s > days.stopped_s.to_numpy() / 2
     return is_mostly
@@ -57,8 +54,7 @@ def with_status(
     is_at_home: Flags,
 ) -> pd.DataFrame:
     """The days, which have their totals, with `observed_s`, `status`, `inferred_status` and `is_valid`."""
-    coverage = coverage.astype({"day": days.day.dtype})
-    covered = days[["subject", "day"]].merge(coverage, how="left", on=["subject", "day"])
+    covered = _coverage_of(days, coverage, settings.day_start_h)
     # A day that is tracked throughout is complete even if it is short, as when the clocks go forward.
     is_incomplete = (days.untracked_s != 0) & (days.stopped_s + days.travelling_s < settings.min_tracked_s)
     began_a_trip = days.trips + days.long_distance_trips > 0
@@ -71,13 +67,37 @@ def with_status(
         "stayed_home": is_at_home,
     }
     inferred_status = pd.Series(np.select(list(conditions.values()), list(conditions), "stayed_put"), dtype="str")
-    status = inferred_status.mask(is_excluded(days, corrections), "excluded")
+    status = inferred_status.mask(is_excluded(days, corrections, settings.day_start_h), "excluded")
     return days.assign(
-        observed_s=covered.observed_s.fillna(0),
+        observed_s=covered.observed_s,
         status=status,
         inferred_status=inferred_status,
         is_valid=status.isin(VALID),
     )
+
+
+def _coverage_of(days: pd.DataFrame, coverage: pd.DataFrame, day_start_h: int) -> pd.DataFrame:
+    """The `health` and `observed_s` of each day. The health is null if the day has no fix.
+
+    `coverage` goes by dates. A travel day that begins after midnight shares its fixes with the next date, so the
+    observed time of each date is divided in proportion to the time between its first fix and its last.
+    """
+    coverage = coverage.astype({"day": days.day.dtype})
+    by_date = days[["subject", "day"]].merge(coverage, how="left")
+    if day_start_h == 0:
+        return by_date[["health", "observed_s"]].fillna({"observed_s": 0})
+    by_next_date = days[["subject"]].assign(day=days.day + pd.Timedelta(days=1)).merge(coverage, how="left")
+    has_fixes_by_date = by_date.finished_at >= days.started_at
+    has_fixes_by_next_date = by_next_date.started_at < days.finished_at
+    health = by_date.health.where(has_fixes_by_date).fillna(by_next_date.health.where(has_fixes_by_next_date))
+
+    def observed_before(dates: pd.DataFrame, time: pd.Series) -> pd.Series:
+        share = (time - dates.started_at) / (dates.finished_at - dates.started_at)
+        return (dates.observed_s * share.clip(0, 1)).fillna(0)
+
+    early_s = observed_before(by_date, days.started_at)
+    late_s = observed_before(by_next_date, days.finished_at)
+    return pd.DataFrame({"health": health, "observed_s": by_date.observed_s.fillna(0) - early_s + late_s})
 
 
 def with_weights(days: pd.DataFrame, weights: pd.Series | None) -> pd.DataFrame:

@@ -49,3 +49,11 @@ def project(tmp_path):
     from tests.projects import Sandbox
 
     return Sandbox(tmp_path / "project")
+
+
+@pytest.fixture
+def page():
+    from tests.browsers import watched_page
+
+    with watched_page() as page:
+        yield page

@@ -3,10 +3,13 @@
 WITH
 stop_episodes AS (
     SELECT
-        subject, started_at, finished_at, lat, lon, radius_m, observed_s, purpose,
+        subject, started_at, finished_at, lat, lon, radius_m, observed_s, purpose, name, status,
         'stop' AS kind,
-        if(is_transfer, 'transfer', 'stop') AS look
+        CASE WHEN is_added THEN 'added_stop' WHEN is_transfer THEN 'transfer' ELSE 'stop' END AS look
     FROM stops
+    UNION ALL BY NAME
+    SELECT subject, started_at, finished_at, lat, lon, 'stop' AS kind, 'removed_stop' AS look
+    FROM overruled_stops
 ),
 -- A confidence of 1 means that a setting fixes the mode. A fixed `other`, as for ships, is shown as plain travel.
 leg_episodes AS (

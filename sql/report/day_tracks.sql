@@ -3,11 +3,12 @@ WITH
 day_stops AS (
     SELECT day_number, lat, lon, stops.started_at, stops.finished_at
     FROM stops JOIN wanted USING (subject)
-    WHERE stops.started_at <= wanted.finished_at AND stops.finished_at >= wanted.started_at
+    WHERE epoch(started_at) < until_s AND epoch(finished_at) > since_s
 ),
 day_fixes AS (
     SELECT day_number, time, lat, lon
-    FROM fixes JOIN wanted USING (subject, day)
+    FROM fixes JOIN wanted USING (subject)
+    WHERE time BETWEEN to_timestamp(since_s) AND to_timestamp(until_s)
 ),
 -- The fixes outside the stops. Taking every `stride`th of them leaves a day at most $most.
 moving_fixes AS (

@@ -1,10 +1,7 @@
-"""Two small projects that have run, and a browser that records whatever a page should not do."""
-
-import shutil
+"""Two small projects that have run."""
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.projects import Sandbox
 from tripmill.simulator import make_town, simulate_people, simulate_taxis
@@ -34,19 +31,3 @@ def taxis(tmp_path_factory):
     project.put("gps/taxis.csv", simulate_taxis(town, taxis=10, hours=4).fixes)
     project.report = project.run_flow().report
     return project
-
-
-@pytest.fixture
-def page():
-    """A page with no WebGL. The test fails on any error or dialogue; `page.requests` has all but the file itself."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-3d-apis"])
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce", has_touch=True)
-        page.requests, page.faults = [], []
-        page.on("request", lambda request: request.is_navigation_request() or page.requests.append(request.url))
-        page.on("console", lambda message: message.type == "error" and page.faults.append(message.text))
-        page.on("pageerror", lambda error: page.faults.append(str(error)))
-        page.on("dialog", lambda dialog: (page.faults.append(dialog.message), dialog.dismiss()))
-        yield page
-        browser.close()
-    assert page.faults == []

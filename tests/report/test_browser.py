@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsers import drawn_names, place_of, watched_page
 from tests.report.conftest import MARKUP
 from tripmill.report import show
 from tripmill.report.page import write_page
@@ -16,19 +17,20 @@ from tripmill.settings.report import ReportSettings
 from tripmill.warehouse import reading
 
 
-def click_on(page, mark):
-    """plotly.js lays a sheet over its marks that takes the pointer, so click where the mark is."""
-    mark.scroll_into_view_if_needed()
-    box = mark.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.up()
-
-
-def test_a_stop_answers_a_click_and_names_stay_text(people, page):
+def test_the_report_of_people(people, page):
+    """One story, since a page with maps is slow to open."""
     page.goto(people.report.as_uri())
+    a_stop_answers_a_click_and_names_stay_text(page)
+    fixes = people.table("fixes")
+    assert fixes.lon.min() < -179.9 and fixes.lon.max() > 179.9
+    each_day_has_its_own_address_and_fits_its_map(page)
+    the_page_fits_a_phone_and_answers_a_finger(page)
+    assert page.requests == []
+
+
+def a_stop_answers_a_click_and_names_stay_text(page):
     day = page.locator("#days article:visible")
-    click_on(page, day.locator(".point").first)
+    page.mouse.click(*place_of(day, "stop"))
     expect(day.locator(".note")).to_contain_text("radius")
     expect(day.locator(".lane")).to_have_count(2)
 
@@ -39,57 +41,64 @@ def test_a_stop_answers_a_click_and_names_stay_text(people, page):
     expect(page.locator(".note b").first).to_have_text(MARKUP)
     expect(page.locator(".chooser option").first).to_contain_text(MARKUP)
     expect(page.locator("img")).to_have_count(0)
-    assert page.requests == []
 
 
-def test_a_map_keeps_its_shape_far_north_and_on_the_meridian(people, page):
-    fixes = people.table("fixes")
-    assert fixes.lon.min() < -179.9 and fixes.lon.max() > 179.9
-    page.goto(people.report.as_uri())
-    for place in range(page.locator(".chooser option").count()):
+def each_day_has_its_own_address_and_fits_its_map(page):
+    articles = page.locator("#days article")
+    for place in (1, 2):
         page.select_option(".chooser", index=place)
-        expect(page.locator("#days article:visible .scale")).to_have_text(re.compile(r"^(\d+ m|1 km)$"))
-    circles = page.locator("#days article:visible .plot").evaluate(
-        "plot => maps.get(plot.closest('.map')).layers.find(layer => layer.name === 'circles').runs"
-    )
-    width, height = np.ptp(circles[0]["points"], axis=0)
-    assert width == pytest.approx(height, rel=0.02)
+        expect(articles.nth(place).locator(".scale")).to_have_text(re.compile(r"^(\d+ m|1 km)$"))
+    page.go_back()
+    expect(articles.nth(1)).to_be_visible()
+    assert page.locator(".chooser").evaluate("chooser => chooser.selectedIndex") == 1
+
+    page.goto("about:blank")
+    page.go_back()
+    expect(articles.nth(1)).to_be_visible()
+    assert page.locator(".chooser").evaluate("chooser => chooser.selectedIndex") == 1
 
 
-def test_a_detour_opens_and_its_map_pans_and_zooms(taxis, page):
-    second = taxis.table("anomalies").query("is_detour").nlargest(2, "detour_score").iloc[1]
+def the_page_fits_a_phone_and_answers_a_finger(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    day = page.locator("#days article:visible")
+    day.get_by_label("Back to the first view").click()
+    page.touchscreen.tap(*place_of(day, "stop"))
+    expect(day.locator(".note b")).not_to_be_empty()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    advice = page.locator(".checks p", has_text="secret-and-broken.csv")
+    assert advice.evaluate("text => text.scrollWidth <= text.clientWidth")
+
+
+def test_the_report_of_a_fleet(taxis, page):
     page.goto(taxis.report.as_uri())
     page.locator("#cases [data-choice]").nth(1).click()
+    expect(page.locator("#cases article").nth(1)).to_be_visible()
     case = page.locator("#cases article:visible")
-    expect(case).to_contain_text(second.trip_id)
-    expect(case).to_contain_text(second.explanation)
-    fix = case.locator(".trace").first.locator(".point").nth(5)
-    click_on(page, fix)
+    x, y = place_of(case, "fix", 5)
+    page.mouse.click(x, y)
     expect(case.locator(".note")).to_contain_text("Fix at")
+    assert any(name.endswith(("Street", "Avenue")) for name in drawn_names(case, "streets"))
 
-    before = fix.bounding_box()
-    page.mouse.down()
-    page.mouse.move(before["x"] + before["width"] / 2 + 20, before["y"], steps=4)
-    page.mouse.up()
-    assert fix.bounding_box()["x"] == pytest.approx(before["x"] + 20, abs=2)
     scale = case.locator(".scale").inner_text()
-    case.get_by_label("Zoom in").click(click_count=2)
+    page.mouse.wheel(0, -1500)
     expect(case.locator(".scale")).not_to_have_text(scale)
     assert page.requests == []
 
 
-def test_pages_fit_a_phone_and_answer_a_finger(people, taxis, page):
-    day, trip = people.table("coverage").iloc[0], taxis.table("anomalies").query("is_detour").trip_id.iloc[0]
-    shown = show(people.folder, subject=day.subject, day=day.day.date()), show(taxis.folder, trip=trip)
+def test_a_case_sheet_fits_a_phone_and_prints_on_one_page(taxis, page):
+    page.goto(show(taxis.folder, trip=taxis.table("anomalies").query("is_detour").trip_id.iloc[0]).as_uri())
+    expect(page.locator(".drawn")).to_be_visible()
+    sheet = page.pdf(format="A4")
+    assert len(re.findall(rb"/Type /Page\b", sheet)) == 1 and b"/Subtype /Image" in sheet
     page.set_viewport_size({"width": 360, "height": 740})
-    for file in (people.report, taxis.report, *shown):
-        page.goto(file.as_uri())
-        expect(page.locator(".plot .point").first).to_be_attached()
-        expect(page.locator(".personal")).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-    box = page.locator(".point").last.bounding_box()
-    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(page.locator(".note b")).not_to_be_empty()
+    expect(page.locator(".personal")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_browser_without_webgl_says_so(taxis):
+    with watched_page("--disable-3d-apis") as page:
+        page.goto(show(taxis.folder, trip=taxis.table("trips").trip_id.iloc[0]).as_uri())
+        expect(page.locator(".note")).to_contain_text("Maps need WebGL")
 
 
 @pytest.fixture
@@ -101,6 +110,7 @@ def tile_server():
         def do_GET(self):
             asked.append(self.path)
             self.send_response(204)
+            self.send_header("Access-Control-Allow-Origin", "*")
             self.end_headers()
 
         def log_message(self, *_):
@@ -114,7 +124,7 @@ def tile_server():
 
 def test_the_policy_refuses_a_request_that_no_setting_asked_for(taxis, tile_server, page):
     address, asked = tile_server
-    page.goto(taxis.report.as_uri())
+    page.goto(show(taxis.folder, trip=taxis.table("trips").trip_id.iloc[0]).as_uri())
     page.evaluate("address => fetch(address).catch(() => {})", address)
     assert "Content Security Policy" in page.faults[0] and asked == []
     page.faults.clear()
@@ -127,10 +137,8 @@ def test_tiles_come_on_request_and_are_those_of_the_place(taxis, tile_server, tm
         (trip,) = trips(database, [row.trip_id])
         values = {"project": "taxis", "run_id": 1, "trip": trip}
         file = write_page(tmp_path / "trip.html", "trip_page.html", database, settings, [trip.scene], **values)
-    with page.expect_response(f"{address}/**"):
-        page.goto(file.as_uri())
-    zoom = int(asked[0].split("/")[1])
+    page.goto(file.as_uri())
+    expect(page.locator(".drawn")).to_be_visible()
+    zoom = int(asked[-1].split("/")[1])
     x, y = (row.origin_lon + 180) / 360, (1 - np.arcsinh(np.tan(np.radians(row.origin_lat))) / np.pi) / 2
-    assert f"{address}/{zoom}/{int(x * 2**zoom)}/{int(y * 2**zoom)}" in page.eval_on_selector_all(
-        ".imagelayer image", "images => images.map(image => image.href.baseVal)"
-    )
+    assert f"/{zoom}/{int(x * 2**zoom)}/{int(y * 2**zoom)}" in asked

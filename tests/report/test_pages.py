@@ -48,7 +48,7 @@ def test_later_runs_tell_what_changed_and_a_failed_one_shows_no_result(project):
     rows = "".join(f"ship,2024-05-06T10:{minute:02}:00Z,54,{8 + minute / 1000}\n" for minute in [*range(40), 0])
     project.put("gps/night.csv", f"subject,time,lat,lon\n{rows}")
     text = text_of(project.run_flow("report.days=0").report)
-    assert "report.days 8 0" in text and "fixes 40 0" in text and "Over the last 2 runs" in text
+    assert "Report: days 8 0" in text and "Fixes 40 0" in text and "Over the last 2 runs" in text
     assert "Another record says the same. 1 2.4%" in text and "One day" not in text
 
     with pytest.raises(RunFailed) as failure:

@@ -1,4 +1,4 @@
-"""What lies under a page's maps: the project's own roads, or else a scatter of its fixes."""
+"""What lies under a page's maps: the coast, streets, rails and named places that the project holds."""
 
 from collections.abc import Sequence
 
@@ -10,30 +10,46 @@ from tripmill.report.scenes import Box, Layer, MapShapes, Scene, Style
 from tripmill.warehouse import Database
 
 MOST_STREETS = 30_000
+MOST_PLACES = 1_500
 MOST_DOTS = 30_000
 _MAIN_ROAD_MPS = 11  # the nominal speed of secondary roads and up
 _TOLERANCE_DEGREES = 1e-5  # about a metre
-_MINOR_ROAD = Style("", "#dde1e6", 1)
-_MAIN_ROAD = Style("", "#c9cfd7", 1.8)
+_MINOR_ROAD = Style("", "#dde1e6", 1.2)
+_MAIN_ROAD = Style("", "#c9cfd7", 2.2)
+_UNMARKED = Style("", "#00000000", 1)
 _FIX = Style("", "#b9c0c9", 2)
 
 
-def street_layer(database: Database, scenes: Sequence[Scene]) -> Layer:
-    """The streets in and around the scenes."""
+def ground_layers(database: Database, scenes: Sequence[Scene]) -> list[Layer]:
+    """What the project knows of the ground in and around the scenes, from the bottom up."""
     outlines = [outline for scene in scenes for outline in _windows_around(scene.box)]
     windows = pd.DataFrame({"outline": shapely.to_wkb(outlines), "perimeter": shapely.length(outlines)})
-    streets = database.query("report/streets", windows=windows, most=MOST_STREETS)
-    lines = shapely.simplify(shapely.from_wkb(streets.geometry), _TOLERANCE_DEGREES, preserve_topology=False)
-    shapes = MapShapes(shapely.get_coordinates(lines), shapely.get_num_coordinates(lines), np.arange(len(lines)))
-    is_main = (streets.speed_mps >= _MAIN_ROAD_MPS).astype(int).tolist()
-    return Layer("streets", "lines", shapes, [_MINOR_ROAD, _MAIN_ROAD], classes=[is_main])
+    layers = [_street_layer(database, windows), _place_layer(database, windows)]
+    return [layer for layer in layers if len(layer.shapes.points)]
 
 
 def fix_layer(database: Database) -> Layer:
-    """A sample of the newest fixes. Where there is no road map they trace the streets, or the coast."""
+    """A sample of the newest fixes. Where there is no road map they trace the streets, or the shipping lanes."""
     newest = database.record("report/newest_fixes")
     sample = database.query("report/sample_fixes", run=newest["run"], fixes=newest["fixes"], most=MOST_DOTS)
-    return Layer("traffic", "lines", MapShapes.dots(sample[["lon", "lat"]]), [_FIX])
+    return Layer("traffic", "dots", MapShapes.dots(sample[["lon", "lat"]]), [_FIX])
+
+
+def _street_layer(database: Database, windows: pd.DataFrame) -> Layer:
+    """The pieces of a street are joined, since a name needs a long line to stand on."""
+    pieces = database.query("report/streets", windows=windows, most=MOST_STREETS, main_mps=_MAIN_ROAD_MPS)
+    streets = pieces.drop_duplicates("street")
+    lines = shapely.multilinestrings(shapely.from_wkb(pieces.geometry), indices=pieces.street.to_numpy(int))
+    joined = shapely.simplify(shapely.line_merge(lines), _TOLERANCE_DEGREES, preserve_topology=False)
+    is_main = streets.is_main.astype(int).tolist()
+    names = streets["name"].fillna("").tolist()
+    return Layer("streets", "lines", MapShapes.from_shapes(joined), [_MINOR_ROAD, _MAIN_ROAD], [is_main], names=names)
+
+
+def _place_layer(database: Database, windows: pd.DataFrame) -> Layer:
+    places = database.query("report/features", windows=windows, most=MOST_PLACES)
+    middles = shapely.point_on_surface(shapely.from_wkb(places.geometry))
+    return Layer("features", "dots", MapShapes.from_shapes(middles), [_UNMARKED], names=places["name"].tolist())
 
 
 def _windows_around(box: Box) -> list[shapely.Polygon]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tripmill.errors import UsageError
 from tripmill.project import Project
-from tripmill.report.days import DayView, days
+from tripmill.report.days import DayView, find_day
 from tripmill.report.page import write_page
 from tripmill.report.trips import TripView, trips
 from tripmill.warehouse import Database, reading
@@ -23,8 +23,8 @@ def show(
     project = Project.at(project)
     with reading(project) as database:
         if trip is not None:
-            return _write_close_up(project, database, "trip", trip, _find_trip(database, trip))
-        view = _find_day(database, str(subject), str(day))
+            return _write_close_up(project, database, "trip", trip, find_trip(database, trip))
+        view = find_day(database, str(subject), str(day), project.settings().input.timezone)
         return _write_close_up(project, database, "day", f"{subject} {day}", view)
 
 
@@ -37,28 +37,16 @@ def _write_close_up(project: Project, database: Database, kind: str, name: str, 
         f"{kind}_page.html",
         database,
         project.settings().report,
-        [view.scene],
+        [view.scene] if view.scene else [],
         project=project.folder.name,
         run_id=last_published,
         **{kind: view},
     )
 
 
-def _find_trip(database: Database, trip_id: str) -> TripView:
+def find_trip(database: Database, trip_id: str) -> TripView:
+    """The view of a trip that a user has named."""
     found = trips(database, [trip_id])
     if not found:
-        raise UsageError(f"there is no trip {trip_id}; --trip takes a trip_id of the `trips` table")
+        raise UsageError(f"there is no trip {trip_id}; the `trips` table has their ids")
     return found[0]
-
-
-def _find_day(database: Database, subject: str, day: str) -> DayView:
-    try:
-        wanted = date.fromisoformat(day)
-    except ValueError:
-        raise UsageError(f"--day takes a date such as 2024-05-06, not {day}") from None
-    nearest = database.record("report/nearest_day", subject=subject, day=wanted)
-    if not nearest:
-        raise UsageError(f"there is no subject {subject}; the `subjects` table lists them")
-    if nearest["day"] != wanted:
-        raise UsageError(f"{subject} has no fix on {wanted}; the nearest day with any is {nearest['day']}")
-    return days(database, [nearest])[0]

@@ -9,6 +9,7 @@ from tripmill.report.words import words
 from tripmill.warehouse import Database
 
 MOST_SUBJECTS = 60
+MOST_ABSENT = 200
 MOST_CELLS = 60
 FEWEST_DAYS = 28  # a single night is seen beside the weeks before it
 _HEALTH_COLOURS = {"ok": BLUE, "frozen": AMBER, "shared_id": RED}
@@ -19,6 +20,7 @@ class CoverageSection:
     """The coverage of the newest days.
 
     Each of `subjects` is drawn as a strip of `cells` cells, and each cell stands for `days_per_cell` days.
+    `absent` are the subjects with no fix in the period.
     `healths` sums up the days of each health, and `hours` is the chart of how long they were observed.
     """
 
@@ -27,6 +29,7 @@ class CoverageSection:
     days_per_cell: int
     cells: int
     subjects: list[dict[str, Any]]
+    absent: list[dict[str, Any]]
     healths: list[dict[str, Any]]
     hours: Figure
 
@@ -41,6 +44,7 @@ def coverage(database: Database) -> CoverageSection | None:
     return CoverageSection(
         **period,
         subjects=database.records("report/coverage_subjects", most=MOST_SUBJECTS, **period),
+        absent=database.records("report/coverage_absent", most=MOST_ABSENT, since=period["since"]),
         healths=healths,
         hours=columns(range(24), *stack, axis="Whole hours observed in the day"),
     )

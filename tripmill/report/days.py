@@ -1,6 +1,6 @@
 """One subject's day: its map, and its timeline beside the diary's, as in the covering-circle paper's figure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -11,40 +11,52 @@ import numpy as np
 import pandas as pd
 
 from tripmill import clock
+from tripmill.errors import UsageError
 from tripmill.kernels import Floats
-from tripmill.report.charts import GREY, INK, MODE_COLOURS, WHITE
+from tripmill.report.charts import AMBER, GREY, INK, MODE_COLOURS, RED, WHITE
+from tripmill.report.episodes import Episode, details_of, title_of
 from tripmill.report.scenes import Layer, MapShapes, Note, Scene, Style, circle
 from tripmill.report.timeline import Timeline
-from tripmill.report.words import distance, duration, percent, words
+from tripmill.report.words import words
 from tripmill.warehouse import Database
 
 MOST_FIXES = 2_500
 MOST_EPISODES = 600
 _KINDS_ON_THE_MAP = ("stop", "leg")  # each has a layer of its name
-_LEG_STYLES = [Style(words(mode), colour, 3.2) for mode, colour in MODE_COLOURS.items()]
-_STOP_STYLES = [Style("Stop", INK, 11), Style("Transfer", WHITE, 8)]
-
-Episode = dict[str, Any]
-"""A stop, leg, gap or diary entry, as a row of `sql/report/day_episodes.sql`."""
+_LEG_STYLES = {mode: Style(words(mode), colour, 3.2, arrows=True) for mode, colour in MODE_COLOURS.items()}
+_STOP_STYLES = {
+    "stop": Style("Stop", INK, 11),
+    "transfer": Style("Transfer", WHITE, 8),
+    "added_stop": Style("Added stop", AMBER, 11),
+    "removed_stop": Style("Removed stop", RED + "80", 8),
+}
 
 
 class TimelineBlock(NamedTuple):
-    """An episode on the timeline. `look` is its CSS class. If it is on the map too, `layer` and `feature` say where."""
+    """An episode on the timeline. If it is on the map too, `layer` and `feature` say where."""
 
     left_percent: float
     width_percent: float
-    look: str
+    episode: Episode
     note: Note
     layer: str | None
     feature: int
 
 
+class DaySpan(NamedTuple):
+    """When a subject's day begins and ends, in seconds since 1970, and the zone in which it begins."""
+
+    since_s: float
+    until_s: float
+    zone: ZoneInfo
+
+
 @dataclass(frozen=True)
 class DayView:
-    """What a page shows of one day. `coverage` is the day's row of that table. `track` has `time_s, lon, lat`."""
+    """What a page shows of one day. `facts` is a row of `sql/report/day_facts.sql`. `track` has `time_s, lon, lat`."""
 
-    coverage: dict[str, Any]
-    zone: ZoneInfo
+    facts: dict[str, Any]
+    span: DaySpan
     track: pd.DataFrame
     episodes: list[Episode]
 
@@ -53,21 +65,24 @@ class DayView:
         return [episode for episode in self.episodes if episode["kind"] in kinds]
 
     def local_time(self, time_s: float) -> datetime:
-        """Seconds since 1970 as a time in the day's zone."""
-        return datetime.fromtimestamp(time_s, self.zone)
+        """Seconds since 1970 as the time where the subject then was."""
+        row = np.searchsorted(self.track.time_s, time_s, "right") - 1
+        return datetime.fromtimestamp(time_s, self.span.zone if row < 0 else ZoneInfo(self._zones[row]))
 
     def note(self, episode: Episode) -> Note:
         """What the page says of an episode."""
-        what = words(episode["look"])
-        if episode["kind"] == "diary":
-            what = f"Diary: {what}"
-        title = f"{what}, {self._time_in_words(episode['start_s'])} to {self._time_in_words(episode['end_s'])}"
-        return Note(title, " · ".join(_details(episode)))
+        return Note(f"{title_of(episode)}, {self.times_of(episode)}", " · ".join(details_of(episode)))
+
+    def times_of(self, episode: Episode) -> str:
+        """When an episode began and ended, in words."""
+        return f"{self._time_in_words(episode['start_s'])} to {self._time_in_words(episode['end_s'])}"
 
     @cached_property
-    def scene(self) -> Scene:
-        """The day's map: the track, with the legs and the stops on top."""
-        stops = self.of_kind("stop")
+    def scene(self) -> Scene | None:
+        """The day's map: the track, with the legs and the stops on top. A day with only a diary has none."""
+        if self.track.empty:
+            return None
+        stops = [stop for stop in self.of_kind("stop") if stop["radius_m"] is not None]
         circles = MapShapes.of([circle(stop["lon"], stop["lat"], stop["radius_m"]) for stop in stops])
         track = MapShapes.of([self.track[["lon", "lat"]].to_numpy()])
         return Scene.fitting(
@@ -81,8 +96,7 @@ class DayView:
     def timeline(self) -> Timeline:
         """The day's time axis, on which the hours with tracked or reported travel are wide."""
         legs = [episode for episode in self.of_kind("leg", "diary") if episode["look"] != "stay"]
-        since_s, until_s = _midnights_s(self.coverage["day"], self.zone)
-        return Timeline.of(since_s, until_s, [(leg["start_s"], leg["end_s"]) for leg in legs])
+        return Timeline.of(self.span.since_s, self.span.until_s, [(leg["start_s"], leg["end_s"]) for leg in legs])
 
     def blocks(self, *kinds: str) -> Iterator[TimelineBlock]:
         """The episodes of some kinds, placed on the timeline."""
@@ -91,69 +105,81 @@ class DayView:
             for feature, episode in enumerate(self.of_kind(kind)):
                 left = self.timeline.place(episode["start_s"])
                 right = self.timeline.place(episode["end_s"])
-                yield TimelineBlock(left, round(right - left, 2), episode["look"], self.note(episode), layer, feature)
+                yield TimelineBlock(left, round(right - left, 2), episode, self.note(episode), layer, feature)
+
+    @cached_property
+    def _zones(self) -> pd.Categorical:
+        return clock.zones(self.track.lat.to_numpy(), self.track.lon.to_numpy())
 
     def _time_in_words(self, time_s: float) -> str:
-        """The local time, with its date if it lies on another day."""
+        """The local time, with its date if it lies on another day, and with its offset if it lies in another zone."""
         local = self.local_time(time_s)
-        if local.date() == self.coverage["day"]:
-            return f"{local:%H:%M}"
-        return f"{local.day} {local:%b %H:%M}"
+        text = f"{local:%H:%M}" if local.date() == self.facts["day"] else f"{local.day} {local:%b %H:%M}"
+        if local.utcoffset() != local.astimezone(self.span.zone).utcoffset():
+            return f"{text} (UTC{local:%z})"
+        return text
 
     def _leg_layer(self) -> Layer:
         legs = self.of_kind("leg")
         positions = self.track[["lon", "lat"]].to_numpy()
         time_s = self.track.time_s.to_numpy()
         lines = MapShapes.of([positions[_rows_around(time_s, leg["start_s"], leg["end_s"])] for leg in legs])
-        modes = [list(MODE_COLOURS).index(leg["look"]) for leg in legs]
-        return Layer("leg", "lines", lines, _LEG_STYLES, classes=[modes], notes=[self.note(leg) for leg in legs])
+        modes = [list(_LEG_STYLES).index(leg["look"]) for leg in legs]
+        notes = [self.note(leg) for leg in legs]
+        return Layer("leg", "lines", lines, list(_LEG_STYLES.values()), classes=[modes], notes=notes)
 
     def _stop_layer(self) -> Layer:
         stops = self.of_kind("stop")
         centres = MapShapes.dots([(stop["lon"], stop["lat"]) for stop in stops])
-        is_transfer = [int(stop["look"] == "transfer") for stop in stops]
+        looks = [list(_STOP_STYLES).index(stop["look"]) for stop in stops]
         notes = [self.note(stop) for stop in stops]
-        return Layer("stop", "dots", centres, _STOP_STYLES, classes=[is_transfer], notes=notes)
+        return Layer("stop", "dots", centres, list(_STOP_STYLES.values()), classes=[looks], notes=notes)
 
 
-def days(database: Database, coverage_rows: list[dict[str, Any]]) -> list[DayView]:
-    """The view of each of some rows of `coverage`, in the same order."""
-    if not coverage_rows:
+def days(database: Database, subject_days: Sequence[dict[str, Any]], home_zone: str | None = None) -> list[DayView]:
+    """The view of each `subject` and `day`, in the same order. `home_zone` serves for someone who has no fix."""
+    if not subject_days:
         return []
-    wanted = pd.DataFrame(coverage_rows).assign(day_number=range(len(coverage_rows)))
+    wanted = pd.DataFrame(subject_days, columns=["subject", "day"]).assign(day_number=range(len(subject_days)))
+    facts = database.records("report/day_facts", wanted=wanted)
+    spans = [_span_of(day_facts, home_zone or "UTC") for day_facts in facts]
+    wanted["since_s"] = [span.since_s for span in spans]
+    wanted["until_s"] = [span.until_s for span in spans]
     points = database.query("report/day_tracks", wanted=wanted, most=MOST_FIXES)
-    tracks = [track for _, track in points.groupby("day_number")]
-
-    first_points = points.drop_duplicates("day_number")
-    zones = [ZoneInfo(name) for name in clock.zones(first_points.lat.to_numpy(), first_points.lon.to_numpy())]
-    midnights_s = [_midnights_s(row["day"], zone) for row, zone in zip(coverage_rows, zones, strict=True)]
-    wanted[["since_s", "until_s"]] = midnights_s
     episodes = database.records("report/day_episodes", wanted=wanted, most=MOST_EPISODES)
 
     views = []
-    for number, row in enumerate(coverage_rows):
+    for number in wanted.day_number:
         own_episodes = [episode for episode in episodes if episode["day_number"] == number]
-        views.append(DayView(row, zones[number], tracks[number], own_episodes))
+        views.append(DayView(facts[number], spans[number], points[points.day_number == number], own_episodes))
     return views
 
 
-def _details(episode: Episode) -> Iterator[str]:
-    """Each thing that is known of an episode, in words."""
-    yield duration(episode["end_s"] - episode["start_s"])
-    if episode["observed_s"] is not None:
-        yield f"{duration(episode['observed_s'])} observed"
-    if episode["radius_m"] is not None:
-        yield f"radius {distance(episode['radius_m'])}"
-    if episode["distance_m"] is not None:
-        yield f"{distance(episode['distance_m'])} travelled"
-    if episode["confidence"] is not None:
-        yield f"confidence {percent(episode['confidence'])}"
-    if episode["corrected_from"]:
-        yield f"corrected from {episode['corrected_from']}"
-    if episode["purpose"]:
-        yield f"purpose: {episode['purpose']}"
-    if episode["trip_id"]:
-        yield f"trip {episode['trip_id']}"
+def find_day(database: Database, subject: str, day: str, home_zone: str | None = None) -> DayView:
+    """The view of a day that a user has named, which must have fixes, a stop or a diary."""
+    try:
+        wanted = date.fromisoformat(day)
+    except ValueError:
+        raise UsageError(f"a day is a date such as 2024-05-06, not {day}") from None
+    nearest = database.record("report/nearest_day", subject=subject, day=wanted)
+    if not (nearest["day"] or nearest["has_diary"]):
+        raise UsageError(f"there is no subject {subject}; the `subjects` table lists them")
+    [view] = days(database, [{"subject": subject, "day": wanted}], home_zone)
+    if not (view.facts["fixes"] or view.facts["status"] or view.episodes):
+        other_day = f"; the nearest day with any is {nearest['day']}" if nearest["day"] else ""
+        raise UsageError(f"{subject} has no record on {wanted}{other_day}")
+    return view
+
+
+def _span_of(facts: dict[str, Any], home_zone: str) -> DaySpan:
+    """From midnight where the day began to midnight where it ended, which after a flight is not 24 hours."""
+    first_zone = last_zone = ZoneInfo(home_zone)
+    if facts["first_position"]:
+        lat, lon = np.transpose([facts["first_position"], facts["last_position"]])
+        first_zone, last_zone = map(ZoneInfo, clock.zones(lat, lon))
+    since_s = datetime.combine(facts["day"], time(), first_zone).timestamp()
+    until_s = datetime.combine(facts["day"] + timedelta(days=1), time(), last_zone).timestamp()
+    return DaySpan(min(since_s, facts["first_s"] or since_s), max(until_s, facts["last_s"] or until_s), first_zone)
 
 
 def _rows_around(time_s: Floats, start_s: float, end_s: float) -> slice:
@@ -161,10 +187,3 @@ def _rows_around(time_s: Floats, start_s: float, end_s: float) -> slice:
     first = np.searchsorted(time_s, start_s, "right") - 1
     last = np.searchsorted(time_s, end_s)
     return slice(max(first, 0), last + 1)
-
-
-def _midnights_s(day: date, zone: ZoneInfo) -> tuple[float, float]:
-    """When a local day begins and ends, in seconds since 1970."""
-    midnight = datetime.combine(day, time(), zone)
-    next_midnight = midnight + timedelta(days=1)
-    return midnight.timestamp(), next_midnight.timestamp()

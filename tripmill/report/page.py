@@ -1,5 +1,6 @@
 """Filling a template, and writing it as one page that needs nothing outside itself."""
 
+import json
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
@@ -13,13 +14,13 @@ from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUn
 from markupsafe import Markup
 
 from tripmill.cleaning import REASONS
-from tripmill.report import charts, words
-from tripmill.report.basemap import street_layer
+from tripmill.report import charts, phrases, words
+from tripmill.report.basemap import ground_layers
 from tripmill.report.scenes import UNITS_PER_DEGREE, Scene
 from tripmill.settings.report import ReportSettings
 from tripmill.warehouse import Database
 
-_OWN_SCRIPTS = ("charts.js", "marks.js", "maps.js", "page.js")
+_OWN_SCRIPTS = ("charts.js", "layers.js", "maps.js", "page.js")
 _TEMPLATES = Environment(
     loader=PackageLoader("tripmill.report"),
     bytecode_cache=FileSystemBytecodeCache(),
@@ -29,6 +30,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= words.FILTERS
+_TEMPLATES.filters |= {"phrase": phrases.phrase, "amount": phrases.amount, "from_json": json.loads}
 _TEMPLATES.globals |= {"mode_colours": charts.MODE_COLOURS, "reasons": REASONS}
 
 
@@ -41,15 +43,18 @@ def write_page(
     file: Path, template: str, database: Database, settings: ReportSettings, scenes: Sequence[Scene], **values: Any
 ) -> Path:
     """Write a page with its scripts inside it, and the streets under its maps."""
-    streets = None
-    if scenes and not settings.tiles and database.count("edges"):
-        streets = street_layer(database, scenes).packed()
-    ground = {"streets": streets, "tiles": settings.tiles, "unitsPerDegree": UNITS_PER_DEGREE}
+    ground = ground_under(database, settings, scenes)
     policy = _content_security_policy(settings)
     page = render(template, scripts=_scripts(), policy=policy, ground=ground, settings=settings, **values)
     file.parent.mkdir(exist_ok=True)
     file.write_text(page, "utf-8", errors="replace")
     return file
+
+
+def ground_under(database: Database, settings: ReportSettings, scenes: Sequence[Scene]) -> dict[str, Any]:
+    """What lies under a page's maps, as JSON for the page."""
+    layers = ground_layers(database, scenes) if scenes and not settings.tiles else []
+    return {"layers": [layer.packed() for layer in layers], "tiles": settings.tiles, "unitsPerDegree": UNITS_PER_DEGREE}
 
 
 @cache
@@ -73,7 +78,9 @@ def _content_security_policy(settings: ReportSettings) -> str:
         "form-action 'none'",
         f"script-src {script_hashes}",
         "style-src 'unsafe-inline'",
-        f"img-src data: {tile_server}",
+        "worker-src blob: data:",  # MapLibre starts its worker from its own text
+        f"img-src data: blob: {tile_server}",
+        f"connect-src blob: {tile_server}",
     ]
     return "; ".join(directives)
 

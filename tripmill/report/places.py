@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tripmill.report.basemap import fix_layer
-from tripmill.report.charts import AMBER, BLUE, INK
+from tripmill.report.charts import AMBER, BLUE
 from tripmill.report.scenes import Box, Layer, MapShapes, Note, Scene, Style, arc
 from tripmill.report.words import counted, distance, duration
 from tripmill.warehouse import Database
@@ -23,7 +23,7 @@ _STYLE_BY_IMPORTANCE = {
     "high": Style("High", "#24578c", 13),
 }
 # Two more hex digits after a colour are its opacity.
-_FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8)]
+_FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8, arrows=True)]
 _FLOW_STYLE_BOUNDS = [0.25, 0.6]  # as shares of the busiest flow's trips
 
 
@@ -49,7 +49,6 @@ def places(database: Database, metrics: Mapping[str, float]) -> PlacesSection | 
         Layer("regions", "areas", outlines, [Style("", BLUE + "50", 0.8)]),
         _flow_layer(flows),
         _poi_layer(pois, centres),
-        Layer("rank", "labels", MapShapes.dots(centres.points[:MOST_LISTED]), [Style("", INK, 20)]),
     ]
     off_map_share = metrics.get("match.off_map_share") or 0
     if not database.count("edges") or off_map_share > _OFF_MAP_SHARE:
@@ -62,7 +61,10 @@ def _poi_layer(pois: list[dict[str, Any]], centres: MapShapes) -> Layer:
     levels = list(_STYLE_BY_IMPORTANCE)
     styles = list(_STYLE_BY_IMPORTANCE.values())
     importance = [levels.index(poi["importance"]) for poi in pois]
-    return Layer("poi", "dots", centres, styles, classes=[importance], notes=[_poi_note(poi) for poi in pois])
+    notes = [_poi_note(poi) for poi in pois]
+    return Layer(
+        "poi", "dots", centres, styles, classes=[importance], notes=notes, names=[poi["label"] for poi in pois]
+    )
 
 
 def _poi_note(poi: dict[str, Any]) -> Note:

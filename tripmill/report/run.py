@@ -61,4 +61,4 @@ def _results(database: Database, settings: ReportSettings, run_id: int) -> tuple
     }
     cases = results["detours"].cases if results["detours"] else []
     mapped = [results["places"], results["speeds"], *results["days"], *cases]
-    return results, [part.scene for part in mapped if part]
+    return results, [part.scene for part in mapped if part and part.scene]

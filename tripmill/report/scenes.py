@@ -1,4 +1,4 @@
-"""What a map shows, as plain data. `maps.js` projects it, and has plotly.js draw it."""
+"""What a map shows, as plain data. `layers.js` hands it to MapLibre."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -24,12 +24,17 @@ _ARC_BOW = 0.4  # the middle of an arc lies a quarter of this share of its lengt
 
 
 class Style(NamedTuple):
-    """How features are drawn. `size` is the width of a line or a dot, in pixels. A `label` puts it in the legend."""
+    """How features are drawn. `size` is the width of a line or a dot, in pixels. A `label` puts it in the legend.
+
+    A line may bear `arrows` of direction, and may lie `offset` pixels to its right. An area whose size is 0 is solid.
+    """
 
     label: str
     colour: str
     size: float
     dashed: bool = False
+    arrows: bool = False
+    offset: float = 0
 
 
 class Note(NamedTuple):
@@ -66,7 +71,12 @@ class MapShapes(NamedTuple):
     @classmethod
     def from_wkb(cls, geometries: Sequence[bytes | None]) -> "MapShapes":
         """One feature for each line, or for the outline of each polygon."""
-        shapes = shapely.from_wkb(np.array(geometries, object))
+        return cls.from_shapes(shapely.from_wkb(np.array(geometries, object)))
+
+    @classmethod
+    def from_shapes(cls, geometries: ArrayLike) -> "MapShapes":
+        """The same, from Shapely's geometries."""
+        shapes = np.array(geometries, object)
         is_area = shapely.get_dimensions(shapes) == 2
         shapes[is_area] = shapely.boundary(shapes[is_area])
         parts, feature = shapely.get_parts(shapes, return_index=True)
@@ -87,18 +97,19 @@ def _int32_base64(values: np.ndarray) -> str:
 
 @dataclass(frozen=True)
 class Layer:
-    """Features of one kind. A label is a dot that bears its feature's number, counted from 1.
+    """Features of one kind. `names` are written on the map where there is room, the first before the others.
 
     `classes` has a list for each view of the scene, with each feature's index in `styles`, or -1 to hide it.
     Without `classes`, every feature has the first style.
     """
 
     name: str
-    kind: Literal["lines", "areas", "dots", "labels"]
+    kind: Literal["lines", "areas", "dots"]
     shapes: MapShapes
     styles: Sequence[Style]
     classes: Sequence[Sequence[int]] = ()
     notes: Sequence[Note] = ()
+    names: Sequence[str] = ()
 
     @property
     def legend(self) -> list[Style]:

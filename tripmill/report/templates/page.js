@@ -2,36 +2,53 @@
 
 const maps = new Map();
 
-function draw(element) {
-  if (!element.clientWidth) return;
-  if (element.matches(".chart")) return drawChart(element);
-  const figure = element.closest(".map");
-  if (maps.has(figure)) maps.get(figure).draw();
-  else maps.set(figure, new SceneMap(figure));
+function mapOf(figure) {
+  if (!maps.has(figure)) maps.set(figure, new SceneMap(figure));
+  return maps.get(figure);
 }
 
-const figures = document.querySelectorAll(".chart, .plot");
-const sizes = new ResizeObserver((entries) => entries.forEach((entry) => setTimeout(draw, 0, entry.target)));
-figures.forEach((figure) => sizes.observe(figure));
-matchMedia("print").addEventListener("change", () => figures.forEach(draw));
+function draw(element) {
+  if (element.matches(".chart")) return element.clientWidth && drawChart(element);
+  const figure = element.closest(".map");
+  if (element.clientWidth) return mapOf(figure).resize();
+  maps.get(figure)?.close();
+  maps.delete(figure);
+}
 
-/* A gallery shows one of its articles, chosen from a list or a table. */
+const sizes = new ResizeObserver((entries) => entries.forEach((entry) => setTimeout(draw, 0, entry.target)));
+document.querySelectorAll(".chart, .plot").forEach((figure) => sizes.observe(figure));
+matchMedia("print").addEventListener("change", () => document.querySelectorAll(".chart").forEach(draw));
+
+/* A gallery shows one of its articles. The page's address says which, as in `#days-3`, so that Back returns to it. */
 for (const gallery of document.querySelectorAll(".gallery")) {
   const rows = gallery.querySelectorAll("[data-choice]");
   const articles = gallery.querySelectorAll("article");
-  const choose = (chosen) => {
+  const chooser = gallery.querySelector(".chooser");
+  const show = (chosen) => {
     articles.forEach((article, place) => (article.hidden = place !== chosen));
     rows.forEach((row, place) => row.classList.toggle("chosen", place === chosen));
-    if (rows.length) articles[chosen].scrollIntoView({ block: "nearest" });
+    if (chooser) chooser.selectedIndex = chosen;
   };
-  gallery.querySelector(".chooser")?.addEventListener("change", (event) => choose(event.target.selectedIndex));
+  const followAddress = () => {
+    const [name, number] = location.hash.slice(1).split("-");
+    const article = name === gallery.id && articles[number - 1];
+    if (article || !name) show(article ? number - 1 : 0);
+    if (article) article.scrollIntoView({ block: "nearest" });
+  };
+  const choose = (place) => (location.hash = `${gallery.id}-${place + 1}`);
+  chooser?.addEventListener("change", () => choose(chooser.selectedIndex));
   rows.forEach((row, place) => row.addEventListener("click", () => choose(place)));
+  addEventListener("hashchange", followAddress);
+  followAddress();
 }
 
 /* A row or a block of a timeline leads to its feature on the map; a diary's entry has none. */
 for (const control of document.querySelectorAll("[data-layer], [data-detail]")) {
-  control.addEventListener("click", () => {
-    const map = maps.get(control.closest(".scene").querySelector(".map"));
+  control.addEventListener("click", async (event) => {
+    const figure = control.closest(".scene").querySelector(".map");
+    if (!figure || event.target.closest("a")) return;
+    const map = mapOf(figure);
+    await map.opened;
     if (!control.dataset.layer) return map.tell(control.title, control.dataset.detail);
     map.pick(control.dataset.layer, Number(control.dataset.feature));
     map.approach();

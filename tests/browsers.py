@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 60_000  # maps are drawn in software here
+PATIENCE_MS = 30_000  # maps are drawn in software here
 expect.set_options(timeout=PATIENCE_MS)
 
 

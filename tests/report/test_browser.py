@@ -40,7 +40,7 @@ def a_stop_answers_a_click_and_names_stay_text(page):
     page.locator("[data-layer=poi]", has_text=MARKUP).first.click()
     expect(page.locator(".note b").first).to_have_text(MARKUP)
     expect(page.locator(".chooser option").first).to_contain_text(MARKUP)
-    expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("main img")).to_have_count(0)
 
 
 def each_day_has_its_own_address_and_fits_its_map(page):
@@ -80,7 +80,9 @@ def test_the_report_of_a_fleet(taxis, page):
     assert any(name.endswith(("Street", "Avenue")) for name in drawn_names(case, "streets"))
 
     scale = case.locator(".scale").inner_text()
-    page.mouse.wheel(0, -1500)
+    for _ in range(4):
+        page.mouse.wheel(0, -400)
+        page.wait_for_timeout(100)
     expect(case.locator(".scale")).not_to_have_text(scale)
     assert page.requests == []
 

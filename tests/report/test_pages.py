@@ -1,5 +1,6 @@
 """What the pages and the Prefect summary say, and what they leave out."""
 
+import re
 import shutil
 from base64 import b64decode
 from xml.etree import ElementTree
@@ -25,8 +26,7 @@ def text_of(file):
 def test_the_report_answers_its_questions_in_order(people):
     text = text_of(people.report)
     parts = ["1 file could not be used", "trusted?", "secret-and-broken.csv", "changed?", "find?", "Mode shares"]
-    places = [text.index(part) for part in parts]
-    assert places == sorted(places)
+    assert re.search(".*".join(map(re.escape, parts)), text)
     assert f"Accepted {len(people.table('fixes')):,}" in text
     assert "Against the diaries" in text and "Detours" not in text
 

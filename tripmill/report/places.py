@@ -62,9 +62,8 @@ def _poi_layer(pois: list[dict[str, Any]], centres: MapShapes) -> Layer:
     styles = list(_STYLE_BY_IMPORTANCE.values())
     importance = [levels.index(poi["importance"]) for poi in pois]
     notes = [_poi_note(poi) for poi in pois]
-    return Layer(
-        "poi", "dots", centres, styles, classes=[importance], notes=notes, names=[poi["label"] for poi in pois]
-    )
+    names = [poi["label"] for poi in pois]
+    return Layer("poi", "dots", centres, styles, classes=[importance], notes=notes, names=names)
 
 
 def _poi_note(poi: dict[str, Any]) -> Note:

@@ -79,7 +79,7 @@ class SceneMap {
     map.touchZoomRotate.disableRotation();
     map.on("move", () => this.showScale());
     map.on("movestart", () => figure.classList.remove("drawn"));
-    map.on("idle", () => figure.classList.add("drawn"));
+    map.on("idle", () => this.keepPicture());
     map.on("mousemove", ({ point }) => this.plot.classList.toggle("over", Boolean(this.featureAt(point))));
     map.on("click", ({ point }) => {
       const found = this.featureAt(point);
@@ -111,7 +111,15 @@ class SceneMap {
     const scale = this.figure.querySelector(".scale");
     scale.style.width = `${(100 * metres) / metresPerPixel / width}%`;
     scale.textContent = metres < 1000 ? `${metres.toLocaleString("en")} m` : `${(metres / 1000).toLocaleString("en")} km`;
+  }
+
+  /* A browser does not print what WebGL draws, so a copy of the finished map is kept for paper. */
+  keepPicture() {
+    const { width, height } = this.map.getCanvas();
+    const picture = Object.assign(this.figure.querySelector(".picture"), { width, height });
+    picture.getContext("2d").drawImage(this.map.getCanvas(), 0, 0);
     this.figure.style.setProperty("--shape", width / height);
+    this.figure.classList.add("drawn");
   }
 
   /* The layer and number of the feature under the pointer. Dots come before lines, since a line ends in a stop. */

@@ -15,14 +15,15 @@ _resources = ExitStack()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+# Prefect reads its address when it is imported, which a folder's own conftest.py may do before any hook runs.
+os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
+os.environ["PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW"] = "ignore"  # `Sandbox.run` logs outside any flow
+if "PREFECT_API_URL" not in os.environ:
+    os.environ["PREFECT_HOME"] = _resources.enter_context(tempfile.TemporaryDirectory())
+    _resources.enter_context(prefect_server())
+
 
 def pytest_configure(config):
-    """Prefect reads its address when it is imported, so the server starts before any test module loads."""
-    os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
-    os.environ["PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW"] = "ignore"  # `Sandbox.run` logs outside any flow
-    if "PREFECT_API_URL" not in os.environ:
-        os.environ["PREFECT_HOME"] = _resources.enter_context(tempfile.TemporaryDirectory())
-        _resources.enter_context(prefect_server())
     config.add_cleanup(_resources.close)
 
 

@@ -184,7 +184,9 @@ class _SideLayout(Layout):
         return 1
 
 
-class _Header(NamedTuple):
+class Header(NamedTuple):
+    """The place of the header among a file's lines, from 0, and the layout that it gives."""
+
     place: int
     layout: _SideLayout
 
@@ -204,7 +206,7 @@ def read_side_file(
         tables = [
             (text, header, sheet)
             for text, sheet in _texts(Path(path), encoding)
-            if (header := _header(text, needed, optional))
+            if (header := find_header(text, needed, optional))
         ]
         if not tables:
             wanted = ", ".join([*needed, *(optional or ())])
@@ -229,7 +231,7 @@ def _texts(path: Path, encoding: str) -> list[tuple[str, workbooks.Sheet | None]
         return [("".join(blocks(stream, encoding)), None)]
 
 
-def _header(text: str, needed: Sequence[str], optional: Sequence[str] | None) -> _Header | None:
+def find_header(text: str, needed: Sequence[str], optional: Sequence[str] | None) -> Header | None:
     """The first of the widest lines that name the needed columns. A title may name some, but is narrower."""
     found = []
     for place, line in enumerate(head_lines(text)):
@@ -238,7 +240,7 @@ def _header(text: str, needed: Sequence[str], optional: Sequence[str] | None) ->
             columns = _columns(headers, [*needed, *(optional or ())], keeps_others=optional is None)
             if set(needed) <= set(columns):
                 layout = _SideLayout("side", columns=columns, headers=tuple(headers), separator=separator)
-                found.append(_Header(place, layout))
+                found.append(Header(place, layout))
     return max(found, key=lambda header: sum(map(bool, header.layout.headers)), default=None)
 
 
@@ -256,7 +258,7 @@ def _columns(headers: Sequence[str], wanted: Sequence[str], *, keeps_others: boo
     return tuple(columns)
 
 
-def _cells(text: str, header: _Header, bad_lines: BadLines) -> pd.DataFrame:
+def _cells(text: str, header: Header, bad_lines: BadLines) -> pd.DataFrame:
     """The cells below the header, indexed by line."""
     names = list(filter(None, header.layout.columns))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:

@@ -41,7 +41,8 @@ def place_of(part, layer, number=0):
         const { layers, map, plot } = maps.get(figure);
         const feature = layers.find(layer => layer.name === name).features.find(f => f.properties.number === number);
         const { type, coordinates } = feature.geometry;
-        const { x, y } = map.project(type === "Point" ? coordinates : coordinates[coordinates.length >> 1]);
+        const [lon, lat] = type === "Point" ? coordinates : coordinates[coordinates.length >> 1];
+        const { x, y } = map.project([nearestTurn(lon, map.getCenter().lng), lat]);
         const { left, top } = plot.getBoundingClientRect();
         return [left + x, top + y];
     }"""

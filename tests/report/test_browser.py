@@ -61,6 +61,7 @@ def each_day_has_its_own_address_and_fits_its_map(page):
 def the_page_fits_a_phone_and_answers_a_finger(page):
     page.set_viewport_size({"width": 360, "height": 740})
     day = page.locator("#days article:visible")
+    day.locator("canvas.picture[width='330']").wait_for(state="attached")
     day.get_by_label("Back to the first view").click()
     page.touchscreen.tap(*place_of(day, "stop"))
     expect(day.locator(".note b")).not_to_be_empty()

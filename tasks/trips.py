@@ -12,7 +12,7 @@ from tripmill.tasks.work import Work
 from tripmill.trips import detect_timeline
 
 
-@stage(version=1, reads=("fixes", "coverage", "stops"), writes=("trips", "gaps"), settings=("stops", "trips"))
+@stage(version=2, reads=("fixes", "coverage", "stops"), writes=("trips", "gaps"), settings=("stops", "trips"))
 def trips(work: Work) -> Result:
     """Cut the time between stops into trips and gaps."""
     rows = per_timeline(work, partial(_detect, settings=work.settings), "fixes", "stops")

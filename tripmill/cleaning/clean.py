@@ -10,6 +10,7 @@ from tripmill.cleaning import reception
 from tripmill.cleaning.coverage import FixEvidence, coverage
 from tripmill.cleaning.freezes import find_frozen, reports_moving
 from tripmill.cleaning.jumps import find_swaps, jumps_m
+from tripmill.cleaning.lone_fixes import find_lone_fixes
 from tripmill.cleaning.reasons import RejectReason
 from tripmill.cleaning.records import JudgedRecords, possible_records
 from tripmill.cleaning.spikes import find_spikes
@@ -85,7 +86,8 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
     # Frozen fixes are found before spikes go, so that the reach of this step does not add to the reach of that one.
     is_moving, is_frozen = _moving_and_frozen(records)
     if limits.reject_spikes:
-        records.reject(find_spikes(records.tracks, _jumps_m(records.tracks, limits)), RejectReason.SPIKE)
+        is_spike = find_spikes(records.tracks, _jumps_m(records.tracks, limits)) | find_lone_fixes(records.tracks)
+        records.reject(is_spike, RejectReason.SPIKE)
 
     tracks = records.tracks
     evidence = FixEvidence(

@@ -18,6 +18,8 @@ from tripmill.tracks import Tracks, track_holding
 # These limits are chosen by judgement.
 _SHORT_FIXES = 5  # a piece with no more fixes than this is short
 _SHORT_S = 30.0  # a piece that lasts no longer than this is short too
+_FAR_JUMP_M = 5000.0  # no reflection and no tunnel puts a receiver this far off, and back again
+_FAR_PIECE_S = 1200.0  # a piece between two such jumps is short if it lasts no longer than this
 _PIECES_SEARCHED = 8  # on each side: room for five spikes that scatter, with good fixes among them
 _OFF_WAY_SHARE = 0.25  # a spike lies off the way by more than this share of the jump to it
 
@@ -61,9 +63,12 @@ def _cut_into_pieces(tracks: Tracks, jump_m: Floats) -> _JumpFreePieces:
     shorter_jump_m = end_jumps_m.min(axis=0, where=is_jump, initial=np.inf)
 
     fixes = np.diff(bounds)
-    is_short = (fixes <= _SHORT_FIXES) | (tracks.time_s[last] - tracks.time_s[first] <= _SHORT_S)
-    short_weight = _FIX_WEIGHT * np.minimum(fixes, _SHORT_FIXES + 1) - is_jump.sum(axis=0)
-    weight = np.where(is_short, short_weight, _LONG_WEIGHT)
+    lasts_s = tracks.time_s[last] - tracks.time_s[first]
+    is_short = (fixes <= _SHORT_FIXES) | (lasts_s <= _SHORT_S)
+    is_far_off = (end_jumps_m > _FAR_JUMP_M).all(axis=0) & (lasts_s <= _FAR_PIECE_S)
+    counted_fixes = np.minimum(fixes, np.where(is_short, _SHORT_FIXES + 1, _LONG_WEIGHT // _FIX_WEIGHT))
+    short_weight = _FIX_WEIGHT * counted_fixes - is_jump.sum(axis=0)
+    weight = np.where(is_short | is_far_off, short_weight, _LONG_WEIGHT)
     return _JumpFreePieces(track_holding(tracks, first), first, last, weight, shorter_jump_m)
 
 

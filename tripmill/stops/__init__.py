@@ -17,6 +17,7 @@ from tripmill.stops.gap_aware import gap_aware_stops
 from tripmill.stops.published import published_stops
 from tripmill.stops.silences import Silences, find_silences, shortest_gap_s
 from tripmill.tracks import Ordered, cut_before, ordered, track_holding
+from tripmill.transit import Transit, checked_transit
 
 
 class CorrectedStops(NamedTuple):
@@ -26,24 +27,36 @@ class CorrectedStops(NamedTuple):
     overruled_stops: pd.DataFrame
 
 
-def detect_stops(fixes: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None) -> pd.DataFrame:
+def detect_stops(
+    fixes: pd.DataFrame, settings: Settings | None = None, *, transit: Transit | None = None, threads: int | None = None
+) -> pd.DataFrame:
     """The stops among fixes of `subject, time, lat, lon`, as a frame like the table `stops`.
 
     The method is the covering-circle clustering of Zhang et al. By default a silence that ends nearby is a stop too,
     a short halt in traffic is not, and `accuracy_m` is used where given. `preset="published"` leaves all that out.
+    `transit`, from `read_transit`, helps to tell which stops are transfers.
     """
-    return stops_among(ordered(fixes), checked_settings(settings).stops, checked_threads(threads))
+    return stops_among(
+        ordered(fixes), checked_settings(settings).stops, checked_threads(threads), checked_transit(transit)
+    )
 
 
-def stops_among(fixes: Ordered, settings: StopSettings, threads: int | None) -> pd.DataFrame:
+def stops_among(
+    fixes: Ordered, settings: StopSettings, threads: int | None, transit: Transit | None = None
+) -> pd.DataFrame:
     """`detect_stops`, for arguments that are checked already."""
     silences = find_silences(fixes.tracks, settings.silence_s)
     stops = _inferred_stops(fixes, silences, settings, threads)
-    return stops_table(fixes, silences, stops, Spans.none(), settings)
+    return stops_table(fixes, silences, stops, Spans.none(), settings, transit)
 
 
 def detect_corrected_stops(
-    fixes: pd.DataFrame, corrections: pd.DataFrame, settings: Settings | None = None, *, threads: int | None = None
+    fixes: pd.DataFrame,
+    corrections: pd.DataFrame,
+    settings: Settings | None = None,
+    *,
+    transit: Transit | None = None,
+    threads: int | None = None,
 ) -> CorrectedStops:
     """The stops after a frame like the table `corrections`, and the inferred stops that the corrections overruled."""
     stop_settings = checked_settings(settings).stops
@@ -54,7 +67,9 @@ def detect_corrected_stops(
     added = added_stops(sorted_fixes, corrections)
     removed = Spans.read(corrections[corrections.action == "remove_stop"], sorted_fixes.subjects)
     kept, overruled = overrule(inferred, removed, spans_of(added), stop_settings.min_duration_s)
-    stops = stops_table(sorted_fixes, silences, in_order(kept, added), spans_of(added), stop_settings)
+    stops = stops_table(
+        sorted_fixes, silences, in_order(kept, added), spans_of(added), stop_settings, checked_transit(transit)
+    )
     return CorrectedStops(stops, times_and_centres(overruled, sorted_fixes.subjects))
 
 

@@ -11,27 +11,26 @@ from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans, status
 from tripmill.stops.candidates import Candidates, spans_of
-from tripmill.stops.motion import is_transfer
+from tripmill.stops.edges import ends_seen
 from tripmill.stops.silences import Silences, find_gaps, observed_s
+from tripmill.stops.transfers import is_transfer
 from tripmill.tracks import Ordered, Tracks
+from tripmill.transit import Transit
 
 
 def stops_table(
-    fixes: Ordered, silences: Silences, stops: Candidates, added: Spans, settings: StopSettings
+    fixes: Ordered, silences: Silences, stops: Candidates, added: Spans, settings: StopSettings, transit: Transit | None
 ) -> pd.DataFrame:
     """A frame like the table `stops`. The stops must be in order, and `added` is the time of the analyst's own."""
     tracks = fixes.tracks
     spans = spans_of(stops)
     gaps = find_gaps(silences, spans, settings).spans
-    track_start_s = tracks.time_s[tracks.bounds[spans.track]]
-    track_end_s = tracks.time_s[tracks.bounds[spans.track + 1] - 1]
-    start_seen = (spans.start_s > track_start_s) & (gaps.holding(spans.start) < 0)
-    end_seen = (spans.end_s < track_end_s) & (gaps.holding(spans.end) < 0)
+    start_seen, end_seen = ends_seen(tracks, spans, gaps)
 
     is_added = added.cover(spans.start)
     may_be_transfer = start_seen & end_seen & (spans.duration_s <= settings.max_transfer_s) & ~is_added
     transfers = np.zeros(len(stops), np.bool_)
-    transfers[may_be_transfer] = is_transfer(tracks, stops[may_be_transfer], spans.plus(gaps), settings)
+    transfers[may_be_transfer] = is_transfer(tracks, stops[may_be_transfer], spans.plus(gaps), transit)
 
     first, past = spans.fixes(tracks)
     return times_and_centres(stops, fixes.subjects).assign(

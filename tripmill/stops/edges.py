@@ -71,7 +71,7 @@ def extended_to_edges_of_data(tracks: Tracks, stops: Candidates, gaps: Spans, se
 
     def is_close(fix: Ints, beyond_s: Floats) -> Flags:
         away_m = distances_m(stops["lat"].copy(), stops["lon"].copy(), tracks.lat[fix], tracks.lon[fix])
-        return (beyond_s > 0) & (beyond_s < settings.min_duration_s) & (away_m < 2 * settings.merge_distance_m)
+        return (beyond_s > 0) & (beyond_s < settings.brief_stop_s) & (away_m < 2 * settings.merge_distance_m)
 
     starts_earlier = is_first_stop & is_close(first, stops["start_s"] - tracks.time_s[first])
     ends_later = is_last_stop & is_close(last, tracks.time_s[last] - stops["end_s"])
@@ -79,3 +79,12 @@ def extended_to_edges_of_data(tracks: Tracks, stops: Candidates, gaps: Spans, se
     extended["start_s"][starts_earlier] = tracks.time_s[first[starts_earlier]]
     extended["end_s"][ends_later] = tracks.time_s[last[ends_later]]
     return extended
+
+
+def ends_seen(tracks: Tracks, stops: Spans, gaps: Spans) -> tuple[Flags, Flags]:
+    """Whether the start of each stop was seen, and whether its end was. Neither is beside a gap or the data's edge."""
+    track_start_s = tracks.time_s[tracks.bounds[stops.track]]
+    track_end_s = tracks.time_s[tracks.bounds[stops.track + 1] - 1]
+    start_seen = (stops.start_s > track_start_s) & (gaps.holding(stops.start) < 0)
+    end_seen = (stops.end_s < track_end_s) & (gaps.holding(stops.end) < 0)
+    return start_seen, end_seen

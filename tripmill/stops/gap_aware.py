@@ -4,17 +4,19 @@ import numpy as np
 
 from tripmill.kernels import Flags, Floats
 from tripmill.settings.stops import StopSettings
+from tripmill.spans import Spans
 from tripmill.stops.candidates import Candidates, in_order, longer_than, spans_of
 from tripmill.stops.circles import CircleRule, find_circles
-from tripmill.stops.edges import extended_to_edges_of_data, trimmed
+from tripmill.stops.edges import ends_seen, extended_to_edges_of_data, trimmed
+from tripmill.stops.false_stops import is_cold_start, is_jam_or_stroll
 from tripmill.stops.merging import MergeRule, merged
-from tripmill.stops.motion import is_traffic
 from tripmill.stops.silences import Silences, find_gaps, find_silences, silent_stops
+from tripmill.stops.steadying import steadied
 from tripmill.tracks import Tracks, cut_before, track_holding, without_fixes
 
 # These are multiples of `stops.radius_m`, chosen with the GeoLife and Bay Area sets in view.
 _COARSE_RADII = 4  # a fix whose stated error is greater is coarse: it says nothing about a circle
-_DRIFT_RADII = 6  # indoors a receiver strays this far, so whatever went farther was a trip
+_EXCURSION_RADII = 6  # a receiver at rest seldom strays this far, so whatever went farther was a trip
 _ARRIVED_RADII = 0.2  # a subject this near the centre has arrived
 
 _TRIES = 10  # how often a run may begin within its least duration, which keeps the cost independent of that duration
@@ -28,24 +30,35 @@ def gap_aware_stops(
     has_coarse = is_coarse.any()
     precise = without_fixes(tracks, is_coarse) if has_coarse else tracks
     precise_silences = find_silences(precise, settings.silence_s) if has_coarse else silences
-    half_duration_s = settings.min_duration_s / 2
+    precise = steadied(precise, accuracy_m[~is_coarse] if has_coarse else accuracy_m, 2 * settings.radius_m)
+    still_s = min(settings.still_s, settings.min_duration_s)
 
-    circle_rule = CircleRule(settings.radius_m, half_duration_s, settings.max_silence_s, half_duration_s / _TRIES)
+    circle_rule = CircleRule(settings.radius_m, still_s, settings.max_silence_s, still_s / _TRIES)
     stops = find_circles(precise, circle_rule, threads)
-    stops = _with_more(stops, longer_than(silent_stops(precise, precise_silences, settings), half_duration_s))
+    stops = _with_more(stops, longer_than(silent_stops(precise, precise_silences, settings), still_s))
     if has_coarse:
         stops = _with_more(stops, _coarse_stops(tracks, is_coarse, settings))
 
-    drift_m = _DRIFT_RADII * settings.radius_m
-    merge_rule = MergeRule(settings.merge_distance_m, settings.merge_pause_s, drift_m, half_duration_s)
+    excursion_m = _EXCURSION_RADII * settings.radius_m
+    merge_rule = MergeRule(settings.merge_distance_m, settings.merge_pause_s, settings.drift_m, excursion_m, still_s)
     stops = merged(precise, stops, merge_rule)
-    stops = longer_than(stops, settings.min_duration_s)
-    stops = _without_traffic(precise, precise_silences, stops, settings)
+    stops = longer_than(stops, settings.brief_stop_s)
+    stops = _without_false_stops(precise, precise_silences, stops, settings)
     stops = merged(precise, stops, merge_rule)  # a candidate that is now gone may have parted two halves of a stop
 
-    stops = trimmed(precise, stops, _ARRIVED_RADII * settings.radius_m, float(settings.min_duration_s))
-    gaps = find_gaps(silences, spans_of(stops), settings)
-    return extended_to_edges_of_data(tracks, stops, gaps.spans, settings)
+    arrived_m = _ARRIVED_RADII * settings.radius_m
+    stops = trimmed(precise, stops, arrived_m, float(settings.brief_stop_s))
+    gaps = find_gaps(silences, spans_of(stops), settings).spans
+    stops = extended_to_edges_of_data(tracks, stops, gaps, settings)
+    return _long_enough(tracks, stops, gaps, settings)
+
+
+def _long_enough(tracks: Tracks, stops: Candidates, gaps: Spans, settings: StopSettings) -> Candidates:
+    """The stops of the least duration, and those with neither end seen, which may have lasted any time."""
+    spans = spans_of(stops)
+    start_seen, end_seen = ends_seen(tracks, spans, gaps)
+    kept: Candidates = stops[(spans.duration_s > settings.min_duration_s) | ~(start_seen | end_seen)]
+    return kept
 
 
 def _with_more(stops: Candidates, more: Candidates) -> Candidates:
@@ -59,7 +72,7 @@ def _coarse_stops(tracks: Tracks, is_coarse: Flags, settings: StopSettings) -> C
     coarse = without_fixes(tracks, ~is_coarse)
     row_among_all = np.flatnonzero(is_coarse)
     after_precise_fix = np.flatnonzero(np.diff(row_among_all) > 1) + 1
-    crossing_s = max(2 * settings.reach_m / settings.slow_speed_mps, settings.min_duration_s)
+    crossing_s = max(2 * settings.reach_m / settings.slow_speed_mps, settings.brief_stop_s)
     rule = CircleRule(settings.reach_m, crossing_s, settings.max_silence_s, crossing_s / _TRIES)
     stops = find_circles(cut_before(coarse, after_precise_fix), rule, threads=1)
 
@@ -74,11 +87,12 @@ def _coarse_stops(tracks: Tracks, is_coarse: Flags, settings: StopSettings) -> C
     return stops
 
 
-def _without_traffic(tracks: Tracks, silences: Silences, stops: Candidates, settings: StopSettings) -> Candidates:
-    """The stops less those that look like traffic. Only short stops with a precise centre are in doubt."""
+def _without_false_stops(tracks: Tracks, silences: Silences, stops: Candidates, settings: StopSettings) -> Candidates:
+    """The stops less those that are better explained as travel. Only short ones with a precise centre are in doubt."""
     spans = spans_of(stops)
     in_doubt = (spans.duration_s <= settings.max_jam_s) & (stops["uncertainty_m"] == 0)
-    certain = stops[~in_doubt]
-    halts = stops[in_doubt]
-    not_travel = spans_of(certain).plus(find_gaps(silences, spans, settings).spans)
-    return in_order(certain, halts[~is_traffic(tracks, halts, not_travel, settings)])
+    gaps = find_gaps(silences, spans, settings).spans
+    is_false = is_jam_or_stroll(tracks, stops, in_doubt, gaps, settings)
+    is_false[in_doubt] |= is_cold_start(tracks, stops[in_doubt], silences, settings)
+    kept: Candidates = stops[~is_false]
+    return kept

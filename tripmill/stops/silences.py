@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tripmill.clock import DAY_S
 from tripmill.kernels import Floats, Ints, kernel
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
@@ -51,21 +52,27 @@ def silent_stops(tracks: Tracks, silences: Silences, settings: StopSettings) -> 
     stops["lon"] = tracks.lon[silences.fix_before]
     stops["weight"] = 1
 
-    ends_nearby = silences.distance_m <= np.maximum(settings.reach_m, _REACQUIRE_S * leaving_mps)
-    return stops[ends_nearby & (silences.spans.duration_s <= settings.max_silence_s)]
+    duration_s = silences.spans.duration_s
+    reach_m = np.maximum(settings.reach_m, _REACQUIRE_S * leaving_mps)
+    same_place_m = max(settings.merge_distance_m, settings.drift_m)
+    reach_m[duration_s > DAY_S] = same_place_m
+    return stops[(silences.distance_m <= reach_m) & (duration_s <= settings.max_silence_s)]
 
 
 def _leaving_speeds_mps(tracks: Tracks, silences: Silences, settings: StopSettings) -> Floats:
     """The speed at which a subject would have left a stop in each silence.
 
-    Someone who walks into a silence and rides out of it has boarded there, and left at the speed of the ride. Anyone
-    else is taken to leave slowly. So a ride through a tunnel uses up its silence, and is no stop.
+    Someone who rides out of a silence left at the speed of that ride, if they walked into it and so have boarded, or
+    if it lasted too long for travel and so the vehicle was parked. Anyone else is taken to leave slowly. So a ride
+    through a tunnel uses up its silence, and is no stop.
     """
-    first, past = silences.spans.widened(_SPEED_WINDOW_S).fixes(tracks)
+    first, past = silences.spans.widened(max(_SPEED_WINDOW_S, settings.silence_s)).fixes(tracks)
     speed_in_mps = _speeds_between_mps(tracks, first, silences.fix_before)
     speed_out_mps = _speeds_between_mps(tracks, silences.fix_before + 1, past - 1)
-    boarded = (speed_in_mps < MAX_WALKING_MPS) & (speed_out_mps > MIN_RIDING_MPS)
-    return np.where(boarded, speed_out_mps, settings.slow_speed_mps)
+    walked_in = speed_in_mps < MAX_WALKING_MPS
+    was_parked = silences.spans.duration_s > _longest_travel_s(silences, settings)
+    rode_away = (speed_out_mps > MIN_RIDING_MPS) & (walked_in | was_parked)
+    return np.where(rode_away, speed_out_mps, settings.slow_speed_mps)
 
 
 def _speeds_between_mps(tracks: Tracks, first: Ints, last: Ints) -> Floats:
@@ -77,10 +84,20 @@ def shortest_gap_s(settings: StopSettings) -> float:
     return max(settings.silence_s, settings.min_duration_s)
 
 
+def _longest_travel_s(silences: Silences, settings: StopSettings) -> Floats:
+    """The longest time that the distance across each silence can explain."""
+    travel_s: Floats = settings.unseen_kilometre_s * np.sqrt(silences.distance_m / 1000)
+    return travel_s.clip(min=max(settings.silence_s, settings.brief_stop_s))
+
+
 def find_gaps(silences: Silences, explained: Spans, settings: StopSettings) -> GapSpans:
-    """What is left of each silence when the `explained` time is taken out, if that is too long to be travel."""
-    travel_s = settings.unseen_kilometre_s * np.sqrt(silences.distance_m / 1000)
-    allowed_s = travel_s.clip(min=shortest_gap_s(settings))
+    """What is left of each silence when the `explained` time is taken out, if that is too long to be travel.
+
+    A silence that ends nearby may also hold a halt that is too brief to be a stop.
+    """
+    allowed_s = _longest_travel_s(silences, settings)
+    with_halt_s = settings.min_duration_s + np.ceil(silences.distance_m / settings.slow_speed_mps)
+    allowed_s = np.where(silences.distance_m <= settings.reach_m, np.maximum(allowed_s, with_halt_s), allowed_s)
     too_long = silences.spans.take(silences.spans.duration_s > allowed_s)
     unexplained = too_long.without(explained)
     silence = silences.spans.holding(unexplained.start)

@@ -4,10 +4,10 @@ from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints
 from tripmill.tracks import Tracks
 
-# People walk at about 1.3 m/s. The margins around that are chosen by judgement.
-MIN_WALKING_MPS = 1.0
+# People walk at about 1.3 m/s, and cycle in town at about 5. The margins around those are chosen by judgement.
 MAX_WALKING_MPS = 2.0
 MIN_RIDING_MPS = 3.0
+MAX_CYCLING_MPS = 7.5
 
 
 def apart_m(tracks: Tracks, one: Ints, other: Ints) -> Floats:

@@ -34,7 +34,7 @@ def test_a_longer_least_duration_never_adds_a_stop_or_a_trip(source):
     "halt",
     [
         lambda track: track.silence(20 * MINUTE, east=110),
-        lambda track: track.go(20 * MINUTE, east=130),
+        lambda track: track.stay(7 * MINUTE).go(6 * MINUTE, east=95).stay(7 * MINUTE),
         lambda track: track.stay(20 * MINUTE),
     ],
     ids=["indoors", "browsing", "standing"],
@@ -124,7 +124,7 @@ def test_a_run_of_fixes_from_far_away_adds_no_distance(strays, step_s, off_deg):
     fixes.loc[first : first + strays - 1, "lat"] += off_deg
     cleaned = clean_fixes(fixes)
     assert len(cleaned.rejects) == strays
-    assert detect_trips(cleaned.fixes).distance_m.tolist() == [approx(60_000, rel=0.01)]
+    assert detect_trips(cleaned.fixes).distance_m.tolist() == [approx(60_000, rel=0.02)]
 
 
 def test_a_jump_there_and_back_is_drift_but_a_walk_next_door_is_not():

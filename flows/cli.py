@@ -32,6 +32,7 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument("--gps", required=True, action="append", metavar="PATH", help="a file, folder, glob or zip")
     init.add_argument("--diary", action="append", metavar="PATH", help="travel diaries, likewise")
     init.add_argument("--roads", metavar="PATH", help="an OSM, GraphML or line-layer file")
+    init.add_argument("--transit", action="extend", nargs="+", metavar="PATH", help="GTFS, OSM, or lines and stops")
     init.add_argument("--subjects", metavar="PATH", help="a person file, or a register of vehicles or ships")
     init.add_argument("--timezone", metavar="ZONE", help="the zone of times that carry none, such as Asia/Shanghai")
     init.add_argument("--columns", metavar="NAME,NAME,...", help="the columns of a file with no header; - skips one")

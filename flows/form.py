@@ -14,6 +14,7 @@ _NOT_OFFERED = (
     "input",
     "subjects",
     "roads",
+    "transit",
     "run",
     "export",
 )  # where the files are, and the machine, stay with the project

@@ -21,6 +21,7 @@ from tripmill.tasks.quality import quality
 from tripmill.tasks.roads import roads
 from tripmill.tasks.stops import stops
 from tripmill.tasks.survey import survey
+from tripmill.tasks.transit import transit
 from tripmill.tasks.trips import trips
 from tripmill.tasks.verdicts import verdicts
 
@@ -35,6 +36,7 @@ GRAPH = StageGraph(
         attributes,
         corrections,
         features,
+        transit,
         stops,
         trips,
         modes,

@@ -16,6 +16,7 @@ def initialise(
     gps: list[str],
     diary: list[str] | None = None,
     roads: str | None = None,
+    transit: list[str] | None = None,
     subjects: str | None = None,
     timezone: str | None = None,
     columns: str | None = None,
@@ -29,6 +30,9 @@ def initialise(
     for option, path in {"--roads": roads, "--subjects": subjects}.items():
         if path and not Path(path).expanduser().is_file():
             raise UsageError(f"{option} names {path}, but there is no such file")
+    for source in transit or []:
+        if not Path(source).expanduser().exists():
+            raise UsageError(f"--transit names {source}, but there is no such file")
     groups: dict[str, dict[str, object]] = {
         "input": {
             "gps": [_anchored(path, project) for path in gps],
@@ -38,6 +42,7 @@ def initialise(
         },
         "subjects": {"path": subjects and _anchored(subjects, project)},
         "roads": {"path": roads and _anchored(roads, project)},
+        "transit": {"paths": [_anchored(path, project) for path in transit or []]},
     }
     given = {name: {key: value for key, value in group.items() if value} for name, group in groups.items()}
     first_rows = preview(Settings(profile=profile, **given), project.folder)
@@ -57,6 +62,7 @@ def _settings_text(profile: str, given: dict[str, dict[str, object]]) -> str:
         "input": {"diary": ["diaries/"], "timezone": "Europe/Paris"},
         "subjects": {"path": "subjects.csv"},
         "roads": {"path": "roads.osm.pbf"},
+        "transit": {"paths": ["gtfs.zip"]},
     }
     schedule = Settings().run.model_dump(include={"cron", "cron_timezone"})
     lines = [_HEAD, f"profile = {as_toml(profile)}"]

@@ -17,7 +17,8 @@ _SHAPEFILE_PARTS = (".dbf", ".prj", ".cpg", ".DBF", ".PRJ", ".CPG")
 def stage_key(stage: Stage, run: Run, warehouse: Database) -> str:
     """A digest of the stage's version, and of the settings, files and models that it declared."""
     values = flattened(run.settings.model_dump(mode="json"))
-    paths = [values[name] for name in stage.files]
+    lists_of_paths = [values[name] if isinstance(values[name], list) else [values[name]] for name in stage.files]
+    paths = [path for some in lists_of_paths for path in some]
     files = [(path, content_digest(run.project.path(path))) if path else None for path in paths]
     models = [warehouse.record("warehouse/model", name=name).get("version") for name in stage.models]
     return digest(_configuration(stage, run), files, models)
@@ -29,7 +30,9 @@ def lineage(stage: Stage, graph: StageGraph, run: Run) -> str:
 
 
 def content_digest(path: Path) -> str:
-    """A digest of a file, with the companions of a shapefile. A file that is missing has one too."""
+    """A digest of a file with the companions of a shapefile, or of a folder's files. A missing file has one too."""
+    if path.is_dir():
+        return digest([content_digest(file) for file in sorted(path.rglob("*")) if file.is_file()])
     companions = map(path.with_suffix, _SHAPEFILE_PARTS) if path.suffix.lower() == ".shp" else ()
     digests = []
     for part in filter(Path.is_file, [path, *companions]):

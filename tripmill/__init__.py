@@ -17,6 +17,7 @@ _PACKAGE_OF = {
     "clean_diary": "cleaning",
     "detect_stops": "stops",
     "detect_trips": "trips",
+    "read_transit": "transit",
     "infer_modes": "modes",
     "train_modes": "modes",
     "tabulate_survey": "survey",

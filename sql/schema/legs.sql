@@ -8,5 +8,7 @@ CREATE TABLE legs (
     distance_m DOUBLE NOT NULL,        -- Its share of the trip's distance, by length of track; by time where the mode is fixed.
     mode VARCHAR NOT NULL,             -- walk, bike, bus, car, rail, air or other, after the analyst's corrections.
     inferred_mode VARCHAR NOT NULL,    -- The mode before any correction.
-    confidence DOUBLE NOT NULL         -- The probability that the inferred mode is right; 1 where a setting fixes it.
+    confidence DOUBLE NOT NULL,        -- The probability that the inferred mode is right; 1 where a setting fixes it.
+    submode VARCHAR,                   -- tram, metro, train or ferry, where the transit lines say so.
+    line VARCHAR                       -- The name of the line, where the leg follows one and no other.
 );

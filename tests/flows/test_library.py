@@ -11,6 +11,7 @@ from tripmill.warehouse.connection import connect, fetched
 from tripmill.warehouse.versions import with_wkb
 
 OF_A_PROJECT = {
+    *("transit_lines", "transit_stops"),
     *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges", "subjects"),
     *("raw_fixes", "raw_diary", "retained_fixes", "retained_diary", "corrections", "verdicts", "stop_points"),
     *("vehicle_rates", "features"),

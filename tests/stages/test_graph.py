@@ -59,6 +59,6 @@ def test_prefect_shows_the_declared_dependencies(project):
     names = {task.id: task.name.split("-")[0] for task in tasks}
     waits_for = {names[task.id]: {names[parent.id] for parent in task.task_inputs["after"]} for task in tasks}
     assert waits_for["ingest"] == set()
-    assert waits_for["stops"] == {"clean", "corrections"}
+    assert waits_for["stops"] == {"clean", "corrections", "transit"}
     assert "pois" in waits_for["survey"]
     assert "survey" not in waits_for["evaluate"]

@@ -35,7 +35,7 @@ def diary_of(*legs, subject="ann"):
 
 
 def test_days_tell_staying_home_from_no_data():
-    track = commuter("ann", [8, 17], until=47.9).silence(44 * HOUR).until(96 + 8).ride(6000).until(143.9)
+    track = commuter("ann", [8, 17], until=47.9).silence(44 * HOUR, north=300).until(96 + 8).ride(6000).until(143.9)
     home = pd.DataFrame({"subject": ["ann"], "home_lat": [48.2], "home_lon": [16.4]})
     days = survey_of(track, anchors=home).days
     assert days.status.tolist() == ["travelled", "stayed_home", "no_data", "incomplete", "travelled", "stayed_put"]

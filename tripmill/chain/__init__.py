@@ -9,6 +9,7 @@ from tripmill.checked_tables import checked_corrections
 from tripmill.names import checked_features
 from tripmill.roads import Roads
 from tripmill.settings import Settings
+from tripmill.transit import Transit, checked_transit
 
 _STEPS = (records, travel, places, map_names, routes, survey)
 
@@ -20,6 +21,7 @@ def process(
     diary: pd.DataFrame | None = None,
     subjects: pd.DataFrame | None = None,
     roads: Roads | None = None,
+    transit: Transit | None = None,
     features: pd.DataFrame | None = None,
     corrections: pd.DataFrame | None = None,
     weights: pd.Series | None = None,
@@ -39,6 +41,7 @@ def process(
         diary=diary,
         subjects=subjects,
         roads=roads,
+        transit=checked_transit(transit),
         features=checked_features(features),
         corrections=checked_corrections(corrections),
         weights=weights,

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tripmill.roads import Roads
 from tripmill.settings import Settings
+from tripmill.transit import Transit
 
 Frames = dict[str, pd.DataFrame]
 
@@ -19,6 +20,7 @@ class Given:
     diary: pd.DataFrame | None
     subjects: pd.DataFrame | None
     roads: Roads | None
+    transit: Transit | None
     features: pd.DataFrame
     corrections: pd.DataFrame
     weights: pd.Series | None

@@ -3,13 +3,19 @@
 from tripmill.chain.given import Frames, Given, Tables
 from tripmill.modes import correct_modes, infer_modes, main_modes, train_modes
 from tripmill.stops import detect_corrected_stops
+from tripmill.transit import Transit
 from tripmill.trips import detect_timeline
 
 
 def compute(given: Given, tables: Tables) -> Frames:
     settings = given.settings
     fixes = tables.fixes
-    stops, overruled_stops = detect_corrected_stops(fixes, given.corrections, settings, threads=given.threads)
+    transit = given.transit or Transit.of_shapes([])
+    if given.roads is not None and settings.modes.fixed == "none":
+        transit = transit.with_motorways(given.roads.edges)
+    stops, overruled_stops = detect_corrected_stops(
+        fixes, given.corrections, settings, transit=transit, threads=given.threads
+    )
     trips, gaps = detect_timeline(fixes, stops, settings, threads=given.threads)
 
     model = None

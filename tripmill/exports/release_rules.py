@@ -84,6 +84,7 @@ RECORDS = {
             ),
             "confidence": shown_if(_LEG_MODE_IS_SHOWN, "own.confidence"),
         },
+        withheld=("submode", "line"),
     ),
     # The positions are in `trips`. A purpose, a zone or a tour would say which place is home, even a hidden one.
     "survey_trips": ReleaseRule(
@@ -231,6 +232,8 @@ TOTALS = {
 
 # The road map owes nothing to the tracks.
 MAPS = {
+    "transit_lines": ReleaseRule(kept=("mode", "name", "geometry")),
+    "transit_stops": ReleaseRule(kept=("mode", "name", "lat", "lon")),
     "features": ReleaseRule(kept=("name", "kind", "purpose", "geometry")),
     "edges": ReleaseRule(
         kept=(

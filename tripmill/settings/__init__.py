@@ -23,6 +23,7 @@ from tripmill.settings.run import RunSettings
 from tripmill.settings.stops import StopSettings
 from tripmill.settings.subjects import SubjectSettings
 from tripmill.settings.survey import SurveySettings
+from tripmill.settings.transit import TransitSettings
 from tripmill.settings.trips import TripSettings
 
 Model = TypeVar("Model", bound=Group)
@@ -41,6 +42,7 @@ class Settings(Group):
     input: InputSettings = InputSettings()
     subjects: SubjectSettings = SubjectSettings()
     roads: RoadSettings = RoadSettings()
+    transit: TransitSettings = TransitSettings()
     quality: QualitySettings = QualitySettings()
     clean: CleanSettings = CleanSettings()
     stops: StopSettings = StopSettings()

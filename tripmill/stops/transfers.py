@@ -51,8 +51,8 @@ def _changes_lines(tracks: Tracks, before: RideBeside, after: RideBeside, transi
     on_same_line = _shares_on_one_line(tracks, before.farthest_fix, after.farthest_fix, transit) > _ON_ONE_LINE
     leaves_off_street = on_line_after[:, _OFF_THE_STREET].any(axis=1)
     is_between_lines = on_line_before[:, _VEHICLES].any(axis=1) & on_line_after[:, _VEHICLES].any(axis=1)
-    changes: Flags = leaves_off_street | (is_between_lines & ~on_same_line[:, _VEHICLES].any(axis=1))
-    return changes
+    changes_lines = is_between_lines & ~on_same_line[:, _VEHICLES].any(axis=1)
+    return np.asarray(leaves_off_street | changes_lines)
 
 
 def _shares_on_one_line(tracks: Tracks, first: Ints, last: Ints, transit: Transit) -> Floats:

@@ -206,7 +206,8 @@ def _distances_m(segments: _Segments, lat: Floats, lon: Floats, reach_m: float) 
                 mode = segments.mode_of_route[segments.route[segment]]
                 if square_m2 <= reach_m**2:
                     squares_m2[i, mode] = min(squares_m2[i, mode], square_m2)
-    return np.sqrt(squares_m2)
+    distances_m: Floats = np.sqrt(squares_m2)
+    return distances_m
 
 
 @kernel

@@ -77,7 +77,7 @@ def _lines(path: Path) -> Iterator[_Shape]:
 
     wanted = {node for nodes in (*route_ways.values(), *(nodes for _, _, nodes in tracks)) for node in nodes}
     positions = {node.id: (node.lon, node.lat) for node in _with_ids(path, osmium.osm.NODE, wanted)}
-    parts = defaultdict(list)
+    parts: dict[tuple[str, str | None, int], list[Any]] = defaultdict(list)
     for way, nodes in route_ways.items():
         for route in routes_of_way[way]:
             parts[route] += _runs(nodes, positions)

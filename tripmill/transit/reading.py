@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from tripmill.transit.gtfs import gtfs_shapes, is_gtfs
 from tripmill.transit.layers import layer_shapes, read_layer_shapes
 from tripmill.transit.transit import Transit
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def read_transit(paths: Source | Iterable[Source]) -> Transit:
@@ -21,8 +22,7 @@ def read_transit(paths: Source | Iterable[Source]) -> Transit:
     A source is a GTFS feed as a zip or a folder, an OSM file, or a layer of lines and stop points. A layer is a
     GeoDataFrame or a file that GeoPandas reads, with a column `mode` and perhaps a column `name`.
     """
-    is_several = isinstance(paths, Iterable) and not isinstance(paths, str | pd.DataFrame)
-    sources = list(paths) if is_several else [paths]  # type: ignore[arg-type]
+    sources = paths if isinstance(paths, Iterable) and not isinstance(paths, str | pd.DataFrame) else [paths]
     return Transit.of_shapes([_shapes(source) for source in sources])
 
 

@@ -49,7 +49,7 @@ class Transit:
     @property
     def is_empty(self) -> bool:
         """Whether there is neither a line nor a stop."""
-        return self.lines.empty and self.stops.empty
+        return len(self.lines) + len(self.stops) == 0
 
     @cached_property
     def line_grid(self) -> LineGrid:

@@ -9,7 +9,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("forgotten",),
     writes=("corrections",),
     settings=("input.timezone", "input.date_order", "input.encoding", "input.modes"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tripmill.modes import ModeModel, correct_modes, infer_modes, main_modes
+from tripmill.modes import ModeModel, correct_legs, infer_modes, main_modes
 from tripmill.modes.legs import fixed_legs
 from tripmill.modes.pieces import MeasuredPieces, TrackedTrips
 from tripmill.modes.training import train
@@ -19,7 +19,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("fixes", "coverage", "stops", "trips", "diary", "corrections"),
     writes=("legs", "trip_modes"),
     settings=("modes",),
@@ -57,7 +57,7 @@ def _measure(fixes: pd.DataFrame, stops: pd.DataFrame, trips: pd.DataFrame, sett
 def _with_fixed_mode(
     stops: pd.DataFrame, trips: pd.DataFrame, corrections: pd.DataFrame, mode: Mode, settings: Settings
 ) -> Frames:
-    return _corrected(fixed_legs(stops, trips, mode), corrections, settings)
+    return _with_main_modes(correct_legs(fixed_legs(stops, trips, mode), trips, corrections), settings)
 
 
 def _with_inferred_modes(
@@ -69,9 +69,8 @@ def _with_inferred_modes(
     settings: Settings,
 ) -> Frames:
     legs = infer_modes(fixes, stops, trips, settings, model=model, threads=settings.run.threads)
-    return _corrected(legs, corrections, settings)
+    return _with_main_modes(correct_legs(legs, trips, corrections, fixes), settings)
 
 
-def _corrected(inferred_legs: pd.DataFrame, corrections: pd.DataFrame, settings: Settings) -> Frames:
-    legs = correct_modes(inferred_legs, corrections)
+def _with_main_modes(legs: pd.DataFrame, settings: Settings) -> Frames:
     return {"legs": legs, "trip_modes": main_modes(legs, settings)}

@@ -21,7 +21,7 @@ _WRITTEN = tuple(name for name in SurveyTables._fields if name != "flows")  # `f
 
 CORRECTIONS_APPLY = Concern(
     name="corrections_apply",
-    description="Every correction meets a stop, a leg or a day.",
+    description="Every correction meets a stop, a trip, a leg or a day.",
     table_name="corrections",
     title="Corrections change nothing",
     advice="The subject has nothing for this action to work on at that time. Check the id, the date and the time zone.",
@@ -43,7 +43,7 @@ VALID_DAYS = Concern(
 
 
 @stage(
-    version=2,
+    version=3,
     reads=(*_TABLES, "subject_attributes", "overruled_stops", "fixes", "forgotten"),
     writes=_WRITTEN,
     settings=(
@@ -109,11 +109,15 @@ def _corrections_apply(work: Work, table_of_days: str) -> list[Check]:
     if corrections.empty:
         return []
     stops = work.read("stops")
+    trips = work.read("trips")
+    legs = work.read("legs")
     targets = {
         "add_stop": stops,
         "remove_stop": work.read("overruled_stops"),
         "set_purpose": stops,
-        "set_mode": work.read("legs"),
+        "add_trip": trips[trips.is_added.fillna(False)],
+        "set_mode": legs,
+        "split_leg": legs,
         "exclude_day": work.read(table_of_days),
     }
     idle = idle_corrections(corrections, targets)

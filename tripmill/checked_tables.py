@@ -47,12 +47,17 @@ def checked_corrections(corrections: object) -> pd.DataFrame:
 
     needed = ["subject", "started_at", "action"]
     rows = pd.DataFrame(columns=needed) if corrections is None else checked_frame(corrections, "corrections", needed)
-    rows = rows.reset_index(drop=True).reindex(columns=[*SPAN, "action", "value", "day", "lat", "lon"])
-    rows = _typed(rows, "corrections", ["lat", "lon"]).astype({"action": "str", "value": "str"})
+    numeric = ["lat", "lon", "distance_m", "line"]
+    rows = rows.reset_index(drop=True).reindex(columns=[*SPAN, "action", "value", "day", *numeric])
+    rows = _typed(rows, "corrections", numeric).astype({"action": "str", "value": "str"})
     rows["finished_at"] = rows.finished_at.fillna(rows.started_at)
     rows["day"] = checked_dates(rows.day, "corrections")
     require_words(rows.action, ACTIONS, "the actions in `corrections`")
     require_words(rows.value[rows.action == "set_mode"], MODES, "the values of set_mode in `corrections`")
+    require_words(rows.value[rows.action == "add_trip"], MODES, "the values of add_trip in `corrections`")
+    require_words(rows.value[rows.action == "split_leg"].dropna(), MODES, "the values of split_leg in `corrections`")
+    if ((rows.action == "add_trip") & (rows.finished_at == rows.started_at)).any():
+        raise InputError("an add_trip in `corrections` needs a finished_at that is later than its started_at")
     return checked_spans(rows, "corrections")
 
 

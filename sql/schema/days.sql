@@ -13,5 +13,7 @@ CREATE TABLE days (
     status VARCHAR NOT NULL,               -- A valid day is `travelled`, `stayed_home` or `stayed_put` (elsewhere, or home is unknown). Others are `incomplete`, `unseen_journey` (the person moved far while untracked), `no_data`, `faulty` (by `coverage.health`) or `excluded` by the analyst.
     inferred_status VARCHAR NOT NULL,      -- The status before any exclusion.
     is_valid BOOLEAN NOT NULL,             -- Whether the day counts in the headline tables.
-    weight DOUBLE NOT NULL                 -- The person's weight over their number of valid days; 0 if the day is not valid.
+    weight DOUBLE NOT NULL,                -- The person's weight over their number of valid days; 0 if the day is not valid.
+    doubt DOUBLE,                          -- From 0 to 1: how likely the day's trips are to be wrong or missing. Look at the highest first.
+    doubt_reasons VARCHAR                  -- The signs behind it, with the weightiest first, such as `unsure_mode, brief_stop`.
 );

@@ -6,7 +6,7 @@ CREATE TABLE trips (
     finished_at TIMESTAMPTZ NOT NULL,   -- The arrival.
     distance_m DOUBLE NOT NULL,         -- Along the track, less its jitter, and straight across silences.
     observed_s DOUBLE NOT NULL,         -- The time covered by fixes.
-    status VARCHAR NOT NULL,            -- A trip between stops is `complete`, `start_unseen`, `unfinished` or `partial` (neither end seen). A `trip` value is `given`. An occupied run is `paid`, `too_short`, `meter_stuck` or `cut` by the edge of the data.
+    status VARCHAR NOT NULL,            -- A trip between stops is `complete`, `start_unseen`, `unfinished` or `partial` (neither end seen). A `trip` value or an added trip is `given`. An occupied run is `paid`, `too_short`, `meter_stuck` or `cut` by the edge of the data.
     origin_lat DOUBLE NOT NULL,         -- Degrees north of the stop that it left. A fare, a `given` trip or a trip with no such stop has that of its first fix.
     origin_lon DOUBLE NOT NULL,         -- Degrees east of the same.
     destination_lat DOUBLE NOT NULL,    -- Degrees north of the stop that it reached. A fare, a `given` trip or a trip with no such stop has that of its last fix.
@@ -15,5 +15,6 @@ CREATE TABLE trips (
     destination_stop_id VARCHAR,        -- The stop at which it ended, if any.
     trip VARCHAR,                       -- The file's own trip label, where it has one.
     occupied BOOLEAN,                   -- Whether the taxi had a fare at most of its fixes, where known.
-    is_long_distance BOOLEAN NOT NULL   -- Whether it is at least `trips.long_distance_m` long.
+    is_long_distance BOOLEAN NOT NULL,  -- Whether it is at least `trips.long_distance_m` long.
+    is_added BOOLEAN                    -- Whether it comes from the analyst's corrections rather than from the fixes.
 );

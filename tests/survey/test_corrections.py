@@ -39,6 +39,10 @@ def two_days(name="007"):
         ("007,2024-05-06 12:00,2024-05-06 13:00,add_stop,,48.2", "lat and lon"),
         ("007,2024-05-06,2024-05-08,exclude_day", "a line of its own"),
         (",2024-05-06 08:00,,remove_stop", "no subject"),
+        ("007,2024-05-06 10:30,2024-05-06 12:00,add_trip,bus", "line 3: it overlaps"),
+        ("007,2024-05-06 12:00,2024-05-06 13:00,add_trip", "must be a mode"),
+        ("007,2024-05-06 12:00,,add_trip,bus", "needs a later finished_at"),
+        ("007,2024-05-06 12:00,2024-05-06 13:00,split_leg", "at one instant"),
         ("007,noon,,remove_stop", "line 3"),
     ],
 )
@@ -132,4 +136,4 @@ def test_the_manuals_example_is_read(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/survey.md").read_text("utf-8")
     (tmp_path / "corrections.csv").write_text(manual.split("```csv\n")[1].split("```")[0])
     rows = read_corrections(tmp_path / "corrections.csv")
-    assert (rows.action.nunique(), rows.started_at[1], rows.day.count()) == (5, at(14), 1)
+    assert (rows.action.nunique(), rows.started_at[1], rows.day.count()) == (7, at(14), 1)

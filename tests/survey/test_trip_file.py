@@ -162,3 +162,25 @@ def test_the_person_file_gives_weights_and_groups():
     assert survey_of(commuter(), subjects=people, weights=pd.Series({"ann": 7})).days.weight.tolist() == [7]
     with pytest.raises(TripmillError, match="that of ann is not"):
         survey_of(commuter(), subjects=people.assign(weight="heavy"))
+
+
+def test_the_doubt_of_a_day_has_reasons_and_goes_with_their_causes():
+    sure = Story("sure").stay(8).go(2000, car=2000).stay(24)
+    unsure = Story().stay(8).go(2000, confidence=0.4, bus=2000).stay(8.6).go(4000, car=2000).stay(24)
+    lost = Story("lost").stay(8).vanish(9, 3000).stay(24)
+    diary = pd.DataFrame([sure.span(8, 8.5) | {"mode": "bike"}, sure.span(12, 12.5) | {"mode": "walk"}])
+    days = survey_of(sure, unsure, lost).days.set_index("subject")
+    assert days.doubt_reasons.fillna("").to_dict() == {
+        "ann": "unsure_mode, brief_stop",
+        "lost": "untracked_move",
+        "sure": "",
+    }
+    assert days.doubt["lost"] > days.doubt["ann"] > days.doubt["sure"] == 0
+
+    corrections = pd.concat([unsure.corrections((8.2, "set_mode", "bus")), lost.corrections((1, "exclude_day", None))])
+    days = survey_of(sure, unsure, lost, diary=diary, corrections=corrections).days.set_index("subject")
+    assert days.doubt_reasons.fillna("").to_dict() == {
+        "ann": "brief_stop",
+        "lost": "",
+        "sure": "diary_mode, diary_only",
+    }

@@ -5,14 +5,14 @@ import pandas as pd
 from tripmill.arguments import checked_frame, checked_settings, checked_threads
 from tripmill.checked_tables import SPAN
 from tripmill.errors import UsageError
-from tripmill.modes.corrected import correct_modes
+from tripmill.modes.corrected import correct_legs, correct_modes
 from tripmill.modes.legs import fixed_legs, main_modes
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.training import train
 from tripmill.settings import Settings
 
-__all__ = ["ModeModel", "correct_modes", "infer_modes", "main_modes", "train_modes"]
+__all__ = ["ModeModel", "correct_legs", "correct_modes", "infer_modes", "main_modes", "train_modes"]
 
 
 def infer_modes(

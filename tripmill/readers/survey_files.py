@@ -13,7 +13,7 @@ from tripmill.readers.side_files import BadLines, SideFile, collecting, read_sid
 from tripmill.settings.input import InputSettings
 from tripmill.settings.modes import MODES
 
-ACTIONS = ("add_stop", "remove_stop", "set_mode", "set_purpose", "exclude_day")
+ACTIONS = ("add_stop", "remove_stop", "add_trip", "split_leg", "set_mode", "set_purpose", "exclude_day")
 VERDICTS = ("detour", "honest", "unsure")
 
 
@@ -24,12 +24,13 @@ def read_corrections(
     settings = settings or InputSettings()
     with collecting(bad_lines, path) as bad_lines:
         needed = ["subject", "started_at", "action"]
-        file = read_side_file(path, bad_lines, needed, ["finished_at", "value", "lat", "lon"], settings.encoding)
+        optional = ["finished_at", "value", "lat", "lon", "distance_m"]
+        file = read_side_file(path, bad_lines, needed, optional, settings.encoding)
         bad_lines.add(file.text.subject.isna(), "it has no subject")
         bad_lines.add(file.words("started_at").isna(), "it has no started_at")
         rows = _parse_corrections(file, settings)
         _check_corrections(rows, bad_lines)
-        rows = bad_lines.dropped_from(rows).drop_duplicates()
+        rows = bad_lines.dropped_from(rows).drop_duplicates(keep="last")
         _check_overlaps(rows, bad_lines)
         rows = bad_lines.dropped_from(rows)
         return rows.assign(line=rows.index).reset_index(drop=True)
@@ -101,6 +102,9 @@ def _parse_corrections(file: SideFile, settings: InputSettings) -> pd.DataFrame:
     is_range_of_dates = (start.is_date | end.is_date) & end.time.notna() & (end.time != start.time)
     file.bad_lines.add(is_range_of_dates, "a date takes no finished_at; give each day a line of its own")
     value = file.words("value")
+    mode = map_modes(value, settings.modes)
+    names_a_mode = action.isin(["set_mode", "add_trip"]) | ((action == "split_leg") & value.notna())
+    file.bad_lines.add(names_a_mode & mode.isna(), f"its value must be a mode: {', '.join(MODES)}")
     lat, lon = file.positions()
     return pd.DataFrame(
         {
@@ -108,10 +112,11 @@ def _parse_corrections(file: SideFile, settings: InputSettings) -> pd.DataFrame:
             "started_at": start.time,
             "finished_at": end.time.fillna(start.time),
             "action": action,
-            "value": value.mask(action == "set_mode", map_modes(value, settings.modes)),
+            "value": value.mask(names_a_mode, mode),
             "day": start.time.dt.tz_localize(None).dt.normalize().where(start.is_date),
             "lat": lat,
             "lon": lon,
+            "distance_m": file.numbers("distance_m"),
         }
     )
 
@@ -120,13 +125,16 @@ def _check_corrections(rows: pd.DataFrame, bad_lines: BadLines) -> None:
     is_instant = rows.finished_at == rows.started_at
     bad_lines.add(rows.finished_at < rows.started_at, "it finishes before it starts")
     bad_lines.add((rows.action == "add_stop") & is_instant, "an added stop needs a later finished_at")
-    bad_lines.add((rows.action == "set_mode") & rows.value.isna(), f"its value must be a mode: {', '.join(MODES)}")
+    bad_lines.add((rows.action == "add_trip") & is_instant, "an added trip needs a later finished_at")
+    bad_lines.add((rows.action == "split_leg") & ~is_instant, "a leg is split at one instant, with no finished_at")
+    bad_lines.add(rows.distance_m < 0, "its distance_m must be 0 or more")
     bad_lines.add((rows.action == "set_purpose") & rows.value.isna(), "its value must be the purpose")
 
 
 def _check_overlaps(rows: pd.DataFrame, bad_lines: BadLines) -> None:
-    for action in ("add_stop", "set_mode"):
-        in_order = rows[rows.action == action].sort_values(["started_at", "finished_at"])
+    rows = rows[rows.finished_at > rows.started_at]
+    for actions in (["add_stop", "add_trip"], ["set_mode"]):
+        in_order = rows[rows.action.isin(actions)].sort_values(["started_at", "finished_at"])
         latest_end = in_order.groupby("subject").finished_at.cummax()
         earlier_end = latest_end.groupby(in_order.subject).shift()
-        bad_lines.add(in_order.started_at < earlier_end, f"it overlaps another {action}")
+        bad_lines.add(in_order.started_at < earlier_end, f"it overlaps another {' or '.join(actions)}")

@@ -11,7 +11,7 @@ from tripmill.settings import Settings
 from tripmill.settings.stops import StopSettings
 from tripmill.spans import Spans
 from tripmill.stops.candidates import Candidates, in_order, spans_of
-from tripmill.stops.corrected import added_stops, overrule
+from tripmill.stops.corrected import correct_stops
 from tripmill.stops.describe import stops_table, times_and_centres
 from tripmill.stops.gap_aware import gap_aware_stops
 from tripmill.stops.published import published_stops
@@ -64,9 +64,7 @@ def detect_corrected_stops(
     silences = find_silences(sorted_fixes.tracks, stop_settings.silence_s)
     inferred = _inferred_stops(sorted_fixes, silences, stop_settings, checked_threads(threads))
 
-    added = added_stops(sorted_fixes, corrections)
-    removed = Spans.read(corrections[corrections.action == "remove_stop"], sorted_fixes.subjects)
-    kept, overruled = overrule(inferred, removed, spans_of(added), stop_settings.min_duration_s)
+    kept, added, overruled = correct_stops(sorted_fixes, inferred, corrections, stop_settings.min_duration_s)
     stops = stops_table(
         sorted_fixes, silences, in_order(kept, added), spans_of(added), stop_settings, checked_transit(transit)
     )

@@ -1,4 +1,4 @@
-"""The stops that the analyst adds and removes."""
+"""The stops that the analyst adds and removes, and the time that added trips take out of stops."""
 
 import numpy as np
 import pandas as pd
@@ -7,13 +7,29 @@ from tripmill.columns import numbers
 from tripmill.spans import Spans
 from tripmill.stops.candidates import CANDIDATE, Candidates, in_order, longer_than, spans_of
 from tripmill.tracks import Ordered
+from tripmill.typed_times import fitted_between, pointing_at
 
 
-def overrule(stops: Candidates, removed: Spans, added: Spans, min_duration_s: float) -> tuple[Candidates, Candidates]:
+def correct_stops(
+    fixes: Ordered, inferred: Candidates, corrections: pd.DataFrame, min_duration_s: float
+) -> tuple[Candidates, Candidates, Candidates]:
+    """What is left of the inferred stops, the stops that are added, and the inferred stops that are overruled."""
+    inferred_spans = spans_of(inferred)
+    removals = Spans.read(corrections[corrections.action == "remove_stop"], fixes.subjects)
+    additions = corrections[
+        corrections.action.isin(["add_stop", "add_trip"]) & corrections.subject.isin(fixes.subjects)
+    ]
+    taken = fitted_between(Spans.read(additions, fixes.subjects), inferred_spans)
+    kept, overruled = _overrule(inferred, pointing_at(removals, inferred_spans), taken, min_duration_s)
+    is_stop = (additions.action == "add_stop").to_numpy(bool)
+    return kept, _added_stops(fixes, additions[is_stop], taken.take(is_stop)), overruled
+
+
+def _overrule(stops: Candidates, removed: Spans, added: Spans, min_duration_s: float) -> tuple[Candidates, Candidates]:
     """What is left of the inferred stops, and those of them that a correction removed or cut.
 
-    A removal takes away each stop that it touches. An added stop takes its own time out of an inferred one, and each
-    remaining part is kept if it is long enough.
+    A removal takes away each stop that it touches. An added stop or trip takes its own time out of an inferred stop,
+    and each remaining part is kept if it is long enough.
     """
     spans = spans_of(stops)
     is_removed = removed.meet(spans, ends=True)
@@ -28,10 +44,8 @@ def overrule(stops: Candidates, removed: Spans, added: Spans, min_duration_s: fl
     return kept, stops[is_overruled]
 
 
-def added_stops(fixes: Ordered, corrections: pd.DataFrame) -> Candidates:
-    """The stops that the corrections add. One with no position of its own lies at the last fix before its middle."""
-    rows = corrections[(corrections.action == "add_stop") & corrections.subject.isin(fixes.subjects)]
-    spans = Spans.read(rows, fixes.subjects)
+def _added_stops(fixes: Ordered, rows: pd.DataFrame, spans: Spans) -> Candidates:
+    """The stops that these corrections add. One with no position of its own lies at the last fix before its middle."""
     middle = rows.started_at + (rows.finished_at - rows.started_at) / 2
     _, past_middle = fixes.spans(rows.assign(finished_at=middle))
     fix = np.maximum(past_middle - 1, fixes.tracks.bounds[spans.track])

@@ -13,9 +13,10 @@ from tripmill.survey.arguments import SurveyInputs, checked_inputs
 from tripmill.survey.calendar import calendar
 from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, with_weights
 from tripmill.survey.diary import reported, reported_trips
+from tripmill.survey.doubt import with_doubt
 from tripmill.survey.flows import survey_flows
 from tripmill.survey.mobility import mobility
-from tripmill.survey.own_places import with_own_places
+from tripmill.survey.own_places import AT_HOME_M, with_own_places
 from tripmill.survey.purposes import purposes_on_arrival, stated_purposes, with_purposes
 from tripmill.survey.reconcile import link, logger_on, mode_confusion, reconcile, reporting_rates
 from tripmill.survey.totals import totals
@@ -99,8 +100,19 @@ def survey_tables(inputs: SurveyInputs, settings: Settings) -> SurveyTables:
     days = _judged_days(days, stops, trips, inputs, subjects, settings)
 
     reconciliation = _reconciliation(days, trips, inputs, subjects, settings)
-    excluded_trip_ids = trips.trip_id[trips.day_row.isin(days.index[days.status == "excluded"])]
-    compared_legs = inputs.legs[~inputs.legs.trip_id.isin(excluded_trip_ids)]
+    is_compared = ~trips.is_added & ~trips.day_row.isin(days.index[days.status == "excluded"])
+    compared_legs = inputs.legs[inputs.legs.trip_id.isin(trips.trip_id[is_compared])]
+
+    days = with_doubt(
+        days,
+        stops,
+        trips,
+        inputs.legs,
+        moves=unseen_journeys(stops, trips, subjects, AT_HOME_M),
+        reconciliation=reconciliation,
+        corrections=inputs.corrections,
+        subjects=subjects,
+    )
 
     on_arrival = purposes_on_arrival(reconciliation, trips)
     stated = stated_purposes(stops, on_arrival, inputs.diary, inputs.corrections, subjects)

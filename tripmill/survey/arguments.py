@@ -85,20 +85,21 @@ def checked_coverage(coverage: object) -> pd.DataFrame:
 def checked_stops(stops: object) -> pd.DataFrame:
     """A frame like `stops`, in order."""
     rows = checked_spans(stops, "stops", ["stop_id"], numeric=["lat", "lon"])
-    return _in_order(rows.assign(is_transfer=booleans(rows, "is_transfer").to_numpy(bool, na_value=False)))
+    return _in_order(rows.assign(is_transfer=_flags(rows, "is_transfer"), is_added=_flags(rows, "is_added")))
 
 
 def checked_trips(trips: object) -> pd.DataFrame:
     """A frame like `trips`, in order."""
     columns = ["trip_id", "status", "origin_stop_id", "destination_stop_id", "is_long_distance"]
-    return _in_order(checked_spans(trips, "trips", columns, numeric=["distance_m", *TRIP_ENDS]))
+    rows = checked_spans(trips, "trips", columns, numeric=["distance_m", *TRIP_ENDS])
+    return _in_order(rows.assign(is_added=_flags(rows, "is_added"), observed_s=numbers(rows, "observed_s")))
 
 
 def checked_legs(legs: object) -> pd.DataFrame:
     """A frame like `legs`, in order."""
     rows = checked_spans(legs, "legs", ["trip_id", "mode", "inferred_mode"], numeric=["distance_m"])
     require_words(rows["mode"], MODES, "the modes in `legs`")
-    return _in_order(rows)
+    return _in_order(rows.assign(confidence=numbers(rows, "confidence")))
 
 
 def checked_anchors(anchors: object) -> pd.DataFrame:
@@ -116,6 +117,11 @@ def checked_visits(visits: object) -> pd.DataFrame:
     columns = ["stop_id", "poi_id"]
     rows = pd.DataFrame(columns=columns) if visits is None else checked_frame(visits, "visits", columns)
     return rows[columns].astype("str")
+
+
+def _flags(rows: pd.DataFrame, column: str) -> pd.Series:
+    """A column that is false where it is empty or missing."""
+    return booleans(rows, column).fillna(False).astype(bool)
 
 
 def _in_order(rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from tripmill.kernels import Flags
 from tripmill.modes.corrected import corrected_legs
 from tripmill.spans import Spans
+from tripmill.typed_times import pointing_at
 
 
 def idle_corrections(corrections: pd.DataFrame, targets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -27,7 +28,12 @@ def _applies(action: str, corrections: pd.DataFrame, rows: pd.DataFrame) -> Flag
     if action == "set_mode":
         return np.isin(np.arange(len(corrections)), corrected_legs(rows, corrections).correction)
     subjects = pd.Index(corrections.subject.unique())
-    meets_a_row = Spans.read(rows, subjects).meet(Spans.read(corrections, subjects), ends=True)
+    targets = Spans.read(rows, subjects)
+    typed = Spans.read(corrections, subjects)
+    meant = pointing_at(typed, targets)
+    if action == "split_leg":  # it has made a leg that starts there
+        return targets.meet(meant, ends=True) & (meant.start != typed.start)
+    meets_a_row = targets.meet(meant, ends=True)
     if action != "exclude_day":
         return meets_a_row
     # A correction that gives a date has that date's noon in UTC as its time, which may lie in another local day.

@@ -7,8 +7,9 @@ from tripmill.names import Places
 from tripmill.spans import Spans
 from tripmill.survey.diary import reported
 from tripmill.survey.own_places import LONG_STOP_S
+from tripmill.typed_times import pointing_at
 
-_INSTANT_MARGIN_S = 1e-3  # an instant is widened by this much, so that it overlaps the stop that holds it
+_INSTANT_MARGIN_S = 1e-4  # an instant is widened by this much, so that it overlaps the stop that holds it
 _LEAST_VOTES_AT_WORK = 2  # one label may be a slip, or lunch in the canteen
 
 
@@ -30,15 +31,21 @@ def stated_purposes(
     The diary's comes from a reported stay, or else from the trip that led to the stop.
     """
     stop_spans = Spans.read(stops, subjects)
-    stays = reported(diary, "stay").dropna(subset="purpose")
+    stays = reported(diary, "stay").dropna(subset="purpose").sort_values("purpose")
     from_stays = _purposes_by_overlap(stop_spans, Spans.read(stays, subjects), stays.purpose)
     from_trips = on_arrival.reindex(stops.stop_id).set_axis(from_stays.index)
-
-    corrections = corrections[corrections.action.isin(["set_purpose", "add_stop"])].dropna(subset="value")
-    corrected = Spans.read(corrections, subjects)
-    corrected = corrected.widened(np.where(corrected.duration_s == 0, _INSTANT_MARGIN_S, 0))
-    from_analyst = _purposes_by_overlap(stop_spans, corrected, corrections.value)
+    from_analyst = analyst_purposes(stops, corrections, subjects)
     return pd.DataFrame({"analyst": from_analyst, "diary": from_stays.fillna(from_trips)}, dtype="str")
+
+
+def analyst_purposes(stops: pd.DataFrame, corrections: pd.DataFrame, subjects: pd.Index) -> pd.Series:
+    """For each of the stops, which must be in order, the purpose that the corrections give it, or null."""
+    stop_spans = Spans.read(stops, subjects)
+    corrections = corrections[corrections.action.isin(["set_purpose", "add_stop"])].dropna(subset="value")
+    corrections = corrections.sort_values(["line", "value"])
+    corrected = pointing_at(Spans.read(corrections, subjects), stop_spans)
+    corrected = corrected.widened(np.where(corrected.duration_s == 0, _INSTANT_MARGIN_S, 0))
+    return _purposes_by_overlap(stop_spans, corrected, corrections.value)
 
 
 def with_purposes(stops: pd.DataFrame, stated: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
@@ -88,9 +95,13 @@ def _is_home(stops: pd.DataFrame) -> pd.Series:
 
 
 def _purposes_by_overlap(stops: Spans, entries: Spans, purposes: pd.Series) -> pd.Series:
-    """For each stop, the purpose of the entry that shares most time with it, or null. An instant beats any span."""
+    """For each stop, the purpose of the entry that shares most time with it, or null.
+
+    An instant beats any span, and of entries that tie the later one wins.
+    """
     pairs = stops.overlaps(entries)
     pairs["purpose"] = purposes.astype("str").array.take(pairs.other)
     pairs["is_instant"] = entries.duration_s[pairs.other] < 1
-    best = pairs.sort_values(["is_instant", "seconds", "purpose"]).drop_duplicates("own", keep="last")
+    pairs["seconds"] = pairs.seconds.mask(pairs.is_instant, 0)
+    best = pairs.sort_values(["is_instant", "seconds", "other"]).drop_duplicates("own", keep="last")
     return best.set_index("own").purpose.reindex(range(len(stops.start)))

@@ -98,7 +98,7 @@ def test_who_and_when_make_no_difference_to_corrections(folder):
     plain, _ = read(read_corrections, folder, CORRECTIONS + line, BERLIN)
     signed = f"user,time,{CORRECTIONS}José,today,{line}\nBo,2024-06-01,{line}\n".encode("cp1252")
     rows, bad = read(read_corrections, folder, signed, BERLIN)
-    pd.testing.assert_frame_equal(rows, plain)
+    pd.testing.assert_frame_equal(rows, plain.assign(line=3))  # of two equal lines, the later is kept
     assert not bad
 
 

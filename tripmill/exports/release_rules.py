@@ -61,7 +61,7 @@ RECORDS = {
     "trips": ReleaseRule(
         steps=("positions", "modes", "lengths"),
         join="SEMI JOIN shown_trips USING (trip_id)",
-        kept=("status", "occupied", "is_long_distance"),
+        kept=("status", "occupied", "is_long_distance", "is_added"),
         pseudonyms=("subject", "trip_id", "origin_stop_id", "destination_stop_id"),
         times=("started_at", "finished_at"),
         positions=("origin_", "destination_"),
@@ -125,7 +125,7 @@ RECORDS = {
             "long_distance_trips": shown_if("NOT getvariable('hides_long_distance')", "own.long_distance_trips"),
             "weight": "figures.weight",
         },
-        withheld=("observed_s",),
+        withheld=("observed_s", "doubt", "doubt_reasons"),
     ),
     "anchors": ReleaseRule(
         steps=("positions",),

@@ -32,7 +32,7 @@ def _applies(action: str, corrections: pd.DataFrame, rows: pd.DataFrame) -> Flag
     typed = Spans.read(corrections, subjects)
     meant = pointing_at(typed, targets)
     if action == "split_leg":  # it has made a leg that starts there
-        return targets.meet(meant, ends=True) & (meant.start != typed.start)
+        return np.not_equal(meant.start, typed.start).astype(bool)
     meets_a_row = targets.meet(meant, ends=True)
     if action != "exclude_day":
         return meets_a_row

@@ -8,6 +8,7 @@ import pyarrow as pa
 import shapely
 
 from tripmill.errors import UsageError
+from tripmill.exports import antimeridian
 from tripmill.exports.codebook import CODEBOOK, codebook_of
 from tripmill.kernels import Floats
 from tripmill.warehouse import TABLES, Database, Table
@@ -62,9 +63,13 @@ class Selection:
 
     def geometry_type(self) -> str:
         """The main geometry's type as GDAL names it. Some programs will not open a layer of `Unknown` type."""
-        if self.position_prefixes:
-            return "Point" if len(self.position_prefixes) == 1 else "LineString"
+        if len(self.position_prefixes) == 1:
+            return "Point"
         column = self.main_geometry
+        if any(antimeridian.crosses(_shapes(batch[column])).any() for batch in self._uncut_rows_with_geometry()):
+            return "Unknown"  # those shapes come in several parts, and the others in one
+        if self.position_prefixes:
+            return "LineString"
         query = f"SELECT DISTINCT hex({column}[1:5]) FROM ({self.query}) WHERE {column} IS NOT NULL"
         headers = self.database.connection.sql(query).fetchall()
         types = {_TYPE_OF_WKB_HEADER.get(header, "Unknown") for (header,) in headers}
@@ -80,7 +85,16 @@ class Selection:
         return self.database.connection.sql(f"FROM ({self.query}) {self._order_by()}").to_arrow_reader(BATCH_ROWS)
 
     def rows_with_geometry(self) -> pa.RecordBatchReader:
-        """The same, with a column `geometry` added to a table that has positions and stores no geometry."""
+        """The same, with a column `geometry` added to a table that has positions and stores no geometry.
+
+        Lines and polygons are cut where they cross the 180th meridian.
+        """
+        rows = self._uncut_rows_with_geometry()
+        if len(self.position_prefixes) == 1:
+            return rows
+        return pa.RecordBatchReader.from_batches(rows.schema, (_cut(batch, self.geometries) for batch in rows))
+
+    def _uncut_rows_with_geometry(self) -> pa.RecordBatchReader:
         rows = self.rows()
         if not self.position_prefixes:
             return rows
@@ -102,11 +116,25 @@ def _geometry_of(batch: pa.RecordBatch, prefixes: tuple[str, ...]) -> pa.Array:
     lon = _side_by_side(batch, [f"{prefix}lon" for prefix in prefixes])
     lat = _side_by_side(batch, [f"{prefix}lat" for prefix in prefixes])
     is_complete = (np.isfinite(lon) & np.isfinite(lat)).all(axis=1)
-    unwrapped_lon = np.unwrap(lon[is_complete], period=360)  # so a line takes the short way over the 180th meridian
-    points = np.dstack([unwrapped_lon, lat[is_complete]])
+    points = np.dstack([lon[is_complete], lat[is_complete]])
     shapes = np.full(len(batch), None)
     shapes[is_complete] = shapely.points(points[:, 0]) if len(prefixes) == 1 else shapely.linestrings(points)
     return pa.array(shapely.to_wkb(shapes), pa.binary())
+
+
+def _cut(batch: pa.RecordBatch, geometries: list[str]) -> pa.RecordBatch:
+    for name in geometries:
+        shapes = _shapes(batch[name])
+        crossing = np.flatnonzero(antimeridian.crosses(shapes))
+        if len(crossing):
+            shapes[crossing] = [antimeridian.cut(shape) for shape in shapes[crossing]]
+            wkb = pa.array(shapely.to_wkb(shapes), batch[name].type)
+            batch = batch.set_column(batch.schema.get_field_index(name), batch.schema.field(name), wkb)
+    return batch
+
+
+def _shapes(wkb: pa.Array) -> np.ndarray:
+    return np.asarray(shapely.from_wkb(wkb.to_numpy(zero_copy_only=False)))
 
 
 def _side_by_side(batch: pa.RecordBatch, columns: list[str]) -> Floats:

@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
+from benchmarks import formats
 from benchmarks.harness import SHANGHAI, Bench, Table, command, fastest, tripmill
 from benchmarks.odd import many_short_tracks, one_long_track, wanderers
 from tripmill import read_fixes
@@ -29,6 +30,7 @@ with session(checks=True):
 def measure(bench: Bench) -> Iterator[Table]:
     """Load speed, memory, and what is read from each sample of a format."""
     yield Table("Formats", "What `read_fixes` finds in each sample, with no settings.", list(_formats(bench)))
+    yield from formats.measure(bench)
     folder = bench.scratch / "ingest"
     shutil.rmtree(folder, ignore_errors=True)
     with zipfile.ZipFile(bench.data / "shanghai/taxis.zip") as archive:

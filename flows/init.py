@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tripmill.errors import UsageError
+from tripmill.errors import InputError, UsageError
 from tripmill.project import Project, as_toml
 from tripmill.settings import Settings
 
@@ -21,7 +21,10 @@ def initialise(
     timezone: str | None = None,
     columns: str | None = None,
 ) -> str:
-    """Make the project, and say what was found. Nothing is written if an argument is wrong."""
+    """Make the project, and say what was found. Nothing is written if an argument is wrong.
+
+    If no fix can be read, this raises `InputError`, but the settings file is there to be mended.
+    """
     from tripmill.readers import preview
 
     project = Project(folder.expanduser().resolve())
@@ -48,7 +51,13 @@ def initialise(
     first_rows = preview(Settings(profile=profile, **given), project.folder)
     project.folder.mkdir(parents=True, exist_ok=True)
     project.settings_file.write_text(_settings_text(profile, given), "utf-8")
-    return f"{first_rows}\n\nWrote {project.settings_file}. Next: tripmill run {folder}"
+    if first_rows.is_all_unreadable:
+        raise InputError(
+            f"no GPS file can be read yet. {first_rows.text}\n\n"
+            f"Wrote {project.settings_file}. Mend the files, or the settings under [input] there. "
+            f"Then: tripmill run {folder}"
+        )
+    return f"{first_rows.text}\n\nWrote {project.settings_file}. Next: tripmill run {folder}"
 
 
 def _anchored(path: str, project: Project) -> str:

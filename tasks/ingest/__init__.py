@@ -41,7 +41,7 @@ INPUTS_FOUND = Concern(
 
 
 @stage(
-    version=2,
+    version=3,
     reads=("forgotten",),
     writes=(*RAW, *RETAINED, "files"),
     settings=("input",),

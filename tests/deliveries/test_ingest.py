@@ -93,7 +93,7 @@ def test_a_bad_file_stops_no_other_and_is_tried_again_when_the_settings_change(n
     nights.put("local.csv", timed("2024-01-31 10:00"))
     nights.put("zoned.csv", PLAIN)
     nights.run()
-    assert "--timezone" in nights["files"].set_index("file").problem["local.csv"]
+    assert "input.timezone" in nights["files"].set_index("file").problem["local.csv"]
     assert set(nights["raw_fixes"].file) == {"zoned.csv"}
     nights.run(timezone="UTC")
     assert nights.deliveries() == [("local.csv", 1, 1), ("zoned.csv", 1, 2)]

@@ -44,9 +44,10 @@ def zipped(members):
     return buffer.getvalue()
 
 
-def workbook(**sheets):
+def workbook(options=(), **sheets):
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True}) as book:
+    options = {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True} | dict(options)
+    with xlsxwriter.Workbook(buffer, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):

@@ -52,7 +52,7 @@ def test_columns_apply_only_to_files_with_no_header(folder):
 
 
 def test_a_file_with_no_header_asks_for_columns(folder):
-    with pytest.raises(InputError, match=r"gps\.csv.*--columns"):
+    with pytest.raises(InputError, match=r"gps\.csv.*input\.columns"):
         folder.fixes("".join(ROWS))
 
 

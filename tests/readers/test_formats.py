@@ -1,4 +1,6 @@
+import io
 import json
+import zipfile
 from datetime import datetime
 
 import geopandas as gpd
@@ -9,6 +11,7 @@ from pyproj import Transformer
 
 from tests.readers.samples import PLAIN, READ, problems, seen, sentences, utc, workbook, zipped
 from tripmill.errors import InputError
+from tripmill.readers import workbooks
 from tripmill.readers.datums import to_bd09, to_gcj02
 
 FRAME = pd.DataFrame(READ, columns=["subject", "time", "lat", "lon"]).astype({"time": "datetime64[ns, UTC]"})
@@ -37,7 +40,7 @@ def test_gpx_gives_its_track_points_in_utc(folder):
         ("link.geojson", '{"type": "FeatureCollection", "crs": {"type": "link"}, "features": []}', "is a link"),
         ("cut.xlsx", b"PK\x03\x04 and no more", "damaged"),
         ("tracks.7z", b"7z\xbc\xaf\x27\x1c", "unpack it"),
-        ("noise.csv", np.random.default_rng(0).bytes(3000), "no column for time"),
+        ("noise.csv", np.random.default_rng(0).bytes(3000), "binary data"),
         ("empty.csv", "", "it is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 16 else "",
@@ -269,3 +272,68 @@ def test_chinese_coordinates_are_converted_when_declared_but_only_in_china(folde
     shown = pd.DataFrame(dict(zip(("lat", "lon"), shifted(lat, lon), strict=True))).assign(time=1706695200)
     fixes = folder.fixes(shown.to_csv(index=False) + "48.2,16.4,1706695200\n", crs=crs)
     np.testing.assert_allclose(fixes[["lat", "lon"]], [*zip(lat, lon, strict=True), (48.2, 16.4)], rtol=0, atol=1e-7)
+
+
+def test_geoarrow_points(folder):
+    POINTS.to_parquet(folder.path / "gps.parquet", geometry_encoding="geoarrow")
+    assert seen(folder.fixes()) == READ
+
+
+def test_sparks_timestamps_are_in_utc_whatever_the_setting(folder):
+    local = FRAME.assign(time=FRAME.time.dt.tz_localize(None))
+    local.to_parquet(folder.path / "gps.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert seen(folder.fixes(timezone="Asia/Tokyo")) == READ
+
+
+@pytest.mark.parametrize("count", [3, 80])
+def test_the_ids_of_features_are_no_subjects(folder, count):
+    point = {"type": "Point", "coordinates": [11, 48]}
+    features = [
+        {"type": "Feature", "id": f"a{row}", "properties": {"time": 1706695200 + row}, "geometry": point}
+        for row in range(count)
+    ]
+    fixes = folder.fixes(json.dumps({"type": "FeatureCollection", "features": features}), "007.geojson")
+    assert fixes.subject.tolist() == ["007"] * count
+
+
+@pytest.mark.parametrize("columns", [{"time": 43860.41666667}, {"date": 43860, "time": "10:00"}])
+def test_serial_numbers_count_from_1904_where_the_workbook_says_so(folder, columns):
+    content = workbook({"date_1904": True}, data=[["lat", "lon", *columns], [48, 11, *columns.values()]])
+    assert utc(folder.fixes(content, "gps.xlsx", timezone="UTC").time) == ["2024-01-31 10:00:00"]
+
+
+def test_a_stray_cell_in_the_last_row_is_refused_unloaded_whatever_the_sheet_states(folder, monkeypatch):
+    with zipfile.ZipFile(io.BytesIO(workbook(data=[list(FRAME), READ[0], ["x"]]))) as archive:
+        members = {name: archive.read(name).replace(b'r="A3"', b'r="CM1048576"') for name in archive.namelist()}
+    monkeypatch.setattr(workbooks, "CalamineWorkbook", None)
+    with pytest.raises(InputError, match="row 1,048,576 and column 91"):
+        folder.fixes(zipped(members), "gps.xlsx")
+
+
+@pytest.mark.parametrize("clock", ["07000", "21000"])
+def test_nmea_dates_the_first_fixes_after_a_pause_by_the_date_that_follows(folder, clock):
+    gga = "GPGGA,{},4812.000,N,01624.000,E,1,07,1.5,9,M,0,M,,".format
+    rmc = "GPRMC,{},A,4812.000,N,01624.000,E,0,0,{},,".format
+    log = [rmc("080000", "150324"), gga("080001"), gga(f"{clock}0"), gga(f"{clock}1"), rmc(f"{clock}2", "160324")]
+    assert folder.fixes(sentences(*log)).time.dt.day.tolist() == [15, 15, 16, 16, 16]
+
+
+@pytest.mark.parametrize("creator", ["OsmAnd 4.7", "Locus Map, Android"])
+def test_two_apps_write_metres_in_hdop(folder, creator):
+    fixes = folder.fixes(GPX.replace("<gpx ", f'<gpx creator="{creator}" '), "007.gpx")
+    assert (fixes.accuracy_m[0], fixes.hdop.count()) == (1.5, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sentences("GPRMC,100000,A,4812.000,N,01624.000,W,0,0,310124,,"),
+        GPX,
+        json.dumps(GOOGLE["android"], ensure_ascii=False),
+        POINTS.astype({"time": str}).to_json(),
+    ],
+    ids=["nmea", "gpx", "json", "geojson"],
+)
+def test_the_encoding_holds_for_all_text_that_does_not_show_its_own(folder, text):
+    for encoding in ("utf-16", "utf-8-sig"):
+        assert seen(folder.fixes(text.encode(encoding), "007", encoding="utf-16"))[0] == READ[0]

@@ -126,13 +126,13 @@ def test_the_preview_shows_rows_and_says_what_is_missing(folder):
     folder.put("gps/a.csv", "time,lat,lon,heading\n2024-01-31T10:00:00Z,48.2,16.4,7\n")
     folder.put("gps/b.txt", "".join(ROWS))
     folder.put("diary.csv", "start,end,mode\n2024-01-31T10:00Z,2024-01-31T11:00Z,camel\n")
-    shown = preview(Settings(input={"gps": ["gps"], "diary": ["diary.csv"]}), folder.path)
+    shown = preview(Settings(input={"gps": ["gps"], "diary": ["diary.csv"]}), folder.path).text
     for part in (
         "3 files",
         "2024-01-31 10:00:00+00:00",
         "Not read: heading",
         "b.txt cannot",
-        "--columns",
+        "input.columns",
         "words: camel",
     ):
         assert part in shown

@@ -43,6 +43,7 @@ def test_a_side_file_is_read_by_line_below_its_titles(folder, content):
     ("lines", "weights", "bad_lines"),
     [
         ("subject;weight\na;1,5\nb;1.250\nc;1 000,25", [1.5, 1250, 1000.25], []),
+        ("subject,weight\na,1\nb,#DIV/0!\nc,2\nTotal,3", [1, 2], [3]),
         ("subject;weight\na;1,250\nb;2", [1.25, 2], []),
         ('subject,weight\na,"1,250"\nb,0.5', [1250, 0.5], []),
         ('subject,weight\na,"1,250"\nb,2', [2], [2]),

@@ -43,7 +43,7 @@ def test_times_with_a_zone_need_no_setting_even_when_mixed(folder):
 
 @pytest.mark.parametrize("written", IN_SHANGHAI)
 def test_a_time_with_no_zone_asks_for_one(folder, written):
-    with pytest.raises(InputError, match=r"gps\.csv: line 2 .*--timezone"):
+    with pytest.raises(InputError, match=r"gps\.csv: line 2 .*input\.timezone"):
         folder.fixes(timed(written))
 
 

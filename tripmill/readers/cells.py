@@ -1,10 +1,12 @@
 """The cells of some chunks as one table, and reading from it what fixes and diaries have in common."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.readers import values
@@ -19,6 +21,7 @@ from tripmill.readers.units import UNITS
 
 _SOUTH = ("s", "south", "南", "南纬")
 _WEST = ("w", "west", "西", "西经")
+_PAIR = r"^[\s(\[]*(?:geo:)?(?P<first>[^,;°\s]+)°?\s*[,;\s]\s*(?P<second>[^,;°\s)\]]+)°?[\s)\]]*$"
 _BEYOND_DEGREES = 1000  # further out than the numbers that stand for "no position", such as 181 and 999
 
 
@@ -103,10 +106,9 @@ def read_subjects(cells: CellTable) -> tuple[pa.DictionaryArray, dict[str, Flags
 def read_positions(cells: CellTable) -> ParsedPositions:
     """Each row's position, from `x` and `y` or else from `lat` and `lon`."""
     on_grid = "x" in cells and "y" in cells
-    north_cells = cells["y" if on_grid else "lat"]
-    east_cells = cells["x" if on_grid else "lon"]
-    north = values.scaled(values.degrees(north_cells, "NS"), cells.layout.unit("lat"))
-    east = values.scaled(values.degrees(east_cells, "EW"), cells.layout.unit("lon"))
+    north_cells, east_cells = (cells["y"], cells["x"]) if on_grid else _lat_and_lon(cells)
+    north = _in_degrees(values.degrees(north_cells, "NS"), cells.layout.unit("lat"))
+    east = _in_degrees(values.degrees(east_cells, "EW"), cells.layout.unit("lon"))
     if "north_south" in cells:
         north = _signed(north, cells["north_south"], _SOUTH)
     if "east_west" in cells:
@@ -124,6 +126,22 @@ def read_positions(cells: CellTable) -> ParsedPositions:
         "not_degrees": (abs(lat) > _BEYOND_DEGREES) & (abs(lon) > _BEYOND_DEGREES),
     }
     return ParsedPositions(lat, lon, problems, depends_on_crs | problems["not_degrees"])
+
+
+def _lat_and_lon(cells: CellTable) -> tuple[pa.Array, pa.Array]:
+    """The cells of both coordinates, which may share one, as in `48.2, 11.4` or `geo:48.2,11.4`."""
+    for column, order in (("lat_lon", ("first", "second")), ("lon_lat", ("second", "first"))):
+        if column in cells:
+            pair = values.groups(cells[column], _PAIR)
+            lat, lon = (pc.coalesce(pair[part], pc.if_else(cells[column].is_valid(), "?", None)) for part in order)
+            return lat, lon
+    return cells["lat"], cells["lon"]
+
+
+def _in_degrees(numbers: Floats, unit: Fraction) -> Floats:
+    if unit != 1:  # some exports write a negative whole number as an unsigned one of 32 bits
+        numbers = np.where((numbers >= 2**31) & (numbers < 2**32), numbers - 2**32, numbers)
+    return values.scaled(numbers, unit)
 
 
 def _signed(degrees: Floats, hemisphere: pa.Array, negative_words: tuple[str, ...]) -> Floats:

@@ -1,9 +1,9 @@
 """Chunks: the parts of bounded size in which every format hands over a file's records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -14,7 +14,7 @@ from tripmill.readers.units import UNITS
 from tripmill.readers.values import cast_or_none
 
 ROWS_PER_CHUNK = 65_536
-_NUMBER_COLUMNS = {*POSITION_COLUMNS, *UNITS, "hdop", "satellites"}
+_NUMBER_COLUMNS = {*POSITION_COLUMNS, *UNITS, "hdop", "satellites", "later_min"}
 _WORD_COLUMNS = {"subject", "trip", "occupied", "valid", "driver", "nav_status", "ship_type", "imo", "sender"}
 
 Row = tuple[object, ...]
@@ -46,6 +46,16 @@ class Chunk(NamedTuple):
         """The types of the cells, or None for text."""
         return None if isinstance(self.body, bytes) else self.body.schema
 
+    def has(self, column: str) -> bool:
+        """Whether a chunk of cells has a column."""
+        return not isinstance(self.body, bytes) and column in self.body.column_names
+
+    def with_cells(self, columns: Mapping[str, Any]) -> "Chunk":
+        """A chunk of cells with further columns."""
+        assert not isinstance(self.body, bytes)
+        cells = dict(zip(self.body.column_names, self.body.columns, strict=True))
+        return self._replace(body=pa.table(cells | dict(columns)))
+
     def head(self, rows: int) -> "Chunk":
         """A chunk of the first few records."""
         if not isinstance(self.body, bytes):
@@ -58,11 +68,11 @@ def chunks_of_rows(layout: Layout, rows: Iterator[Row], subject: str) -> Iterato
     """The chunks of a format that is parsed one record at a time."""
     while next_rows := list(islice(rows, ROWS_PER_CHUNK)):
         lines, *columns = zip(*next_rows, strict=True)
-        cells = {name: as_cells(_as_array(column), name) for name, column in zip(layout.columns, columns, strict=True)}
+        cells = {name: as_cells(as_array(column), name) for name, column in zip(layout.columns, columns, strict=True)}
         yield Chunk(layout, pa.table({"line": pa.array(lines, pa.int64())} | cells), subject)
 
 
-def _as_array(values: Sequence[object]) -> pa.Array:
+def as_array(values: Sequence[object]) -> pa.Array:
     """Values in their own type if they share a simple one, and otherwise as text."""
     with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
         array = pa.array(values)
@@ -77,6 +87,8 @@ def as_cells(values: pa.Array, column: str) -> pa.Array:
         values = values.cast(pa.string())
     if column in PROBLEMS:
         return values.cast(pa.bool_())
+    if column == "geometry" and (pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)):
+        return values
     holds_numbers = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
     if column in _NUMBER_COLUMNS and holds_numbers:
         return values.cast(pa.float64(), safe=False)

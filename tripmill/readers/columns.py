@@ -18,8 +18,9 @@ USUAL_NAMES: dict[str, str] = {
     "vessel_name vessel ship_name ship "
     "车辆id 车辆编号 车牌号 车牌号码 车牌 车号 车辆 出租车id 出租车编号 用户id 用户编号 "
     "用户 人员编号 个人编号 受访者 受访者编号 设备id 设备号 设备编号 终端号 司机id 船舶id 船名 姓名 "
-    "trajectory_id traj_id track_id",
-    "id": "id 编号",
+    "trajectory_id traj_id track_id "
+    "user_uuid device_uuid participant_uuid individual_id animal_id tag_id rider_id courier_id bike_id icao24",
+    "id": "id 编号 uuid",
     "time": "timestamp date_time base_date_time gps_time gps_timestamp gps_date_time fix_time recorded_at tracked_at "
     "position_time timestamp_ms time_ms unix_time unix_timestamp epoch epoch_time epoch_s epoch_ms epoch_seconds "
     "time utc ts t 定位时间 gps时间 时间戳 日期时间 记录时间 采集时间 时间 时刻",
@@ -27,6 +28,9 @@ USUAL_NAMES: dict[str, str] = {
     "lat": "lat latitude latitude_n_s gps_lat gps_latitude lat_deg latitude_deg location_lat position_lat 纬度 gps纬度",
     "lon": "lon longitude longitude_e_w lng long gps_lon gps_lng gps_longitude lon_deg longitude_deg location_long "
     "location_lon location_lng position_long 经度 gps经度",
+    "geometry": "geometry geom the_geom wkt wkb wkb_geometry geography geo_json polyline point position location",
+    "lat_lon": "lat_lon lat_lng lat_long latitude_longitude",
+    "lon_lat": "lon_lat lng_lat long_lat longitude_latitude",
     "north_south": "north_south n_s lat_dir lat_hemisphere 南北纬",
     "east_west": "east_west e_w lon_dir lon_hemisphere 东西经",
     "x": "easting x x_coord point_x utm_x",
@@ -87,6 +91,7 @@ _NEEDING_A_UNIT = {"speed_mps": "speed velocity ground_speed gps_speed 速度", 
 
 TIME_COLUMNS = {"time", "date", "started_at", "finished_at", "end_date", "departed_at", "arrived_at"}
 POSITION_COLUMNS = {"lat", "lon", "x", "y"}
+_WHOLE_POSITIONS = ("lat_lon", "lon_lat", "geometry")
 
 _SPANS = (
     ("departed_at", "arrived_at"),
@@ -198,6 +203,13 @@ def _best_of_each_column(matches: list[_HeaderMatch], names: Mapping[ColumnName,
         unread.add("id")
     if "lat" in best and "lon" in best and "x" not in names:
         unread.update(("x", "y"))
+    whole_positions = sorted(
+        (column for column in _WHOLE_POSITIONS if column in best), key=lambda one: one not in names
+    )
+    if whole_positions and whole_positions[0] in names:
+        unread.update(POSITION_COLUMNS, whole_positions[1:])
+    else:
+        unread.update(whole_positions if has_position(best.keys() & POSITION_COLUMNS) else whole_positions[1:])
     if any(column in names for column in SPEED_COLUMNS):
         unread.update(SPEED_COLUMNS.keys() - names.keys())
     read = {match for column, match in best.items() if column not in unread}
@@ -206,9 +218,13 @@ def _best_of_each_column(matches: list[_HeaderMatch], names: Mapping[ColumnName,
 
 def _named_match(column: str, header: str) -> _HeaderMatch:
     """The match of a header in `input.names`. The name of a speed's column is its unit, whatever the header says."""
-    last_word = re.split(r"[(\[_ ]|(?<=[a-z])(?=[A-Z])", header.strip())[-1]
-    unit = None if column in SPEED_COLUMNS else UNITS.get(column, {}).get(comparable(last_word))
-    return _HeaderMatch(column, _NAMED, unit=unit)
+    return _HeaderMatch(column, _NAMED, unit=None if column in SPEED_COLUMNS else unit_in_name(column, header))
+
+
+def unit_in_name(column: str, name: str) -> Fraction | None:
+    """The size of the unit with which a name for a column ends, as `Error (ft)` and `accuracyMm` do."""
+    last_word = re.split(r"[(\[_ ]|(?<=[a-z])(?=[A-Z])", name.strip())[-1]
+    return UNITS.get(column, {}).get(comparable(last_word))
 
 
 def _usual_match(header: str, matches: Mapping[str, _HeaderMatch]) -> _HeaderMatch:
@@ -241,7 +257,14 @@ def first_time_column(columns: Collection[str], role: Role) -> str:
 
 def has_position(columns: Collection[str]) -> bool:
     """Whether the columns hold both coordinates."""
-    return ("lat" in columns and "lon" in columns) or ("x" in columns and "y" in columns)
+    has_pair = ("lat" in columns and "lon" in columns) or ("x" in columns and "y" in columns)
+    return has_pair or any(column in columns for column in _WHOLE_POSITIONS)
+
+
+def is_position(header: str, names: Mapping[ColumnName, str]) -> bool:
+    """Whether a header stands for a coordinate, or for both."""
+    (column,) = recognise([header], names)
+    return column in POSITION_COLUMNS or column in _WHOLE_POSITIONS
 
 
 def role_of(columns: Collection[str], expected: Role) -> Role | None:
@@ -260,4 +283,5 @@ def role_of(columns: Collection[str], expected: Role) -> Role | None:
 def missing_columns(columns: Collection[str], expected: Role) -> list[str]:
     """The columns that a file of this role needs and does not have."""
     needed = ("time", "lat", "lon") if expected == "gps" else ("started_at", "finished_at")
-    return [column for column in needed if column not in columns]
+    present = {*columns, "lat", "lon"} if has_position(columns) else columns
+    return [column for column in needed if column not in present]

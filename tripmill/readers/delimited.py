@@ -26,7 +26,7 @@ SEPARATORS = "\t;|,"
 BLOCK_CHARACTERS = 1 << 22
 _HEAD_CHARACTERS = 1 << 16
 _WIDTH_SAMPLE_LINES = 5
-_CLOCK_EPOCH_OR_COORDINATE = re.compile(r"\d:\d\d|\d{6}|\d[.,]\d{3}")
+_CLOCK_EPOCH_OR_COORDINATE = re.compile(r"(?<![+-])(?<![+-]\d)\d:\d\d|\d{6}|\d[.,]\d{3}")  # +05:30 is no clock
 _DIGIT = re.compile(r"\d")
 
 _GEOLIFE_TRACK = Layout("geolife", columns=("lat", "lon", "", "", "", "date", "time"))
@@ -168,17 +168,17 @@ class DelimitedReader:
             values = split(line, separator)
             with_digits = [value for value in values if _DIGIT.search(value)]
             if len(values) >= len(layout.columns) and len(with_digits) >= 2:
-                return replace(layout, separator=separator, headers=())
+                return replace(layout, separator=separator, headers=(), unread_headers=())
         return None
 
     def _no_header_error(self, lines: Iterable[str], expected: Role) -> NoHeader:
         if self._headerless_layout:
             width = len(self._headerless_layout.columns)
-            return NoHeader(f"it has no header, and no record of the {width} input.columns")
+            return NoHeader(f"it has no header, and no record of the {width} input.columns; list its own columns there")
         if self._settings.columns:
-            return NoHeader("input.columns (--columns) has to name time, lat and lon, or started_at and finished_at")
+            return NoHeader("input.columns has to name time, lat and lon, or started_at and finished_at")
         candidates = (split(line, separator) for line in lines for separator in SEPARATORS + " ")
-        return no_header_error(candidates, expected, self._settings)
+        return no_header_error(candidates, expected, self._settings, is_text=True)
 
 
 def _count_lines(text: bytes) -> int:

@@ -8,14 +8,15 @@ from tripmill.readers import ships, values
 from tripmill.readers.cells import CellTable, format_problems, read_positions, read_subjects
 from tripmill.readers.problems import first_problem, with_later_problems
 from tripmill.readers.records import FIXES, ParsedRecords, float_column, table_of, time_column
-from tripmill.readers.times import NO_TIME, read_times, with_dates
+from tripmill.readers.times import MINUTE_US, NO_TIME, read_times, with_dates
 from tripmill.readers.units import SPEED_COLUMNS
 from tripmill.readers.zones import in_utc
 from tripmill.validity import record_faults
 
 _OCCUPIED = ("1", "true", "t", "yes", "y", "occupied", "hired", "busy", "载客", "重车", "有客", "是")
 _VACANT = ("0", "false", "f", "no", "n", "vacant", "free", "empty", "空车", "空载", "空驶", "否")
-_NO_FIX = ("nofix", "v", "void", "invalid", "0", "false", "no")
+_NO_FIX = ("nofix", "v", "void", "invalid", "0", "false", "no", "none")
+_LATEST_MIN = 1e9  # this is past any possible time, and far from overflowing
 _LARGEST_MEASUREMENT = 1e9  # a 32-bit integer holds this
 
 
@@ -25,6 +26,10 @@ def parse_fixes(cells: CellTable) -> ParsedRecords:
     positions = read_positions(cells)
     time_cells = _time_cells(cells)
     times = read_times(time_cells, cells.chunk_of_row, cells.layout.date_order)
+    if "later_min" in cells:
+        later_us = np.nan_to_num(cells.measurements("later_min")).clip(0, _LATEST_MIN) * MINUTE_US
+        later = times.micros + np.rint(later_us).astype(np.int64)
+        times = times._replace(micros=np.where(times.micros == NO_TIME, NO_TIME, later))
     utc = in_utc(times, cells.layout.timezone)
     has_time = times.micros != NO_TIME
     micros = np.where(utc.problems["bad_time"], times.micros, utc.micros)

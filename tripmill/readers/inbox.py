@@ -20,14 +20,16 @@ from tripmill.project import Project
 from tripmill.readers import limits
 from tripmill.readers.problems import explained
 from tripmill.readers.sources import Role, Source, open_zip_member
+from tripmill.readers.subjects import takeout_folder
 from tripmill.settings import Settings
 
 _SHAPEFILE_COMPANIONS = (".dbf", ".shx", ".prj", ".cpg")
 _CLUTTER = re.compile(
     r"""
-    (^|/) (\.[^/.][^/]* | __MACOSX | Semantic\ Location\ History) (/|$)            # hidden, or in such a folder
+    (^|/) (\.[^/.][^/]* | __MACOSX) (/|$)                                          # hidden, or in such a folder
     | (^|/) (readme[^/.]* | licen[cs]e | changelog) (\.txt)? $                      # notes
-    | (^|/) (~\$[^/]* | thumbs\.db | _SUCCESS | Settings\.json | Timeline\ Edits\.json) $   # left by programs
+    | (^|/) (~\$[^/]* | thumbs\.db | _SUCCESS | Settings\.json) $                      # left by programs
+    | (^|/) (Encrypted\ Backups\.txt | Tombstones\.csv) $                           # left by Takeout
     | \.(md|rst|pdf|docx?|pptx?|html?|png|jpe?g|gif|svg|wav|py|ipynb|r|sh|toml|ya?ml|ini) $  # documents and code
     | (\.(lock|bak|tmp|part|crdownload|duckdb|wal|gpkg-wal|gpkg-shm) | ~) $         # unfinished, or a database's
     | \.(pbf|graphml|osm(\.gz|\.bz2)?) $                                            # road maps
@@ -50,6 +52,7 @@ class Inbox:
         self._project = os.path.abspath(project)
         self._scratch = scratch
         self._skip = {self._absolute(path) for path in skip}
+        self._named: set[str] = set()
         self._by_location: dict[str, Source] = {}
         self._cached_archive = lru_cache(maxsize=limits.ARCHIVE_DEPTH)(ZipFile)
 
@@ -59,7 +62,18 @@ class Inbox:
             self._add_pattern(pattern, "gps")
         for pattern in diary:
             self._add_pattern(pattern, "diary")
-        return sorted(self._by_location.values(), key=lambda source: source.name)
+        return sorted(self._without_summaries(), key=lambda source: source.name)
+
+    def _without_summaries(self) -> list[Source]:
+        """The files, less the parts of a Takeout that only sum up the `Records.json` beside them."""
+        with_records = {
+            path.removesuffix("Records.json") for path in self._by_location if path.endswith("Records.json")
+        }
+        return [
+            source
+            for path, source in self._by_location.items()
+            if not with_records or takeout_folder(path) not in with_records or self._absolute(path) in self._named
+        ]
 
     def require_all(self) -> None:
         """Raise `InputError` if a path led to nothing."""
@@ -79,6 +93,7 @@ class Inbox:
     def _matches(self, pattern: str) -> list[str]:
         """The files and folders that a path or glob stands for. One that is named outright is never passed over."""
         if os.path.exists(os.path.join(self._project, pattern)):
+            self._named.add(self._absolute(pattern))
             return [self._absolute(pattern)]
         matches = sorted(glob.glob(pattern, root_dir=self._project, recursive=True))
         if not matches:

@@ -22,7 +22,20 @@ from tripmill.readers.sources import Role
 from tripmill.readers.units import usual_unit
 from tripmill.settings.input import ColumnName, DateOrder, InputSettings
 
-_ESSENTIAL_TO_A_FIX = {"time", "date", "lat", "lon", "x", "y", "position", "north_south", "east_west", "subject"}
+_ESSENTIAL_TO_A_FIX = {
+    "time",
+    "date",
+    "lat",
+    "lon",
+    "x",
+    "y",
+    "geometry",
+    "lat_lon",
+    "lon_lat",
+    "north_south",
+    "east_west",
+    "subject",
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,9 @@ class Layout:
     """Those of `timezone`, `date_order` and `crs` that the settings decide, and not the format or the file."""
     units: tuple[tuple[str, Fraction], ...] = ()
     """The columns whose unit is not the usual one, each with its size."""
+    unread_headers: tuple[str, ...] = ()
+    interval_s: float | None = None
+    """The time between the points of a polyline."""
     is_ais: bool = False
     counts_from_1904: bool = False
     """Whether the serial numbers of its dates count from 1904, as some workbooks' do."""
@@ -105,6 +121,7 @@ class _KnownTable(NamedTuple):
     """Its headers that are not among the usual ones, as `input.names` would give them."""
     timezone: str | None = None
     date_order: DateOrder | None = None
+    interval_s: float | None = None
 
 
 _KNOWN_TABLES = (
@@ -113,7 +130,14 @@ _KNOWN_TABLES = (
     ),
     _KnownTable("mtk", "index rcr date time valid", {"speed_kmh": "speed"}, "UTC", "year_first"),
     _KnownTable("gpslogger", "time provider geoidheight dgpsid", {"speed_mps": "speed"}),
+    _KnownTable(
+        "itinerum",
+        "uuid latitude longitude h_accuracy",
+        {"subject": "uuid", "time": "timestamp_epoch", "speed_mps": "speed"},
+    ),
+    _KnownTable("porto", "trip_id call_type taxi_id timestamp polyline", interval_s=15),
     _KnownTable("danish_ais", "timestamp type_of_mobile mmsi", timezone="UTC", date_order="day_first"),
+    _KnownTable("exactearth", "mmsi message_id time", timezone="UTC"),
     _KnownTable("marinecadastre", "mmsi base_date_time", timezone="UTC"),
 )
 """All of them are in WGS 84."""
@@ -138,6 +162,8 @@ def layout_of(format: str, headers: Sequence[str], expected: Role, settings: Inp
         crs=settings.crs,
         from_settings=frozenset({"crs"}),
         units=tuple(stated_units(headers, names).items()),
+        unread_headers=tuple(header for header, column in zip(headers, columns, strict=True) if header and not column),
+        interval_s=(known and known.interval_s) or settings.polyline_interval_s,
         is_ais=is_ais(headers),
     ).under(settings)
     if known and "time" not in settings.names:  # naming the time is how users say that their logger does not write UTC
@@ -155,7 +181,9 @@ def _refuse_rival_headers(headers: Sequence[str], columns: Sequence[str]) -> Non
     for column in filter(None, columns):
         rivals = [header for header, its_column in zip(headers, columns, strict=True) if its_column == column]
         if len(rivals) > 1:
-            raise InputError(f"the columns {' and '.join(rivals)} could each be {column}; choose one in input.names")
+            can_be_named = len(set(map(comparable, rivals))) == len(rivals)
+            advice = f'choose one, as in input.names = {{ {column} = "{rivals[0]}" }}' if can_be_named else "rename one"
+            raise InputError(f"the columns {' and '.join(rivals)} could each be {column}; {advice}")
 
 
 def _as_written_in(known: _KnownTable, layout: Layout) -> Layout:
@@ -167,7 +195,9 @@ def _as_written_in(known: _KnownTable, layout: Layout) -> Layout:
     return layout
 
 
-def no_header_error(candidates: Iterable[Sequence[str]], expected: Role, settings: InputSettings) -> NoHeader:
+def no_header_error(
+    candidates: Iterable[Sequence[str]], expected: Role, settings: InputSettings, *, is_text: bool
+) -> NoHeader:
     """The error for a table in which none of the `candidates` is a header. It tells what the best of them lacks."""
     recognised = (set(recognise(headers, settings.names)) - {""} for headers in candidates)
     found = max(recognised, key=len, default=set())
@@ -178,6 +208,8 @@ def no_header_error(candidates: Iterable[Sequence[str]], expected: Role, setting
     usual = ", ".join(USUAL_NAMES[missing[0]].split()[:3])
     message = f"it has no column for {' or '.join(missing)} under a usual name ({usual}...)"
     message += f'; name yours in input.names, as in {{ {missing[0]} = "My header" }}'
-    if not found:
-        message += "; if it has no header, set input.columns (--columns); if it is not UTF-8, set input.encoding"
+    if "lat" in missing and "lon" in missing:
+        message += "; one column with both is named as lat_lon, lon_lat or, for WKT, geometry"
+    if is_text and not found:
+        message += "; if it has no header, set input.columns; if it is not UTF-8, set input.encoding"
     return NoHeader(message, len(found))

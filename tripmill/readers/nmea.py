@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import pynmea2
@@ -15,12 +16,15 @@ from tripmill.errors import InputError
 from tripmill.readers.chunks import Row
 from tripmill.readers.layouts import Layout
 
-SIGNATURE = re.compile(rb"\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),|![A-Z]{2}VD[MO],\d")
 LAYOUT = Layout("nmea", columns=("time", "lat", "lon", "hdop", "satellites", "speed_knots", "valid", "bad_checksum"))
 
 # The first two letters name the talker, such as BeiDou or a ship's bridge. A P begins a maker's own sentence.
 _SENTENCE = re.compile(r"\$[A-OQ-Z][A-Z](?P<type>GGA|GNS|GLL|RMC|ZDA),[^*$\s]*(\*\w\w)?")
-_HALF_A_DAY_S = 43_200
+_DAY_S = 86_400
+_OUT_OF_ORDER_S = 600  # a clock that steps back by less than this is a late sentence, and not the next day
+_MOST_UNDATED = 100_000  # no more epochs than this wait in memory for a later date
+_FORWARDS = 1
+_BACKWARDS = -1
 _UNMEASURED_QUALITIES = ("0", "7", "8")  # no fix, typed in, simulated
 _UNMEASURED_MODES = "NMS"  # the same three
 _UNREADABLE = "?"
@@ -59,38 +63,61 @@ class _Epoch:
 def rows(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
     """The positions in some numbered lines.
 
-    Only RMC and ZDA have a date. An epoch without them is dated from the epoch before it, or at the start
-    of a file from the first that has a date.
+    Only RMC and ZDA have a date. Where the epochs between two dates have a break in their clocks, those before
+    the longest break follow on from the earlier date, and the others lead up to the later one.
     """
-    reference: _Epoch | None = None
-    pending: list[_Epoch] = []
+    earlier: _Epoch | None = None
+    undated: list[_Epoch] = []
     for epoch in _epochs(lines):
-        pending.append(epoch)
-        if epoch.day:
-            reference = epoch
-        if reference is None:
-            continue
-        for waiting in pending:
-            waiting.day = waiting.day or _nearest_day(waiting.clock_s, reference)
-            yield from waiting.rows()
-        pending.clear()
-        if epoch.clock_s is not None:
-            reference = epoch
-    if any(epoch.positions for epoch in pending):
+        if epoch.clock_s is None:
+            yield from epoch.rows()
+        elif epoch.day:
+            if undated:
+                following = _before_longest_break([earlier, *undated, epoch]) if earlier else 0
+                _carry_date([earlier, *undated[:following]] if earlier else [], _FORWARDS)
+                _carry_date([epoch, *reversed(undated[following:])], _BACKWARDS)
+            for dated in (*undated, epoch):
+                yield from dated.rows()
+            earlier = epoch
+            undated = []
+        else:
+            undated.append(epoch)
+            if earlier and len(undated) > _MOST_UNDATED:
+                yield from _following_on(earlier, undated)
+                earlier = epoch
+                undated = []
+    if earlier:
+        yield from _following_on(earlier, undated)
+    elif any(epoch.positions for epoch in undated):
         raise InputError("its positions have no date; set the receiver to log RMC or ZDA sentences too")
 
 
-def _nearest_day(clock_s: float | None, reference: _Epoch) -> date:
-    """The day that brings a clock closest to a dated epoch. This carries the date across midnight."""
-    assert reference.day
-    if clock_s is None or reference.clock_s is None:
-        return reference.day
-    ahead_s = clock_s - reference.clock_s
-    if ahead_s < -_HALF_A_DAY_S:
-        return reference.day + timedelta(days=1)
-    if ahead_s > _HALF_A_DAY_S:
-        return reference.day - timedelta(days=1)
-    return reference.day
+def _following_on(earlier: _Epoch, undated: list[_Epoch]) -> Iterator[Row]:
+    _carry_date([earlier, *undated], _FORWARDS)
+    for epoch in undated:
+        yield from epoch.rows()
+
+
+def _before_longest_break(epochs: list[_Epoch]) -> int:
+    """How many epochs come between the first one and the longest step of their clocks."""
+    steps_s = [_step_s(one, next_) for one, next_ in pairwise(epochs)]
+    return steps_s.index(max(steps_s))
+
+
+def _carry_date(epochs: list[_Epoch], direction: int) -> None:
+    """Give each epoch after the first its date, across midnight. They are in order of time, or against it."""
+    for known, epoch in pairwise(epochs):
+        assert known.day
+        assert known.clock_s is not None
+        step_s = _step_s(known, epoch) if direction == _FORWARDS else -_step_s(epoch, known)
+        epoch.day = known.day + timedelta(days=(round(known.clock_s + step_s, 3)) // _DAY_S)
+
+
+def _step_s(earlier: _Epoch, later: _Epoch) -> float:
+    """The time from one clock to the next, which is less than a day."""
+    assert earlier.clock_s is not None
+    assert later.clock_s is not None
+    return (later.clock_s - earlier.clock_s + _OUT_OF_ORDER_S) % _DAY_S - _OUT_OF_ORDER_S
 
 
 def _epochs(lines: Iterable[tuple[int, str]]) -> Iterator[_Epoch]:

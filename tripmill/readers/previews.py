@@ -3,7 +3,9 @@
 import re
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,17 +13,26 @@ from tripmill.readers.formats import Formats
 from tripmill.readers.frames import as_frame
 from tripmill.readers.inbox import Inbox, own_files
 from tripmill.readers.layouts import Layout
-from tripmill.readers.reading import Reading
+from tripmill.readers.reading import Outcome, Reading
 from tripmill.readers.sources import Role, Source
 from tripmill.settings import Settings
 from tripmill.settings.input import InputSettings
 
 _FILES_SHOWN = 8
+_FILES_TRIED = 100  # so many are tried before it is said that none can be read
 _ROWS_SHOWN = 3
 _WORDS_SHOWN = 20
 
 
-def preview(settings: Settings, project_dir: Path) -> str:
+class Preview(NamedTuple):
+    """What `tripmill init` shows."""
+
+    text: str
+    is_all_unreadable: bool
+    """Whether there are files, but none that was tried gives a fix."""
+
+
+def preview(settings: Settings, project_dir: Path) -> Preview:
     """The first rows of one file of each kind, or what has to be set before it can be read.
 
     A path that leads to nothing raises `InputError`.
@@ -31,9 +42,14 @@ def preview(settings: Settings, project_dir: Path) -> str:
         sources = inbox.find(settings.input.gps, settings.input.diary)
         inbox.require_all()
         formats = Formats(settings.input, Path(scratch), sources)
-        descriptions = [_description(source, formats, settings.input) for source in _examples(sources)]
+        first_rows = cache(lambda source: _first_rows(source, formats, settings.input))
+        examples = _examples(sources)
+        descriptions = [_description(source, *first_rows(source), settings.input) for source in examples]
+        tracks = [source for source in sources if source.role == "gps"]
+        spread = tracks[:: len(tracks) // _FILES_TRIED + 1]
+        is_all_unreadable = bool(tracks) and not any(_has_fixes(*first_rows(source)) for source in examples + spread)
     count = {0: "no files yet", 1: "1 file"}.get(len(sources), f"{len(sources):,} files")
-    return "\n\n".join([f"Found {count}.", *descriptions])
+    return Preview("\n\n".join([f"Found {count}.", *descriptions]), is_all_unreadable)
 
 
 def _examples(sources: list[Source]) -> list[Source]:
@@ -47,13 +63,20 @@ def _examples(sources: list[Source]) -> list[Source]:
     return examples[:_FILES_SHOWN]
 
 
-def _description(source: Source, formats: Formats, settings: InputSettings) -> str:
+def _first_rows(source: Source, formats: Formats, settings: InputSettings) -> tuple[Outcome, pd.DataFrame]:
     reading = Reading([source], formats, settings, threads=1, first_chunk_only=True)
     tables = [table for _, table in reading.records()]
     (outcome,) = reading.outcomes
+    return outcome, as_frame(tables, outcome.role)
+
+
+def _has_fixes(outcome: Outcome, records: pd.DataFrame) -> bool:
+    return outcome.role == "gps" and bool(records.problem.isna().any())
+
+
+def _description(source: Source, outcome: Outcome, records: pd.DataFrame, settings: InputSettings) -> str:
     if outcome.problem:
         return f"{source.name} cannot be read yet: {outcome.problem}."
-    records = as_frame(tables, outcome.role)
     if outcome.layout is None or records.empty:
         return f"{source.name} has no records."
     content = "fixes" if outcome.role == "gps" else "a diary"

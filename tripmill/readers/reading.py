@@ -2,20 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, groupby, islice
 
 import numpy as np
 import pyarrow as pa
 
+from tripmill.errors import InputError
 from tripmill.kernels import Floats
-from tripmill.readers import dates, values
+from tripmill.readers import dates, mixed_tracks, values
 from tripmill.readers.batches import FileChunk, ParsedBatch, batches_of, parsed_in_threads
 from tripmill.readers.cells import cells_of, column_of
 from tripmill.readers.chunks import Chunk
+from tripmill.readers.fixes import parse_fixes
 from tripmill.readers.formats import Formats
 from tripmill.readers.layouts import Layout
 from tripmill.readers.problems import ProblemTally, explained
+from tripmill.readers.records import FIXES
 from tripmill.readers.sources import Role, Source
 from tripmill.readers.subjects import subject_from_path
 from tripmill.readers.times import date_readings
@@ -88,16 +93,19 @@ class Reading:
                 if self._collect(group, files):
                     for table in files.final_tables():
                         yield role, self._handed_out(table)
+        for source, outcome in zip(self.sources, self.outcomes, strict=True):
+            if outcome.problem:
+                outcome.problem = self.formats.with_its_kind(outcome.problem, source)
 
     def _chunks(self, source: int) -> Iterator[FileChunk]:
         """A file's chunks, until it turns out to be unreadable."""
         outcome = self.outcomes[source]
         try:
-            chunks = self.formats.chunks(self.sources[source])
+            chunks = self.formats.chunks(self.sources[source], only_its_start=self.first_chunk_only)
             first_two = list(islice(chunks, 2))
-            is_large = len(first_two) > 1
+            is_large = len(first_two) > 1 or (self.first_chunk_only and bool(first_two))
             date_order = self._own_date_order(source, first_two[0]) if is_large else None
-            for chunk in first_two[:1] if self.first_chunk_only else chain(first_two, chunks):
+            for chunk in chain(first_two, chunks):
                 outcome.role = chunk.layout.role
                 outcome.layout = chunk.layout
                 if outcome.problem:
@@ -124,6 +132,7 @@ class Reading:
     def _collect(self, group: Iterator[ParsedBatch], files: WholeFiles) -> bool:
         """Put a group's batches into `files`, and complete their outcomes. Returns whether any gives records."""
         tallies: defaultdict[int, ProblemTally] = defaultdict(ProblemTally)
+        unnamed: defaultdict[int, list[pa.Table]] = defaultdict(list)
         for batch in group:
             for chunk in batch.chunks:
                 tally = tallies[chunk.source]
@@ -132,11 +141,39 @@ class Reading:
                 outcome.problem = outcome.problem or tally.missing_setting()
                 outcome.settings_used |= chunk.settings_used
             self._note_forgotten_subjects(batch.table)
+            self._keep_unnamed_fixes(batch.table, unnamed)
             files.add(batch.table, batch.near_fold)
         for source, tally in tallies.items():
             outcome = self.outcomes[source]
-            outcome.problem = outcome.problem or tally.nothing_parsed()
+            assert outcome.layout
+            outcome.problem = outcome.problem or tally.nothing_parsed(outcome.layout)
+            if source in unnamed and not outcome.problem:
+                read_again = partial(self._fixes_with_subject, source)
+                outcome.problem = mixed_tracks.refusal(pa.concat_tables(unnamed[source]), outcome.layout, read_again)
         return not all(self.outcomes[source].gives_no_records for source in tallies)
+
+    def _keep_unnamed_fixes(self, table: pa.Table, unnamed: dict[int, list[pa.Table]]) -> None:
+        """Keep the first valid fixes of each file that might hold several subjects without naming them."""
+        if self.settings.names.get("subject") == "-":
+            return
+        for source, rows in files_in(table):
+            layout = self.outcomes[source].layout
+            is_unnamed = layout and mixed_tracks.is_worth_checking(layout)
+            if is_unnamed and sum(map(len, unnamed[source])) < mixed_tracks.MOST_FIXES:
+                unnamed[source].append(_valid_fixes(table[rows]))
+
+    def _fixes_with_subject(self, source: int, header: str) -> pa.Table:
+        """A file's first valid fixes, as they would be if the column with this header held the subjects."""
+        parts = [_valid_fixes(FIXES.empty_table())]
+        with suppress(InputError):  # two columns may have this header
+            for chunk in self.formats.with_subject(header).chunks(
+                self.sources[source], only_its_start=self.first_chunk_only
+            ):
+                if len(cells := cells_of([chunk])):
+                    parts.append(_valid_fixes(parse_fixes(cells).table))
+                if sum(map(len, parts)) >= mixed_tracks.MOST_FIXES:
+                    break
+        return pa.concat_tables(parts)
 
     def _note_forgotten_subjects(self, table: pa.Table) -> None:
         if not self.is_forgotten:
@@ -164,6 +201,11 @@ class Reading:
         file = pa.DictionaryArray.from_arrays(file_of_row, pa.array(names, pa.string()), safe=False)
         table = table.add_column(0, "file", file)
         return table if is_kept.all() else table.filter(is_kept)
+
+
+def _valid_fixes(records: pa.Table) -> pa.Table:
+    fixes = records.select(["subject", "time", "lat", "lon"])
+    return fixes if records["problem"].null_count == len(records) else fixes.filter(records["problem"].is_null())
 
 
 def _date_readings(chunk: Chunk) -> Floats:

@@ -25,7 +25,10 @@ from tripmill.readers.times import MINUTE_US, NO_TIME, read_times, serials_from_
 from tripmill.readers.zones import in_utc, unfolded
 from tripmill.settings.input import DateOrder
 
-_NO_VALUE = r"(?i)na|n/a|#n/a|nan|nat|null|none|<na>|-"  # as R, pandas, spreadsheets and databases write it
+_NO_VALUE = (
+    r"(?i)na|n/a|#n/a|nan|nat|null|none|<na>|-|#[a-z/0]+[!?]"  # as R, pandas, spreadsheets and databases write it
+)
+_TOTAL = ("total", "totals", "grand total", "sum", "合计", "总计")  # a last line with such an id adds up the others
 _MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?$"
 
 # The digits before a decimal mark may be in groups of three.
@@ -216,6 +219,8 @@ def read_side_file(
         cells = _cells(text, header, bad_lines)
     except Exception as error:
         raise InputError(f"{path}: {explained(error)}") from None
+    if len(cells) and str(cells[needed[0]].iloc[-1]).casefold().rstrip(":") in _TOTAL:
+        cells = cells.iloc[:-1]
     is_garbled = cells.apply(lambda column: column.str.contains("\ufffd")).any(axis="columns")
     bad_lines.add(is_garbled, f"it is not in {encoding}; save the file as {encoding} or xlsx")
     return SideFile(bad_lines.dropped_from(cells), bad_lines, header.layout.separator, sheet)
@@ -279,7 +284,8 @@ def _cells(text: str, header: Header, bad_lines: BadLines) -> pd.DataFrame:
 
 def _trimmed(text: pd.Series) -> pd.Series:
     """Text with its accents composed, and without padding. Quotes that follow a space are still there to remove."""
-    text = text.str.replace(r'^\s+"(.*)"\s*$', r"\1", regex=True).str.strip().str.strip("\u200b").str.normalize("NFC")
+    text = text.str.replace(r'^\s+"(.*)"\s*$', r"\1", regex=True).str.strip().str.strip("\u200b")
+    text = text.str.replace("\u00a0", " ").str.normalize("NFC")
     return text.mask(text == "")
 
 

@@ -75,16 +75,15 @@ class Source:
         return crc
 
     @contextmanager
-    def copied(self, scratch: Path, suffix: str | None = None) -> Iterator[Path]:
+    def copied(self, scratch: Path) -> Iterator[Path]:
         """The path of a temporary, unpacked copy, for parsers that need a real file or might write beside it."""
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             for companion in self.companions:
-                companion._copy_into(folder, suffix)
-            yield self._copy_into(folder, suffix)
+                companion._copy_into(folder)
+            yield self._copy_into(folder)
 
-    def _copy_into(self, folder: str, suffix: str | None) -> Path:
-        own_suffix = Path(self.file_name).suffix.lower()
-        path = Path(folder, "copy" + (suffix or own_suffix))
+    def _copy_into(self, folder: str) -> Path:
+        path = Path(folder, "copy" + Path(self.file_name).suffix.lower())
         with self.open() as stream, path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
         return path

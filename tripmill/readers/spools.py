@@ -13,14 +13,14 @@ MEMORY_BYTES = 128_000_000  # about two million fixes
 
 
 class TableSpool:
-    """Tables of one schema, which can be read any number of times. With no `scratch` folder, all stay in memory."""
+    """Tables that have a `line`, to be read any number of times. With no `scratch` folder, all stay in memory."""
 
     def __init__(self, scratch: Path | None) -> None:
         self._scratch = scratch
         self._in_memory: list[pa.Table] = []
         self._bytes_in_memory = 0
         self._file: IO[bytes] | None = None
-        self._offsets_and_sizes: list[tuple[int, int]] = []
+        self._stored: list[tuple[int, int, pa.Schema]] = []
 
     def add(self, table: pa.Table) -> None:
         """Put a table after the others."""
@@ -34,18 +34,18 @@ class TableSpool:
         offset = self._file.tell()
         with pa.ipc.new_stream(self._file, filled.schema) as writer:
             writer.write_table(filled)
-        self._offsets_and_sizes.append((offset, self._file.tell() - offset))
+        self._stored.append((offset, self._file.tell() - offset, table.schema))
 
     def __iter__(self) -> Iterator[pa.Table]:
         """The tables in order. None may be added once this has been called."""
         yield from self._in_memory
-        for offset, size in self._offsets_and_sizes:
+        for offset, size, schema in self._stored:
             assert self._file
             stored = pa.allocate_buffer(size)
             self._file.seek(offset)
             self._file.readinto(stored)  # type: ignore[attr-defined]
             filled = pa.ipc.open_stream(stored).read_all()
-            yield table_of(dict(zip(filled.column_names, filled.columns, strict=True)), self._in_memory[0].schema)
+            yield table_of(dict(zip(filled.column_names, filled.columns, strict=True)), schema)
 
     def close(self) -> None:
         """Delete the temporary file."""

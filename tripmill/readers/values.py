@@ -21,6 +21,7 @@ _MINUTES_AND_SECONDS = (
     rf"[°O:]\s*(?P<minutes>{_UNSIGNED}?)\s*"  # a letter O is often typed for the degree sign
     rf"(?:['\x{{2032}}\x{{2019}}:]\s*(?P<seconds>{_UNSIGNED}?)['\"\x{{2032}}\x{{201d}}]*)?"
 )
+_THOUSANDS = r"^(\d{1,3})(?:[ '](\d{3})\b|\.(\d{3})(\.\d))"  # a lone point or comma is a decimal mark
 _PADDING = ' \t\n\r"\u00a0\u3000\u200b'
 _TRIAL_ROWS = 16  # a cast that fails is slow, so it is tried on a few rows first
 
@@ -121,7 +122,8 @@ def _numbers(cells: pa.Array, read_others: Callable[[pa.Array], Floats]) -> Floa
 
 
 def _leading_numbers(text: pa.Array, units: Mapping[str, float]) -> Floats:
-    parts = groups(normalised(text), rf"^(?P<number>{_NUMBER})\s*(?P<unit>(?:[\pL(].*)?)$")
+    text = pc.replace_substring_regex(normalised(text), _THOUSANDS, r"\1\2\3\4")
+    parts = groups(text, rf"^(?P<number>{_NUMBER})\s*(?P<unit>(?:[\pL(].*)?)$")
     sizes = mapped(parts["unit"], lambda unit: units.get(comparable(unit), 1.0), pa.float64())
     return plain_numbers(parts["number"]) * plain_numbers(sizes)
 
@@ -146,11 +148,13 @@ def _encoded(cells: pa.Array) -> pa.DictionaryArray:
 
 
 def words(cells: pa.Array) -> pa.DictionaryArray:
-    """Text without its padding, and with its accents composed. A cell of nothing but padding is null."""
+    """Text without its padding, with plain spaces and composed accents. A cell of nothing but padding is null."""
     encoded = _encoded(cells)
     distinct = pc.utf8_trim(encoded.dictionary, _PADDING)
     if pc.string_is_ascii(distinct).false_count:
-        distinct = pa.array([unicodedata.normalize("NFC", word) for word in distinct.to_pylist()])
+        distinct = pa.array(
+            [unicodedata.normalize("NFC", word.replace("\u00a0", " ")) for word in distinct.to_pylist()]
+        )
     indices = encoded.indices
     is_blank = pc.equal(distinct, "")
     if is_blank.true_count:

@@ -4,7 +4,7 @@ import io
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field, PositiveFloat, field_validator
 
 from tripmill.settings.group import Group
 from tripmill.settings.modes import Mode
@@ -14,7 +14,7 @@ ColumnName = Literal[
     "subject", "time", "date", "lat", "lon", "north_south", "east_west", "x", "y", "trip", "occupied", "accuracy_m",
     "speed_mps", "speed_kmh", "speed_knots", "speed_mph", "hdop", "satellites", "valid", "started_at", "finished_at",
     "end_date", "departed_at", "arrived_at", "duration_min", "mode", "purpose", "kind", "driver", "nav_status",
-    "ship_name", "ship_type", "imo", "length_m", "draught_m", "sender",
+    "ship_name", "ship_type", "imo", "length_m", "draught_m", "sender", "geometry", "lat_lon", "lon_lat",
 ]  # fmt: skip
 CHINESE_DATUMS = ("GCJ-02", "BD-09")
 
@@ -36,8 +36,10 @@ class InputSettings(Group):
     """How to read dates such as 03/04/2024 or 03/04/24, where the file's other dates do not settle it."""
     crs: str | None = None
     """The coordinate system of tables that state none: `GCJ-02`, `BD-09` or a code such as `EPSG:32651`."""
+    polyline_interval_s: PositiveFloat | None = None
+    """The time between successive points, in a table whose rows each hold a whole polyline."""
     encoding: str = "utf-8"
-    """The encoding of delimited text, such as `gb18030`, `cp1252` or `utf-16`."""
+    """The encoding of text, such as `gb18030`, `cp1252` or `utf-16`."""
     subject_from: Literal["name", "folder"] = "name"
     """Whether a file with no subject column takes its own name or its folder's."""
     modes: dict[str, Mode | Literal["stay"]] = Field(default={})

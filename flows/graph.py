@@ -10,15 +10,19 @@ from tripmill.tasks.costs import costs
 from tripmill.tasks.deliveries import deliveries
 from tripmill.tasks.evaluate import evaluate
 from tripmill.tasks.features import features
+from tripmill.tasks.fleet import fleet
 from tripmill.tasks.flows import flows
 from tripmill.tasks.graph import StageGraph
 from tripmill.tasks.ingest import ingest
 from tripmill.tasks.match import match
 from tripmill.tasks.modes import modes
 from tripmill.tasks.names import names
+from tripmill.tasks.peers import peers
 from tripmill.tasks.pois import pois
 from tripmill.tasks.quality import quality
+from tripmill.tasks.rates import rates
 from tripmill.tasks.roads import roads
+from tripmill.tasks.speeds import speeds
 from tripmill.tasks.stops import stops
 from tripmill.tasks.survey import survey
 from tripmill.tasks.transit import transit
@@ -44,8 +48,12 @@ GRAPH = StageGraph(
         names,
         match,
         costs,
+        speeds,
+        peers,
         anomalies,
         verdicts,
+        rates,
+        fleet,
         survey,
         flows,
         evaluate,

@@ -5,57 +5,59 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from tripmill.detours import RoadCosts, score_detours
+from tripmill.detours import Peers, RoadCosts, score_detours
 from tripmill.roads import Roads
 from tripmill.settings import Settings
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.models import stored_model
+from tripmill.tasks.peers import peers_of
 from tripmill.tasks.roads import roads_of
 from tripmill.tasks.scopes import per_trip
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-Z_95 = 1.959964  # standard errors that hold 95% of a normal distribution
-_RIDE_TABLES = ("fixes", "trips", "routes", "traversals", "matched_fixes")
+_MATCHED_TABLES = ("routes", "traversals", "matched_fixes")
 
 
 @stage(
-    version=1,
-    reads=(*_RIDE_TABLES, "coverage"),
-    rebuilds_on=("road_map",),
-    writes=("anomalies", "vehicle_rates"),
-    settings=("detours",),
+    version=2,
+    reads=("fixes", "trips", *_MATCHED_TABLES, "coverage"),
+    rebuilds_on=("road_map", "peer_rides"),
+    writes=("anomalies",),
+    settings=("detours", "tariff"),
     consults=("detours.verdicts",),
-    models=("costs",),
+    models=("costs", "peers"),
 )
 def anomalies(work: Work) -> Result:
-    """Judge each trip against the best route, and rate the vehicles."""
+    """Judge each trip by other vehicles' rides between the same places, or against the best route."""
     settings = work.settings.detours
-    roads = roads_of(work)
-    model = stored_model(work, "costs")
-    if roads is None or model is None:
-        return Result(skipped="no road map")
     if not settings.judge:
         return Result(skipped="detours.judge is off")
+    roads = roads_of(work)
+    if roads is None and not settings.benefit_of_doubt:
+        return Result(skipped="no road map")
 
-    costs = RoadCosts.from_json(model.content)
-    rows = per_trip(work, partial(_judged, roads, costs, work.settings), *_RIDE_TABLES)
-    roads.derived.clear()  # the routers of a large map take much memory
-    work.replace("vehicle_rates", work.query("anomalies/rates", z=Z_95))
+    model = stored_model(work, "costs")
+    costs = RoadCosts.from_json(model.content) if roads and model else None
+    peers = peers_of(work) if settings.benefit_of_doubt and work.count("trips") else None
+    tables = ("fixes", "trips", *_MATCHED_TABLES) if roads else ("fixes", "trips")
+    rows = per_trip(work, partial(_judged, roads, costs, peers, work.settings), *tables)
+    if roads:
+        roads.derived.clear()  # the routers of a large map take much memory
     shares = work.record("anomalies/figures", gamma=settings.gamma, published=not settings.benefit_of_doubt)
     return Result(rows=rows, figures=shares | work.figures("anomalies/reasons"))
 
 
 def _judged(
-    roads: Roads,
-    costs: RoadCosts,
+    roads: Roads | None,
+    costs: RoadCosts | None,
+    peers: Peers | None,
     settings: Settings,
     fixes: pd.DataFrame,
     trips: pd.DataFrame,
-    routes: pd.DataFrame,
-    traversals: pd.DataFrame,
-    matched_fixes: pd.DataFrame,
+    **matched_frames: pd.DataFrame,
 ) -> Frames:
-    matched = SimpleNamespace(routes=routes, traversals=traversals, matched_fixes=matched_fixes)
-    judged = score_detours(fixes, roads, trips, settings, matched=matched, costs=costs, threads=settings.run.threads)
+    matched = SimpleNamespace(**matched_frames) if roads else None
+    threads = settings.run.threads
+    judged = score_detours(fixes, roads, trips, settings, matched=matched, costs=costs, peers=peers, threads=threads)
     return {"anomalies": judged}

@@ -1,5 +1,6 @@
 """The verdicts stage."""
 
+from tripmill.detours.verdicts import last_words, on_present_trips
 from tripmill.quality.checks import Concern
 from tripmill.readers.side_files import BadLines
 from tripmill.readers.survey_files import read_verdicts
@@ -13,20 +14,21 @@ VERDICTS_MATCH = Concern(
     description="Every verdict names a trip that was considered.",
     table_name="verdicts",
     title="Verdicts name no trip",
-    advice="No row of `anomalies` has this `trip_id`. Copy the id from the case sheet, or delete the line.",
+    advice="No trip has this `trip_id`, or had it before its start moved. Copy it from the sheet, or delete the line.",
 )
 
 
-@stage(version=1, reads=("anomalies", "forgotten"), writes=("verdicts",), files=("detours.verdicts",))
+@stage(version=2, reads=("anomalies", "forgotten"), writes=("verdicts",), files=("detours.verdicts",))
 def verdicts(work: Work) -> Result:
     """Take in the reviewers' verdicts."""
     path = work.settings.detours.verdicts
     if path == DetourSettings().verdicts and not work.project.path(path).exists():
         return Result(skipped="no verdicts")
     bad_lines = BadLines()
-    work.execute("verdicts/matched", given=read_verdicts(work.file("detours.verdicts", path), bad_lines))
-    rows = work.replace("verdicts", "fresh_verdicts")
-    unmatched = work.query("verdicts/unmatched").assign(file=path)
+    given = read_verdicts(work.file("detours.verdicts", path), bad_lines)
+    placed = on_present_trips(given, work.query("verdicts/trips"))
+    rows = work.replace("verdicts", last_words(placed))
+    unmatched = placed.loc[placed.trip_id.isna(), ["line"]].assign(file=path)
     checks = [
         bad_lines_check(work, "verdicts", path, bad_lines),
         VERDICTS_MATCH.check(unmatched, rows + len(unmatched)),

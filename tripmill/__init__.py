@@ -26,7 +26,12 @@ _PACKAGE_OF = {
     "read_features": "names",
     "match": "matching",
     "learn_costs": "detours",
+    "learn_peers": "detours",
     "score_detours": "detours",
+    "rate_vehicles": "fleet",
+    "rate_drivers": "fleet",
+    "tabulate_fleet": "fleet",
+    "measure_speeds": "fleet",
     "open_table": "exports",
 }
 __all__ = list(_PACKAGE_OF)

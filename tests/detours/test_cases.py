@@ -1,10 +1,13 @@
 """Rides on a drawn map, each with the verdict that a fair reviewer would give."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
 
+from tests.detours.rides import metres_along
 from tests.streets import DrawnTown
 from tripmill import Settings, score_detours
 
@@ -73,13 +76,58 @@ def test_a_stray_fix_on_another_road_is_no_detour(stray):
 
 
 def test_a_halt_at_the_farthest_point_is_an_errand_and_one_on_the_way_is_not():
-    assert judge(halting("1BF3", "3GC2", 240)).reason == "errand"
+    errand = judge(halting("1BF3", "3GC2", 240))
+    assert (errand.reason, errand.pattern) == ("multi_stop", "errand") and "stood still" in errand.explanation
     assert judge(halting("1B", "BFGC2", 240)).reason == "detour"
 
 
 def test_a_round_trip_is_named_and_not_scored():
     verdict = judge(TOWN.drive("1BFGCB1", 30))
-    assert verdict.reason == "round_trip" and np.isnan(verdict.detour_score)
+    assert (verdict.reason, verdict.pattern) == ("multi_stop", "round_trip") and np.isnan(verdict.detour_score)
+
+
+@pytest.mark.parametrize("every_s", [1, 30])
+def test_a_ride_that_doubles_back_without_a_halt_had_several_stops(every_s):
+    verdict = judge(TOWN.drive("1BFBC2", every_s, noise_m=3))
+    assert (verdict.reason, verdict.pattern, verdict.is_detour) == ("multi_stop", "doubles_back", False)
+    assert verdict.excess_fare > 0 and verdict.driven_geometry
+
+
+def test_a_long_haul_by_a_fast_road_is_a_case_unless_it_is_quicker():
+    drawing = "A1B-----------C2D\n\n\n\n\n\n  F-----------G"
+    fast = {way: {"highway": "motorway", "oneway": "no"} for way in ("BF", "FG", "GC")}
+    town = DrawnTown(drawing, "AB", "CD", cell_m=700, BC={"highway": "primary"}, **fast)
+    direct = [town.drive("12", 30, speed_mps=10, subject=f"car{n}") for n in range(5)]
+
+    def hauled_at(speed_mps):
+        hauls = [town.drive("1BFGC2", 30, speed_mps=speed_mps, subject=f"haul{n}") for n in range(3)]
+        fixes = pd.concat(direct + hauls)
+        found = score_detours(fixes, town.roads, settings=Settings(costs={"prior_samples": 0}))
+        return found.iloc[-1]
+
+    assert (hauled_at(18).reason, hauled_at(18).basis) == ("detour", "roads")
+    assert hauled_at(28).reason == "direct"
+
+
+def test_a_case_reaches_its_ends_and_its_figures_are_the_lengths_of_its_lines():
+    fixes = TOWN.drive(ROUND_THE_BLOCK, 30)
+    fixes.loc[0, "lat"] += 0.0005
+    case = judge(fixes)
+    for line, length_m in ((case.driven_geometry, case.driven_m), (case.reference_geometry, case.reference_m)):
+        points = shapely.get_coordinates(shapely.from_wkb(line))
+        assert points[[0, -1]] == pytest.approx(fixes[["lon", "lat"]].to_numpy()[[0, -1]], abs=1e-4)
+        assert metres_along(points) == pytest.approx(length_m, abs=2)
+    assert re.search(r"by way of (BF|FG|GC)\?", case.explanation)
+
+
+def test_the_excess_is_priced_by_the_tariff_and_a_ride_that_is_no_dearer_is_no_case():
+    fixes = TOWN.drive(ROUND_THE_BLOCK, 30)
+    case = judge(
+        fixes, tariff={"currency": "EUR", "flag_fall": 4, "included_m": 3000, "per_km": 2.5, "per_minute": 0.6}
+    )
+    assert case.excess_fare == pytest.approx(2.5 * 1.4 + 0.6 * case.excess_s / 60, abs=0.05)
+    assert f"{case.excess_fare:.2f} EUR" in case.explanation
+    assert judge(fixes, tariff={"flag_fall": 20, "included_m": 5000}).reason == "direct"
 
 
 def test_the_longer_fast_road_and_the_shorter_slow_one_are_both_honest():
@@ -115,9 +163,9 @@ def test_only_paid_rides_are_judged():
     assert judge(fixes, profile="fleet").is_detour
 
 
-def test_the_usual_route_is_no_excuse():
+def test_a_way_that_other_vehicles_usually_drive_is_no_case_whatever_the_map_says():
     rides = [TOWN.drive(DIRECT if n < 5 else ROUND_THE_BLOCK, 30, subject=f"car{n:02}") for n in range(25)]
-    assert score_detours(pd.concat(rides), TOWN.roads).is_detour.tolist() == [False] * 5 + [True] * 20
+    assert set(score_detours(pd.concat(rides), TOWN.roads).reason) == {"direct"}
 
 
 @pytest.mark.parametrize("preset", ["default", "published"])

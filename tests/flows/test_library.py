@@ -14,7 +14,7 @@ OF_A_PROJECT = {
     *("transit_lines", "transit_stops"),
     *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges", "subjects"),
     *("raw_fixes", "raw_diary", "retained_fixes", "retained_diary", "corrections", "verdicts", "stop_points"),
-    *("vehicle_rates", "features"),
+    *("features"),
 }
 
 

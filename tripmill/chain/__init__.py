@@ -3,7 +3,7 @@
 import pandas as pd
 
 from tripmill.arguments import checked_settings, checked_threads
-from tripmill.chain import map_names, places, records, routes, survey, travel
+from tripmill.chain import fleet, map_names, places, records, routes, survey, travel
 from tripmill.chain.given import Given, Tables
 from tripmill.checked_tables import checked_corrections
 from tripmill.names import checked_features
@@ -11,7 +11,7 @@ from tripmill.roads import Roads
 from tripmill.settings import Settings
 from tripmill.transit import Transit, checked_transit
 
-_STEPS = (records, travel, places, map_names, routes, survey)
+_STEPS = (records, travel, places, map_names, routes, fleet, survey)
 
 
 def process(
@@ -24,6 +24,7 @@ def process(
     transit: Transit | None = None,
     features: pd.DataFrame | None = None,
     corrections: pd.DataFrame | None = None,
+    verdicts: pd.DataFrame | None = None,
     weights: pd.Series | None = None,
     names: pd.DataFrame | None = None,
     zones: pd.DataFrame | None = None,
@@ -44,6 +45,7 @@ def process(
         transit=checked_transit(transit),
         features=checked_features(features),
         corrections=checked_corrections(corrections),
+        verdicts=verdicts,
         weights=weights,
         names=names,
         zones=zones,

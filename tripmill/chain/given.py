@@ -23,6 +23,7 @@ class Given:
     transit: Transit | None
     features: pd.DataFrame
     corrections: pd.DataFrame
+    verdicts: pd.DataFrame | None
     weights: pd.Series | None
     names: pd.DataFrame | None
     zones: pd.DataFrame | None

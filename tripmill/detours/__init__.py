@@ -1,18 +1,22 @@
-"""Road costs learned from matched trips, and detours judged against them.
+"""Detours: rides judged by other vehicles' rides between the same places, and by road costs learned from the fleet.
 
 | step | files |
 |---|---|
-| Read the result of matching | `matches` |
-| Learn how long each road takes | `costs`, `shrinkage`, `periods`, `evaluation` |
 | Set aside the trips that cannot be judged | `exclusions` |
-| Find and measure the best routes | `routing`, `route_scorer` |
-| Compare each route with the best one | `comparison`, then `scoring` (the default) or `published` (the paper's) |
+| Reduce each ride to its course | `courses` |
+| Learn what rides are usually like, and set each beside its peers | `peers`, `by_peers` |
+| Learn how long each road takes | `matches`, `costs`, `shrinkage`, `periods`, `evaluation` |
+| Set each route beside the best one on the map | `by_roads`, `comparison`, `route_scorer`, `routing` |
 | Look again at a route that seems too costly | `review`, `candidates`, `path_ends`, `waypoints`, `waypoint_paths` |
-| Tell round trips and errands from detours | `kinds` |
-| Describe the cases | `cases` |
+| Weigh the peers against the map | `evidence` |
+| Tell a long way round from a ride with several stops | `kinds` |
+| Describe and rank the cases | `cases`, `case_lines`, `fares`, `strength`, `explanations` |
+| Do all of that, or apply the paper's rule | `scoring`, `published` |
+| Attach the reviewers' verdicts | `verdicts` |
 """
 
 from tripmill.detours.costs import RoadCosts, learn_costs
+from tripmill.detours.peers import Peers, learn_peers
 from tripmill.detours.scoring import score_detours
 
-__all__ = ["RoadCosts", "learn_costs", "score_detours"]
+__all__ = ["Peers", "RoadCosts", "learn_costs", "learn_peers", "score_detours"]

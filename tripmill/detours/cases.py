@@ -1,41 +1,54 @@
-"""The columns of `anomalies`: the measures of each judged trip, and the lines, places and words of each case."""
+"""The rows of `anomalies`: from the evidence on each ride to its reason, its score and, for a case, its particulars."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import shapely
 
-from tripmill.detours.comparison import RouteComparison
+from tripmill.detours.by_peers import PeerComparison
+from tripmill.detours.case_lines import joined_to_ends, lines_beside_peers, lines_on_roads
+from tripmill.detours.comparison import length_ratio
+from tripmill.detours.courses import TracedRides
+from tripmill.detours.evidence import Evidence
+from tripmill.detours.explanations import bearing_words, explain_case, explain_multi_stop, streets_driven_at
+from tripmill.detours.fares import excess_fares
+from tripmill.detours.kinds import direct_distances_m, multi_stop_patterns, via_points
+from tripmill.detours.peers import Peers
+from tripmill.detours.strength import case_scores, strengths
 from tripmill.kernels import Floats, Ints
-from tripmill.ragged import bounds_of, group_of_items, place_in_group
 from tripmill.roads import Roads
-from tripmill.roads.paths import EdgePaths
-from tripmill.roads.shapes import positions_at
-from tripmill.roads.wkb import paths_as_wkb
+from tripmill.settings import Settings
+from tripmill.settings.detours import DetourSettings
+from tripmill.settings.tariff import TariffSettings
 
-_TRIP_COLUMNS = ["subject", "trip_id", "started_at", "finished_at", "period"]
+_DELAY_RATIO = 1.5  # by judgement: a delayed ride took at least this many times its usual time
+_UNSCORED_PATTERNS = ["round_trip", "errand"]  # the direct way between its ends is no measure of such a ride
+
+_TRIP_COLUMNS = ["subject", "trip_id", "started_at", "finished_at"]
 _WKB = pd.ArrowDtype(pa.large_binary())
 _RESULT_TYPES = {
+    "period": "str",
     "detour_score": float,
     "is_detour": bool,
     "reason": "str",
     "explanation": "str",
-    "driven_m": float,
-    "reference_m": float,
-    "excess_m": float,
-    "expected_s": float,
-    "excess_s": float,
-    "shortest_m": float,
-    "excess_over_shortest_m": float,
-    "parts_lat": float,
-    "parts_lon": float,
-    "rejoins_lat": float,
-    "rejoins_lon": float,
-    "via_lat": float,
-    "via_lon": float,
+    **dict.fromkeys(["driven_m", "reference_m", "excess_m", "expected_s", "excess_s"], float),
+    **dict.fromkeys(["shortest_m", "excess_over_shortest_m"], float),
+    **dict.fromkeys(["parts_lat", "parts_lon", "rejoins_lat", "rejoins_lon", "via_lat", "via_lon"], float),
     "driven_geometry": _WKB,
     "reference_geometry": _WKB,
     "map_version": "str",
     "model_version": "str",
+    "driver": "str",
+    "basis": "str",
+    "pattern": "str",
+    "strength": float,
+    "excess_fare": float,
+    "peers": "Int32",
+    "peers_as_far": "Int32",
+    "peer_distance_m": float,
+    "peer_time_s": float,
+    "peers_version": "str",
 }
 
 
@@ -44,96 +57,112 @@ def as_anomalies(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.reindex(columns=[*_TRIP_COLUMNS, *_RESULT_TYPES]).astype(_RESULT_TYPES)
 
 
-def describe_routes(
-    comparison: RouteComparison,
-    score: Floats,
-    reason: np.ndarray,
-    roads: Roads,
-    via: tuple[Floats, Floats] | None = None,
+def judge_rides(
+    rides: TracedRides,
+    evidence: Evidence,
+    by_peers: PeerComparison,
+    peers: Peers,
+    roads: Roads | None,
+    settings: Settings,
 ) -> pd.DataFrame:
-    """A row for each trip. `via` is the latitude and longitude of a point that would explain each case, or NaN."""
-    driven, best, shortest_m = comparison
-    is_case = reason == "detour"
-    best_is_reference = (best.cost < driven.cost) | is_case  # otherwise the driven route is its own reference
-    reference_m = np.where(best_is_reference, best.length_m, driven.length_m)
-    reference_s = np.where(best_is_reference, best.time_s, driven.time_s)
-    measures = {
-        "driven_m": driven.length_m,
-        "reference_m": reference_m,
-        "excess_m": driven.length_m - reference_m,
-        "expected_s": driven.time_s,
-        "excess_s": driven.time_s - reference_s,
-        "shortest_m": shortest_m,
-        "excess_over_shortest_m": driven.length_m - shortest_m,
+    """A row for each ride. Its `reason` is missing if there is no evidence on it."""
+    gamma = settings.detours.gamma
+    rows = with_excess(evidence.measures, settings.tariff)
+    rows["peers"] = by_peers.peers
+    of_peers = {"peers_as_far": by_peers.as_far, "peer_distance_m": by_peers.distance_m, "peer_time_s": by_peers.time_s}
+    rows = rows.join(pd.DataFrame(of_peers)[by_peers.has_enough].round(1))
+    rows["pattern"] = _patterns(rides, rows, peers, settings.detours)
+    applies = {
+        "multi_stop": rows.pattern.notna(),
+        "detour": rows.is_too_long & (rows.excess_fare > 0),
+        "delay": rides.taken_s > _delayed_from_s(rows.expected_s.to_numpy(), settings.detours),
+        "direct": rows.basis.notna(),
     }
-    rows = pd.DataFrame({name: values.round(1) for name, values in measures.items()})
-    rows["detour_score"] = score.round(4)
-    rows["reason"] = reason
-    if via is not None:
-        rows["via_lat"], rows["via_lon"] = via
-    if not is_case.any():
-        return rows
+    rows["reason"] = pd.array(np.select(list(applies.values()), list(applies), default=""), "str")
+    rows["detour_score"] = rows.ratio.clip(upper=gamma).mask(rows.pattern.isin(_UNSCORED_PATTERNS)).round(4)
 
-    case_rows = np.flatnonzero(is_case)
-    cases = _lines_and_places(driven.paths.take(case_rows), best.paths.take(case_rows), roads).set_axis(case_rows)
-    cases["explanation"] = [_explanation(case) for case in rows[is_case].to_dict("records")]
-    return rows.join(cases)
+    case = np.flatnonzero(rows.reason == "detour")
+    cases = _with_lines(rows.iloc[case], rides.take(case), evidence, by_peers.typical[case], peers, roads)
+    cases = with_excess(cases, settings.tariff)
+    cases["strength"] = strengths(rides.take(case), cases, by_peers.take(case), settings.detours).round(3)
+    cases["detour_score"] = case_scores(cases.ratio.to_numpy(), cases.strength.to_numpy(), gamma).round(4)
+    cases = _with_via_points(cases, rides.take(case), evidence, roads)
+    cases["explanation"] = [explain_case(each, settings.tariff) for each in cases.to_dict("records")]
+
+    multi_stop = np.flatnonzero(rows.reason == "multi_stop")
+    multi_stops = _described_multi_stops(rows.iloc[multi_stop], rides.take(multi_stop), settings.tariff)
+    others = rows.drop([*case, *multi_stop])
+    return pd.concat([others, cases, multi_stops]).sort_index().replace({"reason": {"": None}})
 
 
-def _lines_and_places(driven: EdgePaths, best: EdgePaths, roads: Roads) -> pd.DataFrame:
-    """Both routes as lines, the junction at which they first part, and the junction at which they last rejoin."""
-    shared_at_start = _edges_in_common(driven, best, from_end=False)
-    shared_at_end = _edges_in_common(driven, best, from_end=True)
-    last_before_parting = driven.bounds[:-1] + shared_at_start - 1
-    first_after_rejoining = driven.bounds[1:] - shared_at_end
-    parts_lat, parts_lon = positions_at(
-        roads.shapes, driven.edge[last_before_parting], driven.to_m[last_before_parting]
-    )
-    rejoins_lat, rejoins_lon = positions_at(
-        roads.shapes, driven.edge[first_after_rejoining], driven.from_m[first_after_rejoining]
-    )
-    return pd.DataFrame(
-        {
-            "driven_geometry": paths_as_wkb(roads.shapes, driven),
-            "reference_geometry": paths_as_wkb(roads.shapes, best),
-            "parts_lat": parts_lat,
-            "parts_lon": parts_lon,
-            "rejoins_lat": rejoins_lat,
-            "rejoins_lon": rejoins_lon,
-        }
+def with_excess(measures: pd.DataFrame, tariff: TariffSettings) -> pd.DataFrame:
+    """The measures rounded, with the columns that follow from them. A ride shorter than its reference has no excess."""
+    rows = measures.round(dict.fromkeys(["driven_m", "reference_m", "expected_s", "excess_s", "shortest_m"], 1))
+    excess_fare = excess_fares(rows.driven_m.to_numpy(), rows.reference_m.to_numpy(), rows.excess_s.to_numpy(), tariff)
+    return rows.assign(
+        excess_m=(rows.driven_m - rows.reference_m).clip(lower=0).round(1),
+        excess_over_shortest_m=(rows.driven_m - rows.shortest_m).round(1),
+        excess_fare=excess_fare.round(2),
     )
 
 
-def _edges_in_common(driven: EdgePaths, best: EdgePaths, *, from_end: bool) -> Ints:
-    """How many edges each pair of routes shares at its start, or at its end. They always share the outermost one."""
-    shorter_size: Ints = np.minimum(np.diff(driven.bounds), np.diff(best.bounds))
-
-    # Compare the routes of each pair edge by edge, as far as the shorter one goes.
-    compared_bounds = bounds_of(shorter_size)
-    pair = group_of_items(compared_bounds)
-    place = place_in_group(compared_bounds)
-
-    def compared_edges(paths: EdgePaths) -> Ints:
-        if from_end:
-            last_row = paths.bounds[pair + 1] - 1
-            return np.asarray(paths.edge[last_row - place])
-        first_row = paths.bounds[pair]
-        return np.asarray(paths.edge[first_row + place])
-
-    differs = compared_edges(driven) != compared_edges(best)
-
-    # The count is the first place at which a pair differs, or the whole of the shorter route if it never does.
-    in_common = shorter_size.copy()
-    np.minimum.at(in_common, pair[differs], place[differs])
-    return in_common
-
-
-def _explanation(case: dict[str, float]) -> str:
-    words = (
-        f"Drove {case['driven_m'] / 1000:.1f} km where the best route is {case['reference_m'] / 1000:.1f} km and the "
-        f"shortest {case['shortest_m'] / 1000:.1f} km. The best usually saves {case['excess_s'] / 60:.1f} min."
+def _patterns(rides: TracedRides, rows: pd.DataFrame, peers: Peers, settings: DetourSettings) -> pd.Series:
+    """The pattern of each ride that had several stops, among those that are too long by any measure."""
+    reference_m = rows.reference_m.to_numpy()
+    longest_direct_m = direct_distances_m(rides.courses, np.full(len(rows), np.nan))
+    is_plainly_long = length_ratio(rides.courses.length_m, longest_direct_m, settings) > settings.gamma
+    long = np.flatnonzero(rows.is_too_long | (rows.basis.isna() & is_plainly_long))
+    patterns = multi_stop_patterns(
+        rides.courses.take(long), reference_m[long], settings.min_halt_s, turns_are_calls=peers.turns_are_calls
     )
-    if np.isfinite(case.get("via_lat", np.nan)):
-        where = f"{case['via_lat']:.4f}, {case['via_lon']:.4f}"
-        words += f" One intermediate point would explain the ride: did the passenger ask to go by way of {where}?"
-    return words
+    return pd.Series(patterns, long, "str")[patterns != ""].reindex(rows.index)
+
+
+def _delayed_from_s(expected_s: Floats, settings: DetourSettings) -> Floats:
+    return np.maximum(_DELAY_RATIO * expected_s, expected_s + settings.min_delay_s)
+
+
+def _with_lines(
+    cases: pd.DataFrame, rides: TracedRides, evidence: Evidence, typical_peer: Ints, peers: Peers, roads: Roads | None
+) -> pd.DataFrame:
+    """The cases with their two lines, and with distances that are the lengths of those lines."""
+    parts = [cases[:0]]
+    off_map = np.flatnonzero(cases.basis == "peers")
+    if len(off_map):
+        lines = lines_beside_peers(rides.courses.take(off_map), peers.rides.geometry.iloc[typical_peer[off_map]])
+        parts.append(cases.iloc[off_map].drop(columns="reference_m").join(lines.set_axis(cases.index[off_map])))
+
+    on_map = np.flatnonzero(cases.basis != "peers")
+    if roads is not None and evidence.routes is not None and len(on_map):
+        driven, best, _ = evidence.routes.take(np.searchsorted(evidence.on_map, cases.index[on_map]))
+        lines = joined_to_ends(lines_on_roads(driven.paths, best.paths, roads), rides.courses.take(on_map))
+        rows = cases.iloc[on_map].join(lines.set_axis(cases.index[on_map]))
+        for distance in ("driven_m", "reference_m", "shortest_m"):
+            rows[distance] += rows.joined_m
+        parts.append(rows)
+    return pd.concat(parts).sort_index()
+
+
+def _with_via_points(cases: pd.DataFrame, rides: TracedRides, evidence: Evidence, roads: Roads | None) -> pd.DataFrame:
+    """The cases with the one point that would explain each, if there is one, and with words for that point."""
+    courses = rides.courses
+    lat, lon = via_points(courses)
+    words = pd.Series(None, cases.index, object)
+    for case in np.flatnonzero(np.isfinite(lat)):
+        origin = courses.first[case]
+        words.iloc[case] = bearing_words(courses.lat[origin], courses.lon[origin], lat[case], lon[case])
+
+    on_map = np.flatnonzero(np.isfinite(lat) & (cases.basis != "peers"))
+    if roads is not None and evidence.routes is not None:
+        paths = evidence.routes.driven.paths.take(np.searchsorted(evidence.on_map, cases.index[on_map]))
+        streets = streets_driven_at(paths, lat[on_map], lon[on_map], roads)
+        words.update(pd.Series(streets, cases.index[on_map], object))
+    return cases.assign(via_lat=lat, via_lon=lon, via_words=words)
+
+
+def _described_multi_stops(rows: pd.DataFrame, rides: TracedRides, tariff: TariffSettings) -> pd.DataFrame:
+    """Such a ride is measured along its fixes, since the review of a route may cut a call short."""
+    length_m = rides.courses.length_m
+    rows = with_excess(rows.assign(driven_m=length_m, shortest_m=np.nan), tariff)
+    rows["driven_geometry"] = shapely.to_wkb(rides.courses.lines())
+    return rows.assign(explanation=[explain_multi_stop(ride) for ride in rows.to_dict("records")])

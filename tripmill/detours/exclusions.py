@@ -13,7 +13,7 @@ from tripmill.roads.paths import EdgePositions
 from tripmill.roads.shapes import positions_at
 from tripmill.settings.detours import DetourSettings
 
-_UNPAID_STATUSES = ["too_short", "meter_stuck", "cut"]
+UNPAID_STATUSES = ["too_short", "meter_stuck", "cut"]
 
 # Fixes on no route are taken for strays up to this number, or up to this share of a trip. Both are judgements.
 _MOST_STRAYS = 2
@@ -23,15 +23,22 @@ _INDIRECT_CIRCUITY = 1.5  # a route's length over the straight line; a street gr
 _HOLE_RADIUS_M = 400.0  # more than a block; where no road is this near, the map may have ended
 
 
-def exclusion_reasons(trips: pd.DataFrame, matched: MatchedFrames, settings: DetourSettings) -> np.ndarray:
-    """The first reason that keeps each trip from being judged, or "" if there is none."""
+def unpaid_reasons(trips: pd.DataFrame) -> np.ndarray:
+    """Why each trip is no paid ride, or "" if it is one."""
     is_occupied = booleans(trips, "occupied").to_numpy(bool, na_value=True)
     status = trips.reindex(columns=["status"]).status  # all empty, if the trips have no such column
     applies = {"vacant": ~is_occupied}
-    for word in _UNPAID_STATUSES:
+    for word in UNPAID_STATUSES:
         applies[word] = (status == word).to_numpy(bool)
-    applies["off_map"] = _leaves_the_map(trips, matched.matched_fixes)
-    applies["weak_match"] = _is_weakly_matched(trips, matched.routes, settings)
+    return np.select(list(applies.values()), list(applies), default="")
+
+
+def map_reasons(trips: pd.DataFrame, matched: MatchedFrames, settings: DetourSettings) -> np.ndarray:
+    """Why the map cannot judge each trip, or "" if it can."""
+    applies = {
+        "off_map": _leaves_the_map(trips, matched.matched_fixes),
+        "weak_match": _is_weakly_matched(trips, matched.routes, settings),
+    }
     return np.select(list(applies.values()), list(applies), default="")
 
 

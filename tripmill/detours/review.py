@@ -1,16 +1,15 @@
 """The second look at a trip whose matched route seems too costly. Every doubt goes the driver's way."""
 
+from typing import NamedTuple
+
 import numpy as np
-import pandas as pd
 
 from tripmill.detours.candidates import ReviewLattice, build_lattice
-from tripmill.detours.cases import describe_routes
 from tripmill.detours.comparison import RouteComparison, length_ratio
-from tripmill.detours.kinds import is_errand, is_round_trip, measure_excursions, via_points
 from tripmill.detours.route_scorer import RouteScorer
 from tripmill.detours.waypoint_paths import WaypointPaths
 from tripmill.detours.waypoints import find_waypoints
-from tripmill.kernels import Floats
+from tripmill.kernels import Floats, Ints
 from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import Tracks
 
@@ -18,13 +17,20 @@ from tripmill.tracks import Tracks
 _WINDING_RATIO = 1.25
 
 
+class Reviewed(NamedTuple):
+    """A row for each `track` that a path could follow."""
+
+    track: Ints
+    comparison: RouteComparison
+    score: Floats
+
+
 def review(
     tracks: Tracks, as_matched: RouteComparison, scorer: RouteScorer, settings: DetourSettings, threads: int | None
-) -> pd.DataFrame:
+) -> Reviewed:
     """Judge each track by its matched route or by the cheapest path near its fixes, whichever scores lower.
 
-    `as_matched` compares each track's matched route with the best one. The result has a row for each track, as from
-    `describe_routes`. A track that no path can follow is a `weak_match`.
+    `as_matched` compares each track's matched route with the best one. A track that no path can follow is left out.
     """
     lattice = build_lattice(tracks, scorer.roads)
     chosen = find_waypoints(lattice, as_matched, scorer, threads)
@@ -34,23 +40,7 @@ def review(
     comparison = as_matched.take(paths.track).with_lower_score(by_waypoints, settings)
     highest_proven_score = length_ratio(_proven_length_m(lattice, paths), paths.shortest_m, settings)
     score = np.minimum(comparison.score(settings), highest_proven_score)
-    is_too_long = score > settings.gamma
-
-    excursions = measure_excursions(lattice, paths, settings)
-    applies = {
-        "direct": ~is_too_long,
-        "round_trip": is_round_trip(paths, excursions),
-        "errand": is_errand(lattice, paths, excursions, settings, among=is_too_long),
-    }
-    reason = np.select(list(applies.values()), list(applies), default="detour")
-    is_case = reason == "detour"
-    is_excused = is_too_long & ~is_case
-    score[is_excused] = np.nan  # the best route between its ends is no measure of a round trip or an errand
-
-    via = via_points(lattice, paths, excursions, settings, among=is_case)
-    rows = describe_routes(comparison, score, reason, scorer.roads, via).set_axis(paths.track)
-    every_track = range(len(tracks.bounds) - 1)
-    return rows.reindex(every_track).fillna({"reason": "weak_match"})
+    return Reviewed(paths.track, comparison, score)
 
 
 def _proven_length_m(lattice: ReviewLattice, paths: WaypointPaths) -> Floats:

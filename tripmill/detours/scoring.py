@@ -1,32 +1,31 @@
-"""Detour scores: how many times worse than the best route each trip was."""
+"""Judging rides: by their peers where they have enough, and else by the best route on the map."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tripmill.arguments import checked_settings, checked_threads
-from tripmill.clock import seconds
-from tripmill.detours.cases import as_anomalies, describe_routes
-from tripmill.detours.comparison import RouteComparison
+from tripmill.detours.by_peers import compare_with_peers
+from tripmill.detours.by_roads import compare_on_roads
+from tripmill.detours.cases import as_anomalies, judge_rides
 from tripmill.detours.costs import RoadCosts, learn_costs
-from tripmill.detours.exclusions import exclusion_reasons, goes_round_a_hole
-from tripmill.detours.matches import MatchedFrames, check_matched, matched_paths
-from tripmill.detours.periods import periods_at
+from tripmill.detours.courses import TracedRides
+from tripmill.detours.evidence import needs_map, weigh_peers, weigh_roads
+from tripmill.detours.exclusions import unpaid_reasons
+from tripmill.detours.matches import MatchedFrames, check_matched
+from tripmill.detours.peers import Peers, fit_peers, paid_rides, summarise_rides
+from tripmill.detours.periods import PERIODS, periods_at
 from tripmill.detours.published import judge_as_published
-from tripmill.detours.review import review
-from tripmill.detours.route_scorer import MeasuredPaths, RouteScorer
+from tripmill.detours.route_scorer import RouteScorer
+from tripmill.detours.verdicts import checked_verdicts, with_verdicts
 from tripmill.errors import InputError
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Ints
 from tripmill.matching import match
 from tripmill.matching.selection import SPAN_COLUMNS, checked_trips, detect_travel
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
-from tripmill.settings.detours import DetourSettings
-from tripmill.tracks import Ordered, ordered
-
-# By judgement: a trip is reviewed if its score is over this share of the way from 1 to gamma. A review can only lower
-# a score, so a trip that is not reviewed could not have become a case.
-_REVIEW_FROM_SHARE = 0.6
-_DELAY_RATIO = 1.5  # by judgement: a delayed trip took at least this many times its route's usual time
+from tripmill.tracks import Ordered, ordered, ranges
 
 _NEEDED_COLUMNS = {
     "routes": ["confidence"],
@@ -35,120 +34,140 @@ _NEEDED_COLUMNS = {
 }
 
 
+class _OnMap(NamedTuple):
+    """The rides' matched routes, and the map with its costs."""
+
+    matched: MatchedFrames
+    scorer: RouteScorer
+
+
 def score_detours(
     fixes: pd.DataFrame,
-    roads: Roads,
+    roads: Roads | None = None,
     trips: pd.DataFrame | None = None,
     settings: Settings | None = None,
     *,
     matched: MatchedFrames | None = None,
     costs: RoadCosts | None = None,
+    peers: Peers | None = None,
+    verdicts: pd.DataFrame | None = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """Judge each trip. The result is a frame like the table `anomalies`.
+    """Judge each trip. The result is a frame like the table `anomalies`. Without `roads`, only peers can judge.
 
-    Unless they are given, trips are detected and matched as by `tripmill.match`, and costs are learned from them.
+    Unless they are given, trips are detected and matched as by `tripmill.match`, and both the costs and the peers are
+    learned from them. `verdicts` has `trip_id, verdict` and may have `note`.
     """
     ordered_fixes = ordered(fixes)
-    roads = checked_roads(roads)
+    roads = None if roads is None else checked_roads(roads)
     trips = None if trips is None else checked_trips(trips)
     settings = checked_settings(settings)
     threads = checked_threads(threads)
-    if matched is not None:
-        check_matched(matched, _NEEDED_COLUMNS)
-    if not isinstance(costs, RoadCosts | None):
-        raise InputError(f"`costs` must be the result of tripmill.learn_costs, but it is a {type(costs).__name__}")
+    verdicts = checked_verdicts(verdicts)
+    _check_models(roads, matched, costs, peers, settings)
 
     to_match = trips
     if trips is None:
         trips, to_match = detect_travel(ordered_fixes, settings, threads)
-    if matched is None:
-        matched = match(ordered_fixes.frame, roads, to_match, settings, threads=threads)
-    if costs is None:
-        costs = learn_costs(matched, roads, settings)
-    scorer = RouteScorer.cached(roads, costs, avoids_rare_roads=settings.detours.benefit_of_doubt)
-    return _judge_trips(ordered_fixes, trips, matched, scorer, settings.detours, threads)
+    on_map = None
+    if roads is not None:
+        if matched is None:
+            matched = match(ordered_fixes.frame, roads, to_match, settings, threads=threads)
+        if costs is None:
+            costs = learn_costs(matched, roads, settings)
+        on_map = _OnMap(matched, RouteScorer.cached(roads, costs, avoids_rare_roads=settings.detours.benefit_of_doubt))
+    judged = _judge_trips(ordered_fixes, trips, on_map, peers, settings, threads)
+    return with_verdicts(judged, verdicts)
+
+
+def _check_models(roads: Roads | None, matched: object, costs: object, peers: object, settings: Settings) -> None:
+    if matched is not None:
+        check_matched(matched, _NEEDED_COLUMNS)
+    if not isinstance(costs, RoadCosts | None):
+        raise InputError(f"`costs` must be the result of tripmill.learn_costs, but it is a {type(costs).__name__}")
+    if not isinstance(peers, Peers | None):
+        raise InputError(f"`peers` must be the result of tripmill.learn_peers, but it is a {type(peers).__name__}")
+    if roads is None and (matched is not None or costs is not None):
+        raise InputError("`matched` and `costs` need the `roads` that they were made on")
+    if roads is None and not settings.detours.benefit_of_doubt:
+        raise InputError("the paper's method, with detours.benefit_of_doubt off, needs `roads`")
 
 
 def _judge_trips(
     fixes: Ordered,
     trips: pd.DataFrame,
-    matched: MatchedFrames,
-    scorer: RouteScorer,
-    settings: DetourSettings,
+    on_map: _OnMap | None,
+    peers: Peers | None,
+    settings: Settings,
     threads: int | None,
 ) -> pd.DataFrame:
     trips = trips.astype({"subject": "str", "trip_id": "str"})
     trips = trips.sort_values(["subject", "started_at"], ignore_index=True)
-    period = _starting_periods(fixes, trips, scorer.costs)
-    exclusion = exclusion_reasons(trips, matched, settings)
-    is_judged = exclusion == ""
+    periods = on_map.scorer.costs.periods if on_map else PERIODS
+    period = _starting_periods(fixes, trips) if len(periods) > 1 else np.zeros(len(trips), np.int64)
+    rides = paid_rides(fixes, trips)
+    ride_period = period[rides.trips.index]
 
-    judged = trips[is_judged]
-    driven = scorer.measure(matched_paths(judged, matched.traversals, scorer.roads), period[is_judged])
-    taken_s = seconds(judged.finished_at) - seconds(judged.started_at)
-    if settings.benefit_of_doubt:
-        results = _judge_with_benefit_of_doubt(fixes, judged, driven, scorer, settings, threads)
-        results = _with_delays(results, taken_s, settings)
+    if on_map and not settings.detours.benefit_of_doubt:
+        results = judge_as_published(rides.trips, ride_period, on_map.matched, on_map.scorer, settings, threads)
     else:
-        results = judge_as_published(driven, taken_s, scorer, settings.gamma, threads)
+        peers = peers or fit_peers(summarise_rides(rides, settings.detours.min_halt_s))
+        results = _judge_with_benefit_of_doubt(fixes, rides, ride_period, on_map, peers, settings, threads)
 
-    rows = trips[SPAN_COLUMNS].join(results.set_axis(judged.index))
-    rows["reason"] = rows.reason.where(is_judged, exclusion)
+    rows = trips[SPAN_COLUMNS].join(results)
+    unpaid = pd.Series(unpaid_reasons(trips), dtype="str")
+    rows["reason"] = unpaid.mask(unpaid == "", rows.reason).fillna("weak_match" if on_map else "few_peers")
     rows["is_detour"] = rows.reason == "detour"
-    rows["period"] = pd.array(scorer.costs.periods, "str").take(period)
-    rows["map_version"] = scorer.roads.version
-    rows["model_version"] = scorer.costs.version
+    rows["period"] = pd.array(periods, "str").take(period)
+    rows["driver"] = _drivers(fixes, trips)
+    if on_map:
+        rows["map_version"] = on_map.scorer.roads.version
+        rows["model_version"] = on_map.scorer.costs.version
     return as_anomalies(rows)
 
 
 def _judge_with_benefit_of_doubt(
     fixes: Ordered,
-    trips: pd.DataFrame,
-    driven: MeasuredPaths,
-    scorer: RouteScorer,
-    settings: DetourSettings,
+    rides: TracedRides,
+    period: Ints,
+    on_map: _OnMap | None,
+    peers: Peers,
+    settings: Settings,
     threads: int | None,
 ) -> pd.DataFrame:
-    """Score each matched route by what it usually costs, so that a jam adds nothing, and review the high scores."""
-    origins = driven.paths.origins()
-    goals = driven.paths.destinations()
-    best = scorer.best_routes(driven.period, origins, goals, driven.cost, threads)
-    is_off_map = goes_round_a_hole(origins, goals, np.minimum(best.length_m, driven.length_m), scorer.roads)
-    review_from = 1 + _REVIEW_FROM_SHARE * (settings.gamma - 1)
+    by_peers = compare_with_peers(rides, peers, settings.detours, threads)
+    evidence = weigh_peers(rides, by_peers, settings.detours)
+    why_unjudged = pd.Series("few_peers", evidence.measures.index, "str")
+    if on_map:
+        asked = np.flatnonzero(needs_map(by_peers, settings.detours))
+        by_roads = compare_on_roads(
+            fixes, rides.trips.iloc[asked], period[asked], on_map.matched, on_map.scorer, settings.detours, threads
+        )
+        evidence = weigh_roads(evidence, by_peers, asked, by_roads, settings.detours)
+        why_unjudged.iloc[asked] = by_roads.reason
 
-    # The shortest route can only lower a score, so it is sought only where the score by cost alone is high.
-    shortest_m = np.full(len(trips), np.nan)
-    score_by_cost = RouteComparison(driven, best, shortest_m).score(settings)
-    costly = np.flatnonzero(~is_off_map & (score_by_cost > review_from))
-    shortest_m[costly] = scorer.shortest_m(origins.take(costly), goals.take(costly), driven.length_m[costly], threads)
-
-    comparison = RouteComparison(driven, best, shortest_m)
-    score = np.where(is_off_map, np.nan, comparison.score(settings))
-    reason = np.where(is_off_map, "off_map", "direct")
-    results = describe_routes(comparison, score, reason, scorer.roads)
-
-    suspect = np.flatnonzero(score > review_from)
-    if not len(suspect):
-        return results
-    suspect_tracks, _ = fixes.within(trips.iloc[suspect])
-    reviewed = review(suspect_tracks, comparison.take(suspect), scorer, settings, threads)
-    return pd.concat([results.drop(suspect), reviewed.set_axis(suspect)]).sort_index()
+    rows = judge_rides(rides, evidence, by_peers, peers, on_map.scorer.roads if on_map else None, settings)
+    rows = rows.assign(reason=rows.reason.fillna(why_unjudged), peers_version=peers.version)
+    return rows.set_axis(rides.trips.index)
 
 
-def _with_delays(results: pd.DataFrame, taken_s: Floats, settings: DetourSettings) -> pd.DataFrame:
-    """Call a `direct` trip a `delay` if it took much longer than its route usually does."""
-    delayed_from_s = np.maximum(_DELAY_RATIO * results.expected_s, results.expected_s + settings.min_delay_s)
-    is_delayed = (results.reason == "direct") & (taken_s > delayed_from_s)
-    return results.assign(reason=results.reason.mask(is_delayed, "delay"))
-
-
-def _starting_periods(fixes: Ordered, trips: pd.DataFrame, costs: RoadCosts) -> Ints:
-    """The period of each trip's first fix. It is 0 for a trip with no fix, or if the costs have only one period."""
+def _starting_periods(fixes: Ordered, trips: pd.DataFrame) -> Ints:
+    """The period of each trip's first fix. It is 0 for a trip with no fix."""
     period = np.zeros(len(trips), np.int64)
-    if len(costs.periods) > 1:
-        first, past = fixes.spans(trips)
-        has_fixes = past > first
-        fix = first[has_fixes]
-        period[has_fixes] = periods_at(fixes.tracks.time_s[fix], fixes.tracks.lat[fix], fixes.tracks.lon[fix])
+    first, past = fixes.spans(trips)
+    has_fixes = past > first
+    fix = first[has_fixes]
+    period[has_fixes] = periods_at(fixes.tracks.time_s[fix], fixes.tracks.lat[fix], fixes.tracks.lon[fix])
     return period
+
+
+def _drivers(fixes: Ordered, trips: pd.DataFrame) -> pd.Series:
+    """The driver whom most of each trip's fixes name. A tie goes to the first."""
+    if "driver" not in fixes.frame:
+        return pd.Series(None, trips.index, "str")
+    first, past = fixes.spans(trips)
+    driver = fixes.frame.driver.array.take(ranges(first, past))
+    named = pd.DataFrame({"trip": np.repeat(trips.index, past - first), "driver": driver}).dropna()
+    counts = named.groupby(["trip", "driver"], sort=False).size().reset_index(name="fixes")
+    most_named = counts.sort_values("fixes", ascending=False, kind="stable").drop_duplicates("trip")
+    return most_named.set_index("trip").driver.astype("str").reindex(trips.index)

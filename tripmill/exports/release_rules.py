@@ -200,6 +200,12 @@ TOTALS = {
         kept=("edge_id", "period", "travel_time_s", "speed_mps", "cost", "samples"),
         computed={"edge_samples": "shown.edge_samples"},
     ),
+    # Behind a road's speeds stand the vehicles that passed along it in that direction and hour.
+    "road_speeds": ReleaseRule(
+        join="""SEMI JOIN (FROM road_speeds WHERE are_enough(vehicles)) USING (name, direction, hour_of_week)""",
+        kept=("name", "direction", "hour_of_week", "passages", "vehicles"),
+        computed={name: f"round(own.{name}, 1)" for name in ("p15_mps", "p50_mps", "p85_mps")},
+    ),
     # Behind a rate stand the people with a counted trip of that scope; those who made none do not count.
     # Rates and shares are rounded, since exact ones could be solved for a hidden weight or length.
     "trip_rates": ReleaseRule(

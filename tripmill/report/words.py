@@ -25,7 +25,9 @@ _MEANINGS = {
     "delay": "Slow, on a sound route",
     "off_map": "May leave the map",
     "cut": "Cut by the edge of the data",
-    "errand": "Halted at its farthest point",
+    "errand": "Halted out of its way",
+    "multi_stop": "Several stops",
+    "few_peers": "Too few peers, and no map",
     "all": "All week",
 }
 

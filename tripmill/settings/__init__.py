@@ -11,6 +11,7 @@ from tripmill.settings.clean import CleanSettings
 from tripmill.settings.costs import CostSettings
 from tripmill.settings.detours import DetourSettings
 from tripmill.settings.export import ExportSettings
+from tripmill.settings.fleet import FleetSettings
 from tripmill.settings.group import Group
 from tripmill.settings.input import InputSettings
 from tripmill.settings.match import MatchSettings
@@ -23,6 +24,7 @@ from tripmill.settings.run import RunSettings
 from tripmill.settings.stops import StopSettings
 from tripmill.settings.subjects import SubjectSettings
 from tripmill.settings.survey import SurveySettings
+from tripmill.settings.tariff import TariffSettings
 from tripmill.settings.transit import TransitSettings
 from tripmill.settings.trips import TripSettings
 
@@ -52,6 +54,8 @@ class Settings(Group):
     match: MatchSettings = MatchSettings()
     costs: CostSettings = CostSettings()
     detours: DetourSettings = DetourSettings()
+    tariff: TariffSettings = TariffSettings()
+    fleet: FleetSettings = FleetSettings()
     survey: SurveySettings = SurveySettings()
     report: ReportSettings = ReportSettings()
     export: ExportSettings = ExportSettings()

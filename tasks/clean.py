@@ -17,7 +17,7 @@ _MOST_BATCHES_UNSORTED = 32
 
 
 @stage(
-    version=2,
+    version=3,
     reads=("raw_fixes", "raw_diary", "quarantine", "files"),
     writes=("fixes", "rejects", "coverage", "subjects", "diary"),
     settings=("clean",),

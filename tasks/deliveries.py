@@ -22,7 +22,7 @@ FILES_ACCEPTED = Concern(
 )
 
 
-@stage(version=1, reads=("files", "admissions"), writes=("quarantine", *RAW, *RETAINED))
+@stage(version=2, reads=("files", "admissions"), writes=("quarantine", *RAW, *RETAINED))
 def deliveries(work: Work) -> Result:
     """Let later versions of a file replace earlier ones, and bring back what no accepted delivery replaces."""
     make_kept_views(work)

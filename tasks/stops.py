@@ -15,7 +15,7 @@ from tripmill.transit import Transit
 
 
 @stage(
-    version=3,
+    version=4,
     reads=("fixes", "coverage", "corrections"),
     rebuilds_on=TRANSIT_TABLES,
     writes=("stops", "overruled_stops"),

@@ -11,5 +11,6 @@ CREATE TABLE fixes (
     speed_mps FLOAT,            -- The speed that the receiver reported.
     driver VARCHAR,             -- Who was driving, where the file says.
     nav_status VARCHAR,         -- A ship's own status: `moored`, `at_anchor`, `under_way` or `other`.
+    visit_started_at TIMESTAMPTZ,  -- The start of the visit that holds it, where its file states visits, as Google's do.
     is_frozen BOOLEAN           -- True if the receiver was stuck at one position while it reported moving, and else null. Later stages treat that time as untracked.
 );

@@ -15,6 +15,7 @@ CREATE TABLE retained_fixes (
     satellites INTEGER,           -- Satellites used, as written.
     driver VARCHAR,               -- Who was driving, where the file says.
     nav_status VARCHAR,           -- A ship's own status: `moored`, `at_anchor`, `under_way` or `other`.
+    visit_started_at TIMESTAMPTZ,  -- The start of the visit that holds it, where its file states visits, as Google's do.
     ship_name VARCHAR,            -- The name that a ship reported.
     ship_type VARCHAR,            -- Its type, such as `cargo`, `tanker`, `passenger`, `fishing` or `tug`.
     imo VARCHAR,                  -- Its IMO number.

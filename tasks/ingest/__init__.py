@@ -41,7 +41,7 @@ INPUTS_FOUND = Concern(
 
 
 @stage(
-    version=3,
+    version=4,
     reads=("forgotten",),
     writes=(*RAW, *RETAINED, "files"),
     settings=("input",),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.projects import Sandbox
 from tests.readers.samples import problems, seen, zipped
 from tripmill import clean_fixes, detect_stops
 from tripmill.readers import json_files
@@ -63,13 +64,39 @@ def stops_of(records):
 
 @pytest.mark.parametrize("export", [on_a_phone, in_semantic_history, in_edits])
 def test_each_stated_visit_is_a_stop(folder, export):
-    visits = [(7, 8, HOME), (8.5, 8.75, WORK), (9.25, 90, HOME), (90, 91, 48.005)]
+    visits = [(7, 8, HOME), (8.5, 8.75, WORK), (9.25, 90, HOME), (90, 90.02, 48.005), (91, 92, 48.005)]
     activities = [(8, 8.5, HOME, WORK), (8.75, 9.25, 48.092, HOME)]  # the second starts 900 m from the visit's end
+    activities.append((90.02, 91, 48.005, 48.005))  # a walk round the block
     shop_within_visit = (20, 21, 48.003)
     records = folder.fixes(export(sorted([*visits, *activities, shop_within_visit])), "007.json")
     assert stops_of(records) == visits
     assert set(problems(records).values()) == {"within_visit"}
     assert records.line.is_unique
+
+
+def test_a_day_of_googles_timeline_as_kml_has_its_visit(folder):
+    data = '<ExtendedData><Data name="Category"><value/></Data><Data name="Distance"><value/></Data></ExtendedData>'
+    placemark = "<Placemark>{}{}<TimeSpan><begin>{}</begin><end>{}</end></TimeSpan></Placemark>".format
+    visit = placemark(data, "<Point><coordinates>11,48,0</coordinates></Point>", at(7), at(7.05))
+    ride = placemark(
+        data, "<LineString><coordinates>11,48.01,0 11,48.1,0</coordinates></LineString>", at(7.05), at(7.3)
+    )
+    assert stops_of(folder.fixes(f"<kml>{visit}{ride}</kml>", "007.kml")) == [(7, 7.05, HOME)]
+
+
+def test_the_pipeline_keeps_a_brief_visit_and_takes_a_second_device_and_buoys_for_no_fault(tmp_path):
+    visits = [(7, 8, HOME), (8.5, 8.55, WORK), (9, 40, HOME)]
+    project = Sandbox(tmp_path / "project")
+    project.put("gps/ann.json", on_a_phone(sorted([*visits, (8, 8.5, 48.001, WORK), (8.55, 9, WORK, HOME)])))
+    tablet = [(hour, HOME) for hour in np.arange(0.03, 24, 0.05)]
+    project.put("gps/bob.json", records_json({1: commute(0), 2: tablet}))
+    project.put("gps/buoy.csv", "mmsi,time,lat,lon\n992191001,1710460800,55,11\n")
+    project.only("stops")
+    project.run()
+    stops = project.table("stops").query("subject == 'ann'").sort_values("started_at")
+    assert ((stops.finished_at - stops.started_at).dt.total_seconds() / 60).tolist() == [60, 3, 31 * 60]
+    assert project.table("quarantine").empty
+    assert {"other_device", "within_visit", "not_a_ship"} <= set(project.table("rejects").reason)
 
 
 def test_timeline_edits_give_their_raw_positions(folder):

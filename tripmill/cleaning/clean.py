@@ -26,7 +26,7 @@ from tripmill.tracks import FIX_COLUMNS, Tracks, follows_freeze, ranges
 REACH_S = 3.75 * 3600
 """No record's verdict depends on a record further off in time than this. It exceeds the sum of the steps' reaches."""
 
-_OPTIONAL_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps", "driver", "nav_status")
+_OPTIONAL_COLUMNS = ("trip", "occupied", "accuracy_m", "speed_mps", "driver", "nav_status", "visit_started_at")
 _REASON_WORDS = pd.Index([reason.name.lower() for reason in RejectReason])
 
 
@@ -87,6 +87,8 @@ def _judge(raw: pd.DataFrame, settings: Settings | None) -> tuple[JudgedRecords,
     is_moving, is_frozen = _moving_and_frozen(records)
     if limits.reject_spikes:
         is_spike = find_spikes(records.tracks, _jumps_m(records.tracks, limits)) | find_lone_fixes(records.tracks)
+        if records.has("visit_started_at"):  # a stated visit is no measurement that could have gone wrong
+            is_spike &= records.raw.visit_started_at.isna().to_numpy()[records.rows]
         records.reject(is_spike, RejectReason.SPIKE)
 
     tracks = records.tracks

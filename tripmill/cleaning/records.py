@@ -13,7 +13,7 @@ from tripmill.spans import moments_of
 from tripmill.tracks import Tracks, read_only_tracks, without_fixes
 from tripmill.validity import record_faults
 
-_VALUES = ("lat", "lon", "accuracy_m", "trip", "occupied", "speed_mps", "driver", "nav_status")
+_VALUES = ("lat", "lon", "visit_started_at", "accuracy_m", "trip", "occupied", "speed_mps", "driver", "nav_status")
 _PROVENANCE = ("file", "delivery_id", "line")  # these decide only which of two equal records is the repeat
 
 

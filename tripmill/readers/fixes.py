@@ -82,6 +82,8 @@ def _optional_columns(cells: CellTable) -> dict[str, pa.Array]:
         columns[name] = float_column(numbers, ~is_known).cast(FIXES.field(name).type, safe=False)
     columns |= {name: values.words(cells[name]) for name in ("trip", "driver") if name in cells}
     columns |= ships.ship_words(cells)
+    if "visit_started_at" in cells:
+        columns["visit_started_at"] = cells["visit_started_at"]
     if "occupied" in cells:
         columns["occupied"] = values.flags(cells["occupied"], true=_OCCUPIED, false=_VACANT)
     return columns

@@ -29,6 +29,7 @@ FIXES = pa.schema(
         "satellites": pa.int32(),
         "driver": _TEXT,
         "nav_status": _TEXT,
+        "visit_started_at": _INSTANT,
         "ship_name": _TEXT,
         "ship_type": _TEXT,
         "imo": _TEXT,

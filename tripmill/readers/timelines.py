@@ -33,7 +33,7 @@ _PARSED = ("micros", "north", "east")
 def reconciled(chunks: Iterable[Chunk], scratch: Path) -> Iterator[Chunk]:
     """The chunks, with the positions marked that are `other_device` or `within_visit`.
 
-    A last chunk repeats each visit's place every hour, so that no visit is too long a silence to be a stop.
+    A last chunk repeats each visit's place every hour, so that every day of a long visit has fixes.
     """
     with closing(TableSpool(scratch)) as spool:
         heads: list[Chunk] = []
@@ -52,8 +52,8 @@ def reconciled(chunks: Iterable[Chunk], scratch: Path) -> Iterator[Chunk]:
         visits = _without_overlaps(pd.concat(stated_visits))
         for head, table in zip(heads, spool, strict=True):
             fixes = _frame(table)
-            problems = {"other_device": _is_other_device(fixes, carried), "within_visit": _contradicts(fixes, visits)}
-            yield head._replace(body=table.drop_columns(_PARSED)).with_cells(problems)
+            marks = {"other_device": _is_other_device(fixes, carried), **_visit_marks(fixes, visits)}
+            yield head._replace(body=table.drop_columns(_PARSED)).with_cells(marks)
         if (repeats := _repeats(visits, first_line=table["line"][-1].as_py() + 1)).num_rows:
             yield Chunk(Layout(head.layout.format, columns=("time", "lat", "lon")), repeats, head.subject)
 
@@ -129,15 +129,18 @@ def _without_overlaps(visits: pd.DataFrame) -> pd.DataFrame:
     return visits.assign(is_cut=visits.until > before_next, until=np.minimum(visits.until, before_next))
 
 
-def _contradicts(fixes: pd.DataFrame, visits: pd.DataFrame) -> Flags:
-    """Which positions lie away from the place of a visit during it, or vie with its place at its start or end."""
+def _visit_marks(fixes: pd.DataFrame, visits: pd.DataFrame) -> dict[str, object]:
+    """The start of each position's visit, and which lie away from its place, or vie with that at its start or end."""
     if visits.empty:
-        return np.zeros(len(fixes), bool)
+        return {}
     micros = fixes.micros.to_numpy()
     visit = visits.iloc[np.searchsorted(visits.micros, micros, "right") - 1]
     is_during = (visit.micros.to_numpy() <= micros) & (micros <= visit.until.to_numpy())
     is_at_an_end = (visit.micros.to_numpy() == micros) | (micros == visit.until.to_numpy())
-    return np.asarray(is_during & (_apart_m(fixes, visit) > np.where(is_at_an_end, 0, _AT_PLACE_M)))
+    return {
+        "visit_started_at": time_column(np.where(is_during, visit.micros, NO_TIME)),
+        "within_visit": is_during & (_apart_m(fixes, visit) > np.where(is_at_an_end, 0, _AT_PLACE_M)),
+    }
 
 
 def _repeats(visits: pd.DataFrame, first_line: int) -> pa.Table:
@@ -146,10 +149,14 @@ def _repeats(visits: pd.DataFrame, first_line: int) -> pa.Table:
     repeats = visits.reset_index(drop=True).iloc[np.repeat(np.arange(len(visits)), hours + visits.is_cut)]
     hour = repeats.groupby(level=0).cumcount().to_numpy() + 1
     micros = np.minimum(repeats.micros.to_numpy() + hour * HOUR_US, repeats.until.to_numpy())
-    line = first_line + np.arange(len(repeats))
-    return pa.table(
-        {"line": line, "time": time_column(micros), "lat": repeats.north.to_numpy(), "lon": repeats.east.to_numpy()}
-    )
+    columns = {
+        "line": first_line + np.arange(len(repeats)),
+        "time": time_column(micros),
+        "lat": repeats.north.to_numpy(),
+        "lon": repeats.east.to_numpy(),
+        "visit_started_at": time_column(repeats.micros.to_numpy()),
+    }
+    return pa.table(columns)
 
 
 def _apart_m(some: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:

@@ -16,6 +16,7 @@ from tripmill.stops.describe import stops_table, times_and_centres
 from tripmill.stops.gap_aware import gap_aware_stops
 from tripmill.stops.published import published_stops
 from tripmill.stops.silences import Silences, find_silences, shortest_gap_s
+from tripmill.stops.stated import with_stated_visits
 from tripmill.tracks import Ordered, cut_before, ordered, track_holding
 from tripmill.transit import Transit, checked_transit
 
@@ -84,7 +85,7 @@ def _inferred_stops(fixes: Ordered, silences: Silences, settings: StopSettings, 
     else:
         stops = gap_aware_stops(tracks, silences, numbers(fixes.frame, "accuracy_m"), settings, threads)
     stops["track"] = track_holding(fixes.tracks, tracks.bounds[stops["track"]])
-    return stops
+    return with_stated_visits(fixes, stops, settings.min_duration_s)
 
 
 def _after_long_freezes(fixes: Ordered, settings: StopSettings) -> Ints:

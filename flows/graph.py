@@ -22,6 +22,7 @@ from tripmill.tasks.pois import pois
 from tripmill.tasks.quality import quality
 from tripmill.tasks.rates import rates
 from tripmill.tasks.roads import roads
+from tripmill.tasks.ships import coast, moorings, passages
 from tripmill.tasks.speeds import speeds
 from tripmill.tasks.stops import stops
 from tripmill.tasks.survey import survey
@@ -44,7 +45,10 @@ GRAPH = StageGraph(
         stops,
         trips,
         modes,
+        moorings,
+        passages,
         pois,
+        coast,
         names,
         match,
         costs,

@@ -10,7 +10,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("raw_fixes", "quarantine", "forgotten"),
     writes=("subject_attributes",),
     settings=("input.encoding",),

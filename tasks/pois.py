@@ -5,12 +5,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tripmill.pois import PoiTables, places_of
+from tripmill.pois import places_of
 from tripmill.pois.dmdo import EvidenceThresholds
 from tripmill.pois.evidence import PoiEvidence, choose_thresholds
 from tripmill.pois.layers import read_layer
 from tripmill.pois.stop_points import BIN_TOPS_MPS, SpeedThresholds, choose_speeds, speed_counts, sum_stop_points
+from tripmill.pois.tables import PoiTables, UserLayers
+from tripmill.readers.side_files import BadLines
 from tripmill.settings.pois import PoiSettings
+from tripmill.tasks.bad_lines import bad_lines_check
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.models import FrozenModel, frozen_model
 from tripmill.tasks.scopes import gather, per_day
@@ -18,21 +21,23 @@ from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
 _TABLES = tuple("tracked_flows" if name == "flows" else name for name in PoiTables._fields)
+_SHIP_TABLES = ("moorings", "passages", "turnarounds", "heard_spans", "subject_attributes")
 
 
 @stage(
-    version=2,
-    reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes"),
+    version=3,
+    reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes", "forgotten", *_SHIP_TABLES),
     writes=(*_TABLES, "stop_points"),
-    settings=("pois",),
+    settings=("pois", "ships", "stops.silence_s", "input.encoding"),
     files=("pois.names", "pois.zones"),
     fits=("speeds", "pois"),
 )
 def pois(work: Work) -> Result:
     """Find the places. Only new days' fixes are read; the clustering is redone whole, from small tables."""
     settings = work.settings.pois
-    names = _layer(work, "pois.names", settings.names, settings.name_column)
-    zones = _layer(work, "pois.zones", settings.zones, settings.zone_column)
+    bad_lines = BadLines()
+    layers = _layers(work, bad_lines)
+    checks = [bad_lines_check(work, "places", settings.names, bad_lines)] if settings.names else []
 
     models = []
     figures: dict[str, float] = {}
@@ -44,25 +49,50 @@ def pois(work: Work) -> Result:
         work.retire("stop_points")
     stop_points = work.read("stop_points") if settings.reads_fixes else None
 
-    stops = work.query("pois/stops")
-    trips = work.query("pois/trips")
-    corrections = work.read("corrections")
-    observed = PoiEvidence.of(stops, trips, stop_points, settings, corrections)
-
-    def fit() -> dict[str, float]:
-        return choose_thresholds(observed.evidence, settings)._asdict()
-
-    model = frozen_model(work, "pois", len(observed.evidence), fit)
-    thresholds = EvidenceThresholds(**model.content)
-    places = places_of(observed, thresholds, settings, names, zones)
+    places, model = (_at_sea if settings.voyages else _on_land)(work, stop_points, layers)
     for table, rows in zip(_TABLES, places, strict=True):
         work.replace(table, rows)
+    thresholds = EvidenceThresholds(**model.content)
     figures |= {"min_cell_weight": thresholds.cell, "min_evidence": thresholds.region, **work.record("pois/figures")}
-    return Result(rows=len(places.pois), figures=figures, models=[*models, model])
+    return Result(rows=len(places.pois), figures=figures, checks=checks, models=[*models, model])
 
 
-def _layer(work: Work, setting: str, path: str | None, name_column: str) -> pd.DataFrame | None:
-    return read_layer(work.file(setting, path), name_column) if path else None
+def _on_land(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) -> tuple[PoiTables, FrozenModel]:
+    settings = work.settings.pois
+    stops = work.query("pois/stops")
+    trips = work.query("pois/trips")
+    observed = PoiEvidence.of(stops, trips, stop_points, settings, work.read("corrections"))
+    model = _thresholds_model(work, observed.evidence)
+    return places_of(observed, EvidenceThresholds(**model.content), settings, layers), model
+
+
+def _at_sea(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) -> tuple[PoiTables, FrozenModel]:
+    from tripmill.ships.places import SeaEvidence, sea_tables
+    from tripmill.ships.tracks import ShipTracks
+
+    settings = work.settings
+    tracks = ShipTracks._make(work.read(table) for table in ShipTracks._fields)
+    observed = SeaEvidence.of(work.query("pois/stop_positions"), tracks, stop_points, settings)
+    model = _thresholds_model(work, observed.evidence)
+    thresholds = EvidenceThresholds(**model.content)
+    attributes = work.read("subject_attributes")
+    return sea_tables(observed, thresholds, settings, layers, attributes, work.read("corrections")), model
+
+
+def _thresholds_model(work: Work, evidence: pd.DataFrame) -> FrozenModel:
+    return frozen_model(work, "pois", len(evidence), lambda: choose_thresholds(evidence, work.settings.pois)._asdict())
+
+
+def _layers(work: Work, bad_lines: BadLines) -> UserLayers:
+    """The user's layers. The lines of a list of places that cannot be read are added to `bad_lines`."""
+    settings = work.settings.pois
+    names = zones = None
+    if settings.names:
+        file = work.file("pois.names", settings.names)
+        names = read_layer(file, settings.name_column, work.settings.input, bad_lines)
+    if settings.zones:
+        zones = read_layer(work.file("pois.zones", settings.zones), settings.zone_column, work.settings.input)
+    return UserLayers(names, zones)
 
 
 def _update_stop_points(work: Work) -> FrozenModel:

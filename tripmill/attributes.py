@@ -1,5 +1,7 @@
 """Attributes of subjects: the columns of a person file or a register, and what ships report of themselves."""
 
+import re
+
 import pandas as pd
 
 from tripmill.arguments import checked_frame
@@ -15,6 +17,7 @@ SHIP_ATTRIBUTES = {
 }
 """The columns of `raw_fixes` in which a ship describes itself, each with its name in `subjects`."""
 
+_TYPE_COLUMNS = ["shiptype", "vesseltype", "type"]  # a register's usual headers come before the ship's own word
 _WHOLE_NUMBER = r"-?(0|[1-9]\d{0,14})"  # a leading zero or more digits make a code, which stays text
 _NUMBER = rf"{_WHOLE_NUMBER}(\.\d+)?"
 
@@ -37,7 +40,7 @@ def subject_attributes(reported: pd.DataFrame, register: pd.DataFrame | None) ->
             raise InputError(f"`subjects` has two rows for {register.index[register.index.duplicated()][0]}")
         wide = register.combine_first(wide)[list(dict.fromkeys([*register, *wide]))]
 
-    columns = [pd.DataFrame(columns=TABLES["subject_attributes"].names)] if wide.empty else []
+    columns = [pd.DataFrame(columns=TABLES["subject_attributes"].names, dtype="str")] if wide.empty else []
     for position, (name, column) in enumerate(wide.items()):
         values = column.dropna().rename("value").rename_axis("subject").reset_index()
         own_name = f"given_{name}" if name in TABLES["subjects"] else name
@@ -52,6 +55,17 @@ def side_by_side(attributes: pd.DataFrame) -> pd.DataFrame:
         values = rows.set_index("subject").value
         columns[name] = values if sql_type == "VARCHAR" else pd.to_numeric(values)
     return pd.DataFrame(columns).rename_axis("subject")
+
+
+def ship_types(attributes: pd.DataFrame, column: str | None) -> pd.Series:
+    """Each ship's type by subject, from rows of `subject_attributes`: that `column`, or else the usual ones."""
+    names = attributes.name.str.replace(r"[\W_]", "", regex=True).str.lower()
+    wanted = _TYPE_COLUMNS if column is None else [re.sub(r"[\W_]", "", column).lower()]
+    if column is not None and not names.isin(wanted).any():
+        known = ", ".join(attributes.name.unique()) or "none"
+        raise InputError(f"ships.type_column is {column}, but the ships have no such attribute; they have {known}")
+    types = pd.concat([attributes[names == name] for name in wanted]).drop_duplicates("subject")
+    return types.value.astype("str").set_axis(types.subject.astype("str"))
 
 
 def _as_text(rows: pd.DataFrame) -> pd.DataFrame:

@@ -140,6 +140,14 @@ class Spans(NamedTuple):
         remains = self.cover(pieces.start) & ~holes.cover(pieces.start)
         return pieces.take(remains & (pieces.duration_s > _TICK_S))
 
+    def joined(self, longest_hole_s: float) -> "Spans":
+        """The time that the spans cover, in order, with each hole filled that lasts no longer than this."""
+        start = _sorted(self.start)
+        end = _sorted(self.end)
+        follows_hole = np.ones(len(start), bool)
+        follows_hole[1:] = (np.diff(track_of(start)) != 0) | (seconds_of(start[1:] - end[:-1]) > longest_hole_s)
+        return Spans(start[follows_hole], end[np.roll(follows_hole, -1)])
+
     def overlaps(self, others: "Spans") -> pd.DataFrame:
         """A row for each pair that shares time: the row of the `own` span, that of the `other`, and the `seconds`.
 

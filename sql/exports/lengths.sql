@@ -28,18 +28,23 @@ FROM trip_points
 GROUP BY trip_id
 HAVING bool_or(shows_cell OR shows_port) AND NOT bool_and(shows_cell) AND NOT bool_and(shows_port AND NOT shows_cell)
 UNION
+-- So would a length through a hidden port, once the voyages between shown ports are taken from it.
+SELECT trip_id
+FROM visits ANTI JOIN shown_visitors USING (subject, poi_id)
+WHERE kind = 'turnaround'
+UNION
 -- A length gives a speed, which would tell a hidden mode.
 SELECT trip_id
 FROM mode_uses ANTI JOIN allowed_modes USING (trip_id, mode);
 
 CREATE TEMP MACRO length_is_shown(of_trip) AS of_trip NOT IN (SELECT trip_id FROM hidden_lengths);
 
--- A voyage's length is the sum of its trips' lengths.
+-- A voyage's length is the sum of its parts of trips.
 CREATE TEMP VIEW voyages_with_hidden_lengths AS
 SELECT voyage_id
 FROM (FROM trips SEMI JOIN hidden_lengths USING (trip_id)) AS trips
-ASOF JOIN voyages ON voyages.subject = trips.subject AND voyages.started_at < trips.finished_at
-WHERE trips.started_at < voyages.finished_at
+JOIN voyages
+    ON voyages.subject = trips.subject AND voyages.started_at < trips.finished_at AND trips.started_at < voyages.finished_at
 UNION
 SELECT voyage_id
 FROM voyages

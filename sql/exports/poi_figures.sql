@@ -1,6 +1,7 @@
 -- The figures of each released poi, counted anew over the visitors that `pois.sql` shows.
 
 CREATE TEMP VIEW shown_visits AS
+SELECT * REPLACE (if(kind = 'turnaround', 'stop', kind) AS kind)
 FROM visits SEMI JOIN shown_visitors USING (subject, poi_id);
 
 -- The visits of each kind at each poi. A count `is_safe` if enough subjects stand behind it, and also behind what is
@@ -31,10 +32,20 @@ FROM by_kind;
 
 -- The median stay at each poi, where enough subjects have stayed no longer and enough have stayed no shorter.
 CREATE TEMP TABLE typical_stays AS
-WITH stays AS (
-    SELECT poi_id, subject, coarse_duration(duration_s) AS stay_s, median(duration_s) OVER (PARTITION BY poi_id) AS median_s
-    FROM shown_visits
+WITH stops_or_calls AS (
+    SELECT poi_id, subject, duration_s, status
+    FROM shown_visits ANTI JOIN (FROM pois WHERE kind = 'port') AS ports USING (poi_id)
     WHERE kind = 'stop'
+    UNION ALL
+    SELECT poi_id, subject, duration_s, status
+    FROM calls SEMI JOIN shown_visitors USING (subject, poi_id)
+    WHERE status IS NOT NULL
+),
+-- Runs of format 1 give no status.
+stays AS (
+    SELECT poi_id, subject, coarse_duration(duration_s) AS stay_s, median(duration_s) OVER (PARTITION BY poi_id) AS median_s
+    FROM stops_or_calls
+    WHERE status IS NULL OR status = 'complete'
 )
 SELECT poi_id, coarse_duration(median_s) AS typical_stay_s
 FROM stays

@@ -15,7 +15,7 @@ busiest_pairs AS (
     LIMIT $most
 ),
 labelled_pois AS (
-    SELECT poi_id, coalesce(name, 'Place ' || rank) AS label, [lon, lat] AS position FROM pois
+    SELECT poi_id, coalesce(name, if(kind = 'port', 'Port ', 'Place ') || rank) AS label, [lon, lat] AS position FROM pois
 )
 SELECT
     coalesce(origin_poi.label, origin) AS origin,

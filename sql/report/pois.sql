@@ -1,2 +1,5 @@
 -- The pois with the most evidence.
-SELECT *, coalesce(name, 'Place ' || rank) AS label FROM pois ORDER BY rank LIMIT $most
+SELECT *, coalesce(name, CASE kind WHEN 'port' THEN 'Port ' WHEN 'anchorage' THEN 'Anchorage ' ELSE 'Place ' END || rank) AS label
+FROM pois
+ORDER BY rank
+LIMIT $most

@@ -5,8 +5,8 @@ SELECT
     (SELECT count(*) FROM stops) AS stops,
     (SELECT count(*) FROM pois) AS pois,
     (SELECT count(*) FROM calls) AS calls,
-    (SELECT median(duration_s) FROM calls) AS median_call_s,
-    (SELECT count(*) FROM voyages) AS voyages,
+    (SELECT median(duration_s) FROM calls WHERE status = 'complete') AS median_call_s,
+    (SELECT count(*) FROM voyages WHERE status = 'complete') AS voyages,
     (SELECT count(home_lat) FROM anchors) AS homes,
     (SELECT count(work_lat) FROM anchors) AS workplaces
 FROM coverage

@@ -8,5 +8,8 @@ CREATE TABLE tracked_flows (
     trips INTEGER NOT NULL,             -- How many there were.
     subjects INTEGER NOT NULL,          -- The distinct subjects that made them.
     median_duration_s DOUBLE NOT NULL,  -- Their typical duration.
-    median_distance_m DOUBLE NOT NULL   -- Their typical length.
+    median_distance_m DOUBLE NOT NULL,  -- Their typical length.
+    ship_type VARCHAR,                  -- For voyages, the type of the ships, if they have one.
+    origin_name VARCHAR,                -- For voyages, the name of the port or zone that they left.
+    destination_name VARCHAR            -- The same, for where they ended.
 );

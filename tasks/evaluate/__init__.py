@@ -8,7 +8,12 @@ _FOR_STOPS = ("diary", "fixes", "stops", "overruled_stops")
 _FOR_DETOURS = ("road_map", "routes", "traversals", "anomalies", "verdicts")
 
 
-@stage(version=1, reads=(*_FOR_STOPS, "pois", *_FOR_DETOURS), settings=("pois", "costs"), files=("pois.names",))
+@stage(
+    version=2,
+    reads=(*_FOR_STOPS, "pois", *_FOR_DETOURS),
+    settings=("pois", "costs", "input.encoding"),
+    files=("pois.names",),
+)
 def evaluate(work: Work) -> Result:
     """Score the results against whatever truth the project has."""
     return Result(figures=stops.figures(work) | pois.figures(work) | detours.figures(work))

@@ -1,6 +1,7 @@
 """The pois against the user's list of known places."""
 
 from tripmill.pois.layers import read_layer, score_pois
+from tripmill.readers.side_files import BadLines
 from tripmill.tasks.work import Work
 
 
@@ -9,6 +10,8 @@ def figures(work: Work) -> dict[str, float]:
     settings = work.settings.pois
     if not settings.names:
         return {}
-    known = read_layer(work.project.path(settings.names), settings.name_column)
-    scores = score_pois(work.read("pois"), known, settings.name_radius_m)
+    known = read_layer(work.project.path(settings.names), settings.name_column, work.settings.input, BadLines())
+    pois = work.read("pois")
+    listable = pois[pois.kind.isna() | (pois.kind == "port")]  # a list of ports has no anchorages or rigs
+    scores = score_pois(listable, known, settings.name_radius_m)
     return {f"pois_{name}": value for name, value in scores.items()}

@@ -137,8 +137,9 @@ def test_no_length_leads_from_a_shown_place_to_a_hidden_one(releases, simulated)
 def whole_trips(whole):
     """The trips or voyages that `flows` counts, each with the columns that name its flow."""
     if len(whole.voyages):
-        trips = whole.voyages.assign(origin=lambda v: v.origin_poi_id, destination=lambda v: v.destination_poi_id)
-        zone = "Etc/GMT"
+        trips = whole.voyages.query("status == 'complete'")
+        trips = trips.assign(origin=trips.origin_poi_id, destination=trips.destination_poi_id)
+        zone = "Europe/Rome"
     else:
         trips = whole.trips[whole.trips.status.isin(["complete", "paid"])]
         by_stop = whole.visits.dropna(subset="stop_id").set_index("stop_id").poi_id
@@ -153,13 +154,14 @@ def whole_trips(whole):
         day_type=np.where(start.dt.day_of_week < 5, "weekday", "weekend"),
         period=start.dt.hour.map(periods),
         mode=trips.get("main_mode"),
+        ship_type=trips.get("ship_type"),
         duration_s=(trips.finished_at - trips.started_at).dt.total_seconds(),
     )
 
 
 def trips_of_released_flows(whole, shown):
     """Each released flow that has two known ends, with its trips."""
-    keys = ["origin", "destination", "day_type", "period", "mode"]
+    keys = ["origin", "destination", "day_type", "period", "mode", "ship_type"]
     trips = whole_trips(whole)
     names = trips[keys].astype("str").fillna("")
     flows = shown.flows.astype(dict.fromkeys(keys, "str")).fillna(dict.fromkeys(keys, ""))
@@ -195,7 +197,7 @@ def test_five_subjects_stand_behind_each_figure_of_a_poi(releases, simulated):
     in_flows = pd.concat([whole.trips[:0], *(trips for _, trips in trips_of_released_flows(whole, shown))])
     assert list(shown.pois["rank"]) == list(range(1, len(shown.pois) + 1)) != []
     for poi in shown.pois.itertuples():
-        visits = whole.visits[whole.visits.poi_id == poi.poi_id]
+        visits = whole.visits[whole.visits.poi_id == poi.poi_id].replace({"kind": {"turnaround": "stop"}})
         by_kind = {kind: visits[visits.kind == kind] for kind in ("stop", "pick_up", "drop_off")}
         assert FIVE <= poi.subjects <= visits.subject.nunique()
         counts = {"pick_up": poi.pick_ups, "drop_off": poi.drop_offs, "stop": poi.visits - poi.pick_ups - poi.drop_offs}
@@ -207,7 +209,8 @@ def test_five_subjects_stand_behind_each_figure_of_a_poi(releases, simulated):
                 beyond_flows = by_kind[kind][~by_kind[kind].trip_id.isin(in_flows.trip_id)]
                 assert beyond_flows.empty or beyond_flows.subject.nunique() >= FIVE
         if pd.notna(poi.typical_stay_s):
-            assert_five_on_each_side(by_kind["stop"], "duration_s", poi.typical_stay_s, 30)
+            stays = whole.calls[whole.calls.poi_id == poi.poi_id] if str(poi.kind) == "port" else by_kind["stop"]
+            assert_five_on_each_side(stays.query("status == 'complete'"), "duration_s", poi.typical_stay_s, 30)
 
 
 @on_all
@@ -215,7 +218,7 @@ def test_a_hidden_poi_is_named_in_no_table(releases, simulated):
     whole, shown = releases(*simulated)
     hidden = set(whole.pois.poi_id) - set(shown.pois.poi_id)
     assert hidden or simulated in FLEETS
-    for rows in (shown.stops, shown.trips, shown.anchors, shown.calls, shown.voyages, shown.flows):
+    for rows in (shown.pois, shown.stops, shown.trips, shown.anchors, shown.calls, shown.voyages, shown.flows):
         assert not rows.isin(hidden).any(axis=None)
 
 
@@ -223,7 +226,11 @@ def test_a_hidden_poi_is_named_in_no_table(releases, simulated):
 def test_calls_voyages_and_pois_agree_on_who_was_in_each_port(releases, simulated):
     _, shown = releases(*simulated)
     callers = shown.calls.groupby("poi_id").subject.nunique()
-    assert callers.to_dict() == shown.pois.set_index("poi_id").subjects.to_dict()
+    assert callers.to_dict() == shown.pois.query("kind == 'port'").set_index("poi_id").subjects.to_dict()
+    for rows, prefix, name in [(shown.calls, "", "port_name"), (shown.voyages, "origin_", "origin_name")]:
+        assert rows[name].notna().any()
+        assert rows[name][rows[f"{prefix}poi_id"].isna()].isna().all()
+    assert "ship_type" not in {*shown.calls, *shown.voyages}
     in_calls = set(zip(shown.calls.subject, shown.calls.poi_id, strict=True))
     for end in ("origin_poi_id", "destination_poi_id"):
         ends = shown.voyages.dropna(subset=end)

@@ -12,9 +12,9 @@ from tripmill.warehouse.versions import with_wkb
 
 OF_A_PROJECT = {
     *("transit_lines", "transit_stops"),
-    *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges", "subjects"),
+    *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges"),
     *("raw_fixes", "raw_diary", "retained_fixes", "retained_diary", "corrections", "verdicts", "stop_points"),
-    *("features"),
+    *("moorings", "passages", "turnarounds", "heard_spans", "coast", "features"),
 }
 
 
@@ -41,6 +41,10 @@ def assert_library_agrees(project, **more):
         published = project.table(name)
         if not published.empty:
             ours = as_stored(tables[name], name)
+            if name == "subjects":  # it has a column more for each attribute
+                attributes = published.columns.difference(ours.columns)
+                assert tables.subjects[attributes].to_csv() == published[attributes].to_csv()
+                published = published[ours.columns]
             assert published.drop(columns=ours.columns).isna().all(axis=None), name
             pd.testing.assert_frame_equal(ours, as_stored(published[ours.columns], name), obj=name)
     return tables

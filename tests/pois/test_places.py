@@ -1,4 +1,4 @@
-"""Pois, visits, calls and voyages."""
+"""Pois and their visits."""
 
 import numpy as np
 import pandas as pd
@@ -29,36 +29,12 @@ def sea():
     return simulate_ships()
 
 
-@pytest.mark.parametrize(("lat", "lon", "days"), [(56, 3, 2), (-17, 180, 3), (78, 15, 30)])
-def test_every_port_and_call_is_found_on_any_sea(lat, lon, days):
-    sea = simulate_ships(lat=lat, lon=lon, days=days)
-    found = find_pois(sea.fixes, settings=SHIPS)
-    assert len(found.pois) == len(sea.ports)
-    assert metres_to(sea.ports, found.pois).max() < 1000
-    long = sea.calls[sea.calls.finished_at - sea.calls.started_at > pd.Timedelta("1h")]
-    assert len(long) <= len(found.calls) <= len(sea.calls)
-    assert found.flows.trips.sum() == len(found.voyages) == len(found.calls) - sea.calls.subject.nunique()
-    assert found.voyages.distance_m.between(50_000, 250_000).all()
-
-
-def test_a_ship_that_only_passes_makes_no_call(sea):
-    port, minutes = sea.ports.iloc[0], np.arange(120)
-    passing = {
-        "time": sea.fixes.time.min() + pd.to_timedelta(minutes, unit="min"),
-        "lat": port.lat + (minutes - 60) / 500,
-    }
-    found = find_pois(
-        pd.concat([sea.fixes, pd.DataFrame({"subject": "by", **passing, "lon": port.lon})]), settings=SHIPS
-    )
-    assert "by" not in {*found.visits.subject, *found.calls.subject}
-
-
 def test_a_ship_anchored_on_the_180th_meridian_is_one_stop_and_one_poi():
     swing = np.random.default_rng(0).normal(0, 2e-4, (2, 240))
     time = pd.date_range(MONDAY, periods=240, freq="min")
     fixes = pd.DataFrame({"subject": "a", "time": time, "lat": -16.8 + swing[0], "lon": swing[1] % 360 - 180})
     found = find_pois(fixes, settings=SHIPS)
-    assert len(detect_stops(fixes, SHIPS)) == len(found.pois) == len(found.calls) == 1
+    assert len(detect_stops(fixes, SHIPS)) == len(found.pois) == len(found.visits) == 1
     assert abs(found.pois.lon.item()) > 179.99
     outline = shapely.from_wkb(found.pois.geometry.item())
     assert outline.is_valid
@@ -74,14 +50,10 @@ def test_100_000_stops_at_one_depot_are_one_poi():
     assert pois[["subjects", "visits", "typical_stay_s"]].to_numpy().tolist() == [[500, 100_000, 1800]]
 
 
-def test_a_shift_of_berth_stays_one_call_and_a_stop_at_sea_ends_no_voyage():
-    berths = [(0, 9, 50, 0), (10, 19, 50, 0.01), (22, 22.05, 50, 0.5), (25, 34, 50, 1), (38, 47, 50, 1)]
-    stops = stops_of([("a", *berth) for berth in berths])
-    found = places_from(stops, trips_between(stops, [800, 35_000, 36_000, 40_000]), "ships")
-    assert list(found.calls.stops) == [2, 1, 1]
-    assert list(found.calls.duration_s / 3600) == [19, 9, 9]
-    assert found.voyages[["distance_m", "trips"]].to_numpy().tolist() == [[71_000, 2], [40_000, 1]]
-    assert list(found.voyages.origin_poi_id == found.voyages.destination_poi_id) == [False, True]
+def test_a_stop_that_lacks_an_end_is_a_visit_but_no_typical_stay():
+    stops = stops_of([("a", 0, 30, 50, 0), ("b", 0, 2, 50, 0), ("c", 0, 40, 50, 0)])
+    found = places_from(stops.assign(status=["start_unseen", "complete", "unfinished"]))
+    assert found.pois[["visits", "typical_stay_s"]].to_numpy().tolist() == [[3, 7200]]
 
 
 @pytest.mark.parametrize(("size", "days"), [(24, 1), (2, 30)])

@@ -15,10 +15,12 @@ def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path
     nightly, whole = Sandbox(tmp_path / "nightly"), Sandbox(tmp_path / "whole")
     for project, fixes in ((nightly, sea.fixes[~is_late]), (whole, sea.fixes)):
         project.configure("ships", '[pois]\nnames = "ports.csv"\nname_column = "port"')
-        project.put("ports.csv", sea.ports)
+        project.put("ports.csv", sea.ports.to_csv(index=False) + "3,north,east\n")
         project.put("gps/first.csv", fixes)
         project.run()
-    assert sorted(whole.table("pois").name) == ["0", "1", "2"]
+    assert sorted(whole.table("pois").name) == ["0", "0 anchorage", "1", "1 anchorage", "2"]
+    assert whole.findings("readable_places").line.tolist() == [5]
+    assert whole.table("stops").kind.notna().all()
     assert whole.metrics()["evaluate.pois_f1"] == whole.metrics()["evaluate.pois_paper_f1"] == 1
 
     read, summed = [], stage.sum_stop_points
@@ -27,6 +29,8 @@ def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path
     nightly.run()
     assert is_late.sum() <= sum(read) < len(sea.fixes) / 5
     assert len(nightly.table("calls")) == len(whole.table("calls"))
+    for table in ("moorings", "passages", "turnarounds", "heard_spans"):
+        pd.testing.assert_frame_equal(nightly.table(table), whole.table(table), check_exact=True)
 
     nightly.run(retrain=True)
     for table in (*PoiTables._fields, "stop_points"):

@@ -28,6 +28,7 @@ def process(
     weights: pd.Series | None = None,
     names: pd.DataFrame | None = None,
     zones: pd.DataFrame | None = None,
+    land: pd.DataFrame | None = None,
     threads: int | None = None,
 ) -> Tables:
     """Clean raw records and run every stage on them, giving the tables that a project's first run would publish.
@@ -49,6 +50,7 @@ def process(
         weights=weights,
         names=names,
         zones=zones,
+        land=land,
         threads=checked_threads(threads),
     )
     tables = Tables()

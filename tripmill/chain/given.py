@@ -27,6 +27,7 @@ class Given:
     weights: pd.Series | None
     names: pd.DataFrame | None
     zones: pd.DataFrame | None
+    land: pd.DataFrame | None
     threads: int | None
 
 

@@ -41,7 +41,13 @@ def flow_matrix(whole: Selection, chosen: Selection, *, is_release: bool) -> pa.
 
 
 def _flows(selection: Selection) -> pd.DataFrame:
-    return as_frame(selection.rows().read_all()).fillna({"origin": ELSEWHERE, "destination": ELSEWHERE})
+    """The flows with a label at each end. A named port keeps its id too, since several may share a name."""
+    flows = as_frame(selection.rows().read_all())
+    for end in ("origin", "destination"):
+        if f"{end}_name" in flows:
+            name = flows[f"{end}_name"]
+            flows[end] = flows[end].mask(name.notna() & (name != flows[end]), name + " (" + flows[end] + ")")
+    return flows.fillna({"origin": ELSEWHERE, "destination": ELSEWHERE})
 
 
 def _natural_order(place: str) -> tuple[bool, bool, int, str]:

@@ -48,11 +48,15 @@ def _visited_poi(column: str) -> str:
     return shown_if(f"visit_is_shown(own.subject, own.{column})", f"pseudonym(own.{column})")
 
 
+def _visited_name(column: str, poi_column: str) -> str:
+    return shown_if(f"visit_is_shown(own.subject, own.{poi_column})", f"own.{column}")
+
+
 # A row of these tables is one subject's record. Each place, mode and weight in it is one that enough subjects share.
 RECORDS = {
     "stops": ReleaseRule(
         steps=("positions",),
-        kept=("is_transfer", "status", "is_added"),
+        kept=("is_transfer", "status", "is_added", "kind"),
         pseudonyms=("subject", "stop_id"),
         times=("started_at", "finished_at"),
         positions=("",),
@@ -134,25 +138,34 @@ RECORDS = {
         positions=("home_", "work_"),
         withheld=("home_poi_id", "home_days", "work_poi_id", "work_days"),
     ),
+    # A rare type would say which ship it is.
     "calls": ReleaseRule(
         steps=("pois",),
-        kept=("stops",),
+        kept=("stops", "status"),
         pseudonyms=("subject", "call_id"),
         times=("started_at", "finished_at"),
-        computed={"poi_id": _visited_poi("poi_id"), "duration_s": "coarse_duration(own.duration_s)"},
+        computed={
+            "poi_id": _visited_poi("poi_id"),
+            "port_name": _visited_name("port_name", "poi_id"),
+            **{name: f"coarse_duration(own.{name})" for name in ("duration_s", "wait_s", "berth_s", "anchor_s")},
+        },
+        withheld=("ship_type",),
     ),
     "voyages": ReleaseRule(
         steps=("pois", "lengths"),
-        kept=("trips",),
+        kept=("trips", "status"),
         pseudonyms=("subject", "voyage_id"),
         times=("started_at", "finished_at"),
         computed={
             "origin_poi_id": _visited_poi("origin_poi_id"),
             "destination_poi_id": _visited_poi("destination_poi_id"),
+            "origin_name": _visited_name("origin_name", "origin_poi_id"),
+            "destination_name": _visited_name("destination_name", "destination_poi_id"),
             "distance_m": shown_if(
                 "own.voyage_id NOT IN (FROM voyages_with_hidden_lengths)", "coarse_length(own.distance_m)"
             ),
         },
+        withheld=("duration_s", "ship_type"),
     ),
 }
 
@@ -163,7 +176,7 @@ TOTALS = {
     "pois": ReleaseRule(
         steps=("poi_figures",),
         join="JOIN poi_figures AS figures USING (poi_id)",
-        kept=("importance",),
+        kept=("importance", "kind"),
         pseudonyms=("poi_id",),
         computed={
             "name": shown_if("NOT figures.is_a_home", "own.name"),
@@ -175,6 +188,7 @@ TOTALS = {
             "drop_offs": "figures.drop_offs",
             "typical_stay_s": "figures.typical_stay_s",
             "rank": "figures.rank",
+            "port_id": shown_if("own.port_id IN (SELECT poi_id FROM poi_figures)", "pseudonym(own.port_id)"),
         },
         withheld=("evidence", "geometry"),
     ),
@@ -182,12 +196,14 @@ TOTALS = {
     "flows": ReleaseRule(
         steps=("flows",),
         join="""JOIN shown_flows AS shown
-            ON (shown.origin, shown.destination, shown.day_type, shown.period, shown.mode)
-            IS NOT DISTINCT FROM (own.origin, own.destination, own.day_type, own.period, own.mode)""",
-        kept=("day_type", "period", "mode", "trips", "subjects"),
+            ON (shown.origin, shown.destination, shown.day_type, shown.period, shown.mode, shown.ship_type)
+            IS NOT DISTINCT FROM (own.origin, own.destination, own.day_type, own.period, own.mode, own.ship_type)""",
+        kept=("day_type", "period", "mode", "ship_type", "trips", "subjects"),
         computed={
             "origin": "end_of_flow(own.origin)",
             "destination": "end_of_flow(own.destination)",
+            "origin_name": shown_if("end_of_flow(own.origin) IS NOT NULL", "own.origin_name"),
+            "destination_name": shown_if("end_of_flow(own.destination) IS NOT NULL", "own.destination_name"),
             "trips_per_day": "three_digits(shown.trips_per_day)",
             "median_duration_s": shown_if("shown.shows_medians", "coarse_duration(own.median_duration_s)"),
             "median_distance_m": shown_if("shown.shows_medians", "coarse_length(own.median_distance_m)"),
@@ -252,12 +268,16 @@ MAPS = {
 RELEASE_RULES = RECORDS | TOTALS | MAPS
 
 _BY_GROUP = "one group could be subtracted from another, or from the total, to leave a few people"
+_FEW_CALLS = "many of its figures rest on one ship; sum up the released `calls` instead"
 REFUSALS = {
     "trip_rates_by_group": _BY_GROUP,
     "mode_shares_by_group": _BY_GROUP,
     "time_of_day_by_group": _BY_GROUP,
     "tracked_flows": "it could be subtracted from `flows`, to leave a few people's trips",
     "tours": "a tour says which stops are at home, even where the home is hidden",
+    "port_days": _FEW_CALLS,
+    "port_times": _FEW_CALLS,
+    "silences": "a silence gives two exact positions of one ship",
     "mobility": "a person's distances would narrow down their hidden places",
 }
 """Why some tables that one might expect to release have no rule."""

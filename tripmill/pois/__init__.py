@@ -1,41 +1,30 @@
 """Points of interest, the visits to them, and the flows between them."""
 
 from functools import partial
-from typing import NamedTuple
 
 import pandas as pd
 
 from tripmill.arguments import checked_frame, checked_settings, checked_threads
-from tripmill.checked_tables import TRIP_ENDS, checked_corrections
+from tripmill.attributes import reported_attributes, subject_attributes
+from tripmill.checked_tables import checked_corrections
 from tripmill.clock import seconds
 from tripmill.kernels import Floats
 from tripmill.modes import correct_modes, infer_modes, main_modes
 from tripmill.pois.anchors import find_anchors
-from tripmill.pois.describe import described
-from tripmill.pois.dmdo import EvidenceThresholds, Regions, dmdo
-from tripmill.pois.evidence import PoiEvidence, choose_thresholds, points_of
+from tripmill.pois.describe import described, ranked
+from tripmill.pois.dmdo import EvidenceThresholds, dmdo
+from tripmill.pois.evidence import PoiEvidence, checked_stops, checked_trips, choose_thresholds, points_of
 from tripmill.pois.flows import WHOLE_TRIPS, Locator, count_flows
 from tripmill.pois.layers import checked_layer, names_of, zones_at
 from tripmill.pois.stop_points import choose_speeds, speed_counts, sum_stop_points
-from tripmill.pois.voyages import calls_and_voyages
+from tripmill.pois.tables import PoiTables, UserLayers
 from tripmill.settings import Settings
 from tripmill.settings.pois import PoiSettings
 from tripmill.stops import detect_corrected_stops
 from tripmill.tracks import FIX_COLUMNS, ordered
 from tripmill.trips import detect_trips
 
-_VISIT_COLUMNS = ["subject", "poi_id", "kind", "stop_id", "trip_id", "started_at", "finished_at", "duration_s"]
-
-
-class PoiTables(NamedTuple):
-    """Frames like the tables of the same names. Those that the profile does not ask for are empty."""
-
-    pois: pd.DataFrame
-    visits: pd.DataFrame
-    calls: pd.DataFrame
-    voyages: pd.DataFrame
-    anchors: pd.DataFrame
-    flows: pd.DataFrame
+__all__ = ["PoiTables", "find_pois", "places_of"]
 
 
 def find_pois(
@@ -46,10 +35,12 @@ def find_pois(
     *,
     names: pd.DataFrame | None = None,
     zones: pd.DataFrame | None = None,
+    land: pd.DataFrame | None = None,
+    subjects: pd.DataFrame | None = None,
     corrections: pd.DataFrame | None = None,
     threads: int | None = None,
 ) -> PoiTables:
-    """The pois among fixes, with their visits, calls, voyages, homes, workplaces and flows.
+    """The pois among fixes, with their visits, homes, workplaces and flows; or, for ships, their calls and voyages.
 
     Stops and trips are detected unless they are given. Trips that are detected get their main modes from the built-in
     model. Those that are given split the flows by mode only if they have a column `main_mode`.
@@ -57,6 +48,9 @@ def find_pois(
     `names` is a GeoDataFrame of known places, or a frame with `lat` and `lon`. `zones` is a GeoDataFrame of polygons.
     `corrections` is a frame like that table. Its excluded days always leave the flows, and its other actions apply
     to the stops and trips that are detected here.
+
+    For ships, `land` is a GeoDataFrame of polygons that takes the place of the world's coast. Their types come from
+    `subjects`, a frame with a row for each `subject`, or else from the column `ship_type` of the fixes.
     """
     checked_frame(fixes, "fixes", FIX_COLUMNS)
     settings = checked_settings(settings)
@@ -64,6 +58,7 @@ def find_pois(
     rules = settings.pois
     names = checked_layer(names, "names", rules.name_column)
     zones = checked_layer(zones, "zones", rules.zone_column)
+    land = checked_layer(land, "land", None)
     corrections = checked_corrections(corrections)
 
     if stops is None or trips is None:
@@ -77,8 +72,20 @@ def find_pois(
     if rules.reads_fixes:
         speeds = choose_speeds(speed_counts(fixes), rules)
         stop_points = sum_stop_points(fixes, speeds, rules)
-    observed = PoiEvidence.of(stops, trips, stop_points, rules, corrections)
-    return places_of(observed, choose_thresholds(observed.evidence, rules), rules, names, zones)
+    layers = UserLayers(names, zones)
+    if not rules.voyages:
+        observed = PoiEvidence.of(stops, trips, stop_points, rules, corrections)
+        return places_of(observed, choose_thresholds(observed.evidence, rules), rules, layers)
+
+    from tripmill.ships.coast import Coast
+    from tripmill.ships.places import SeaEvidence, sea_tables
+    from tripmill.ships.tracks import ShipTracks
+
+    stops = checked_stops(stops)
+    tracks = ShipTracks.of(ordered(fixes), stops, checked_trips(trips), Coast(settings.ships, land), settings.ships)
+    at_sea = SeaEvidence.of(stops, tracks, stop_points, settings)
+    attributes = subject_attributes(reported_attributes(fixes), subjects)
+    return sea_tables(at_sea, choose_thresholds(at_sea.evidence, rules), settings, layers, attributes, corrections)
 
 
 def _trips_with_main_modes(
@@ -92,49 +99,30 @@ def _trips_with_main_modes(
 
 
 def places_of(
-    observed: PoiEvidence,
-    thresholds: EvidenceThresholds,
-    settings: PoiSettings,
-    names: pd.DataFrame | None,
-    zones: pd.DataFrame | None,
+    observed: PoiEvidence, thresholds: EvidenceThresholds, settings: PoiSettings, layers: UserLayers
 ) -> PoiTables:
-    """The tables of `find_pois`, under thresholds that are already chosen. The layers must come from `as_layer`."""
+    """The tables of `find_pois` for people and fleets, under thresholds that are already chosen."""
     regions = dmdo(points_of(observed.evidence, settings), thresholds, settings)
-    visits = _inside(regions, observed.halts)
+    visits = regions.inside(observed.halts)
     visits["duration_s"] = seconds(visits.finished_at) - seconds(visits.started_at)
-    pois = described(regions, visits, _inside(regions, observed.evidence))
+    pois = described(regions, visits, regions.inside(observed.evidence))
     visits["poi_id"] = pois.poi_id.array[visits.region]
-    if names is not None:
-        pois["name"] = names_of(pois, names, settings.name_radius_m)
+    if layers.names is not None:
+        pois["name"] = names_of(pois, layers.names, settings.name_radius_m)
 
     def poi_at(lat: Floats, lon: Floats) -> pd.Index:
         return pd.Index(pois.poi_id.reindex(regions.locate(lat, lon)))
 
-    port_width_m = settings.cell_m * settings.template_cells
-    if settings.voyages:
-        calls, voyages = calls_and_voyages(visits, observed.trips, port_width_m)
-        counted = voyages
-    else:
-        calls, voyages = calls_and_voyages(visits.head(0), observed.trips.head(0), port_width_m)  # for the columns
-        counted = observed.trips[observed.trips.status.isin(WHOLE_TRIPS)]
-    place_at = poi_at if zones is None else partial(zones_at, zones)
-
+    counted = observed.trips[observed.trips.status.isin(WHOLE_TRIPS)]
+    place_at = poi_at if layers.zones is None else partial(zones_at, layers.zones)
     stops = observed.halts[observed.halts.kind == "stop"]
     anchors = find_anchors(stops if settings.anchors else stops.head(0), settings.anchor_days)
-    return PoiTables(
-        pois=pois.sort_values("rank", ignore_index=True),
-        visits=visits[_VISIT_COLUMNS].reset_index(drop=True),
-        calls=calls,
-        voyages=voyages.drop(columns=TRIP_ENDS),
+    return PoiTables.of(
+        pois=ranked(pois),
+        visits=visits,
         anchors=_with_poi_ids(anchors, poi_at),
         flows=count_flows(counted, place_at, settings.period_starts_h),
     )
-
-
-def _inside(regions: Regions, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose `lat, lon` lies in some region, each with the number of that `region`."""
-    region = regions.locate(rows.lat, rows.lon)
-    return rows.assign(region=region)[region >= 0]
 
 
 def _with_poi_ids(anchors: pd.DataFrame, poi_at: Locator) -> pd.DataFrame:
@@ -143,5 +131,5 @@ def _with_poi_ids(anchors: pd.DataFrame, poi_at: Locator) -> pd.DataFrame:
     for kind in ("home", "work"):
         known = anchors.dropna(subset=f"{kind}_lat")
         poi_id = poi_at(known[f"{kind}_lat"].to_numpy(), known[f"{kind}_lon"].to_numpy())
-        anchors.insert(anchors.columns.get_loc(f"{kind}_days"), f"{kind}_poi_id", pd.Series(poi_id, known.index))
+        anchors[f"{kind}_poi_id"] = pd.Series(poi_id, known.index)
     return anchors

@@ -12,7 +12,7 @@ from tripmill.pois.grid import DEGREE_DECIMALS, squares
 
 IMPORTANCE_LEVELS = pd.Index(["low", "medium", "high"])
 # An id is made from a subject and a time. One subject can do two of these at one instant, so each shifts the time.
-_ID_SHIFTS_S = {"stop": 0.0, "pick_up": 1e-6, "drop_off": 2e-6, "stop_point": 3e-6}
+_ID_SHIFTS_S = {"stop": 0.0, "pick_up": 1e-6, "drop_off": 2e-6, "stop_point": 3e-6, "turnaround": 4e-6}
 _ROUNDING_ERROR = 1e-9
 
 
@@ -22,7 +22,7 @@ def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) ->
     index = pd.RangeIndex(count)
     presences = pd.concat([visits[["region", "subject"]], evidence[["region", "subject"]]])
     kind = visits.kind.to_numpy()
-    strongest_first = np.argsort(-regions.evidence, kind="stable")
+    whole_stays = visits[(kind == "stop") & (visits.status == "complete")]
     columns = {
         "poi_id": _ids(visits, evidence),
         "name": pd.Series(None, index, "str"),
@@ -32,13 +32,17 @@ def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) ->
         "visits": np.bincount(visits.region, minlength=count),
         "pick_ups": np.bincount(visits.region[kind == "pick_up"], minlength=count),
         "drop_offs": np.bincount(visits.region[kind == "drop_off"], minlength=count),
-        "typical_stay_s": visits[kind == "stop"].groupby("region").duration_s.median(),
+        "typical_stay_s": whole_stays.groupby("region").duration_s.median(),
         "evidence": regions.evidence.round(3),
-        "rank": np.argsort(strongest_first) + 1,
-        "importance": _importance(regions.evidence),
         "geometry": shapely.to_wkb(outlines(regions)),
     }
     return pd.DataFrame(columns, index)
+
+
+def ranked(pois: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `described` in order of evidence, each with its `rank` and its `importance`."""
+    pois = pois.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
+    return pois.assign(rank=pois.index + 1, importance=_importance(pois.evidence.to_numpy()))
 
 
 def _ids(visits: pd.DataFrame, evidence: pd.DataFrame) -> pd.Index:

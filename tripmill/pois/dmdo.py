@@ -63,6 +63,11 @@ class Regions(NamedTuple):
         regions: Ints = covering_regions(self.cells, self.region, self.width // 2, keys)[cell]
         return regions
 
+    def inside(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows whose `lat, lon` lies in some region, each with the number of that `region`."""
+        region = self.locate(rows.lat, rows.lon)
+        return rows.assign(region=region)[region >= 0]
+
 
 def dmdo(points: Points, thresholds: EvidenceThresholds, settings: PoiSettings) -> Regions:
     """Sum the evidence in each cell, keep the heavy cells, join them into regions, and keep the heavy regions."""

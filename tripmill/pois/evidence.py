@@ -27,7 +27,7 @@ EXTRA_EMPTY_CELLS = 20  # counted into that mean, so that a fleet that serves on
 class PoiEvidence(NamedTuple):
     """What pois are found from. All of it is far smaller than the fixes.
 
-    trips: the trips that count in flows and voyages.
+    trips: the trips that count in flows.
     halts: the rows of `halts_of`. Those that lie in a poi become its visits.
     evidence: the rows of `evidence_of`, which DMDO clusters.
     """
@@ -49,12 +49,22 @@ class PoiEvidence(NamedTuple):
 
         The trips of the days that `corrections` exclude are left out.
         """
-        stops = checked_spans(stops, "stops", ["stop_id"], numeric=["lat", "lon"])
-        trips = checked_spans(trips, "trips", ["trip_id", "status"], numeric=["distance_m", *TRIP_ENDS])
+        stops = checked_stops(stops)
+        trips = checked_trips(trips)
         if corrections is not None:
             trips = without_excluded_days(trips, corrections)
         halts = halts_of(stops, trips, settings)
         return cls(trips, halts, evidence_of(halts, stop_points))
+
+
+def checked_stops(stops: object) -> pd.DataFrame:
+    """The argument `stops`, with the columns that pois need."""
+    return checked_spans(stops, "stops", ["stop_id"], numeric=["lat", "lon"])
+
+
+def checked_trips(trips: object) -> pd.DataFrame:
+    """The argument `trips`, with the columns that pois need."""
+    return checked_spans(trips, "trips", ["trip_id", "status"], numeric=["distance_m", *TRIP_ENDS])
 
 
 def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) -> pd.DataFrame:
@@ -71,6 +81,7 @@ def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) ->
         is_wait |= stops.is_transfer.to_numpy(bool)
     stop_rows = stops[["subject", "stop_id", "started_at", "finished_at", "lat", "lon"]]
     stop_rows = stop_rows.assign(kind="stop", amount=np.where(is_wait, 0, stop_spans.duration_s))
+    stop_rows["status"] = stops.get("status", "complete")
 
     fares = trips[trips.status.isin(FARE_STATUSES)] if settings.evidence == "fares" else trips.head(0)
     pick_ups = _fare_ends(fares, "pick_up", fares.started_at, fares.origin_lat, fares.origin_lon)
@@ -81,7 +92,7 @@ def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) ->
 
 def _fare_ends(fares: pd.DataFrame, kind: str, time: pd.Series, lat: pd.Series, lon: pd.Series) -> pd.DataFrame:
     """One end of each fare, as a halt that lasts an instant and counts as a brief stop."""
-    ends = fares[["subject", "trip_id"]]
+    ends = fares[["subject", "trip_id"]].assign(status="complete")
     return ends.assign(started_at=time, finished_at=time, lat=lat, lon=lon, kind=kind, amount=BRIEF_STOP_S)
 
 

@@ -1,6 +1,6 @@
 """The origin-destination table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,17 +18,23 @@ Locator = Callable[[Floats, Floats], pd.Index]
 
 def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[int, ...]) -> pd.DataFrame:
     """A frame like `flows`. Every trip is counted once, so the table sums to the trips that are given."""
-    origin = np.array(trips.origin_lat, float), np.array(trips.origin_lon, float)
-    destination = np.array(trips.destination_lat, float), np.array(trips.destination_lon, float)
+    origin = place_at(np.array(trips.origin_lat, float), np.array(trips.origin_lon, float))
+    destination = place_at(np.array(trips.destination_lat, float), np.array(trips.destination_lon, float))
+    return flows_between(trips.assign(origin=origin, destination=destination), period_starts_h)
+
+
+def flows_between(trips: pd.DataFrame, period_starts_h: tuple[int, ...], by: Sequence[str] = ()) -> pd.DataFrame:
+    """The same, for trips that have their `origin` and `destination`. The flows are also split `by` other columns."""
     start_s = seconds(trips.started_at)
-    local_start_s = local_seconds(start_s, *origin).astype(np.int64)
-    day, time_of_day_s = np.divmod(local_start_s, DAY_S)
+    local_start_s = local_seconds(start_s, np.array(trips.origin_lat, float), np.array(trips.origin_lon, float))
+    day, time_of_day_s = np.divmod(local_start_s.astype(np.int64), DAY_S)
     keys = {
-        "origin": place_at(*origin),
-        "destination": place_at(*destination),
+        "origin": trips.origin,
+        "destination": trips.destination,
         "day_type": pd.Index(["weekend", "weekday"])[is_weekday(day).astype(int)],
         "period": periods_of(time_of_day_s // HOUR_S, period_starts_h),
         "mode": pd.Index(trips.get("main_mode", [None] * len(trips)), dtype="str"),
+        **{column: trips[column] for column in by},
     }
     rows = trips[["subject", "distance_m"]].assign(**keys, duration_s=seconds(trips.finished_at) - start_s)
     return rows.groupby(list(keys), dropna=False, as_index=False).agg(

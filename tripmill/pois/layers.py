@@ -7,31 +7,39 @@ import pandas as pd
 import shapely
 
 from tripmill.errors import InputError
-from tripmill.geodesy import distances_m, in_space
+from tripmill.geodesy import distances_m
 from tripmill.kernels import Floats, Ints
-from tripmill.readers import read_table
+from tripmill.pois.distances import pairs_within
+from tripmill.readers import read_places
 from tripmill.readers.columns import comparable, recognise
+from tripmill.readers.side_files import BadLines
+from tripmill.settings.input import InputSettings
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
-def read_layer(path: Path, name_column: str) -> pd.DataFrame:
-    """Read a table of positions, GeoParquet, or any layer that GDAL reads, into the form that `as_layer` gives."""
+def read_layer(
+    path: Path, name_column: str | None, settings: InputSettings | None = None, bad_lines: BadLines | None = None
+) -> pd.DataFrame:
+    """Read a table of positions, GeoParquet, or any layer that GDAL reads, into the form that `as_layer` gives.
+
+    A table's lines that cannot be read are added to `bad_lines`. Without that, they are an error.
+    """
     try:
-        return as_layer(_read_rows(path), name_column)
+        is_table = path.suffix.lower() in _TABLE_SUFFIXES
+        return as_layer(read_places(path, settings, bad_lines) if is_table else _read_shapes(path), name_column)
     except (OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"{path.name}, given as pois.names or pois.zones, cannot be used: {error}") from error
+        given_as = "pois.names or pois.zones" if name_column else "ships.land"
+        raise InputError(f"{path.name}, given as {given_as}, cannot be used: {error}") from error
 
 
-def _read_rows(path: Path) -> pd.DataFrame:
-    if path.suffix.lower() in _TABLE_SUFFIXES:
-        return read_table(path)
+def _read_shapes(path: Path) -> pd.DataFrame:
     import geopandas as gpd
 
     return gpd.read_parquet(path) if path.suffix.endswith("parquet") else gpd.read_file(path)
 
 
-def checked_layer(rows: object, name: str, name_column: str) -> pd.DataFrame | None:
+def checked_layer(rows: object, name: str, name_column: str | None) -> pd.DataFrame | None:
     """The library's argument called `name`, in the form that `as_layer` gives. None stands for no layer."""
     if rows is None:
         return None
@@ -44,12 +52,12 @@ def checked_layer(rows: object, name: str, name_column: str) -> pd.DataFrame | N
         raise InputError(f"`{name}` cannot be used: {error}") from error
 
 
-def as_layer(rows: pd.DataFrame, name_column: str) -> pd.DataFrame:
+def as_layer(rows: pd.DataFrame, name_column: str | None) -> pd.DataFrame:
     """A GeoDataFrame, or a frame of positions, as `name`, `shape`, and the `lat` and `lon` of a point in the shape.
 
-    Rows with no shape or no position are left out.
+    Rows with no shape or no position are left out. With no `name_column`, the names are empty.
     """
-    names = _names(rows, name_column)
+    names = pd.Series(None, rows.index, "str") if name_column is None else _names(rows, name_column)
     shapes = _shapes(rows)
     has_shape = shapely.is_geometry(shapes) & ~shapely.is_empty(shapes)
     shapes = shapely.make_valid(shapes[has_shape])
@@ -132,12 +140,8 @@ def score_pois(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> dict
 
 def _pairs_within(pois: pd.DataFrame, known: pd.DataFrame, radius_m: float) -> Ints:
     """The pairs of a poi and a known place that lie within the radius, as a row of pois above a row of places."""
-    from scipy.spatial import KDTree
-
-    poi_tree = KDTree(in_space(pois.lat.to_numpy(), pois.lon.to_numpy()))
-    known_tree = KDTree(in_space(known.lat.to_numpy(), known.lon.to_numpy()))
-    pairs = poi_tree.sparse_distance_matrix(known_tree, radius_m, output_type="ndarray")
-    return np.stack([pairs["i"], pairs["j"]])
+    pairs: Ints = pairs_within(pois, known, radius_m)[["row", "other"]].to_numpy().T
+    return pairs
 
 
 def _pairs_that_meet(pois: pd.DataFrame, shapes: np.ndarray) -> Ints:

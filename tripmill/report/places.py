@@ -8,6 +8,7 @@ import numpy as np
 
 from tripmill.report.basemap import fix_layer
 from tripmill.report.charts import AMBER, BLUE
+from tripmill.report.ports import Shipping
 from tripmill.report.scenes import Box, Layer, MapShapes, Note, Scene, Style, arc
 from tripmill.report.words import counted, distance, duration
 from tripmill.warehouse import Database
@@ -22,6 +23,7 @@ _STYLE_BY_IMPORTANCE = {
     "medium": Style("Medium", "#5589bd", 10),
     "high": Style("High", "#24578c", 13),
 }
+_STYLE_BY_KIND = {"anchorage": Style("Anchorage", "#3f9e8f", 8), "offshore": Style("Offshore", "#8d6cab", 8)}
 # Two more hex digits after a colour are its opacity.
 _FLOW_STYLES = [Style("", AMBER + "70", 1), Style("", AMBER + "80", 1.8), Style("Flow", AMBER + "a0", 2.8, arrows=True)]
 _FLOW_STYLE_BOUNDS = [0.25, 0.6]  # as shares of the busiest flow's trips
@@ -34,6 +36,7 @@ class PlacesSection:
     pois: list[dict[str, Any]]
     flows: list[dict[str, Any]]
     scene: Scene
+    shipping: Shipping | None
     most_listed: int = MOST_LISTED
 
 
@@ -50,24 +53,29 @@ def places(database: Database, metrics: Mapping[str, float]) -> PlacesSection | 
         _flow_layer(flows),
         _poi_layer(pois, centres),
     ]
+    shipping = Shipping.of(database) if pois[0]["kind"] else None
+    if shipping:
+        layers.insert(1, shipping.silence_layer())
     off_map_share = metrics.get("match.off_map_share") or 0
     if not database.count("edges") or off_map_share > _OFF_MAP_SHARE:
         layers.insert(0, fix_layer(database))
     opening_box = Box.around_most(centres.points[:_FRAMED_POIS])
-    return PlacesSection(pois, flows, Scene(layers, opening_box))
+    return PlacesSection(pois, flows, Scene(layers, opening_box), shipping)
 
 
 def _poi_layer(pois: list[dict[str, Any]], centres: MapShapes) -> Layer:
-    levels = list(_STYLE_BY_IMPORTANCE)
-    styles = list(_STYLE_BY_IMPORTANCE.values())
-    importance = [levels.index(poi["importance"]) for poi in pois]
+    styles = _STYLE_BY_IMPORTANCE | _STYLE_BY_KIND
+    words = list(styles)
+    classes = [words.index(poi["kind"] if poi["kind"] in _STYLE_BY_KIND else poi["importance"]) for poi in pois]
     notes = [_poi_note(poi) for poi in pois]
     names = [poi["label"] for poi in pois]
-    return Layer("poi", "dots", centres, styles, classes=[importance], notes=notes, names=names)
+    return Layer("poi", "dots", centres, list(styles.values()), classes=[classes], notes=notes, names=names)
 
 
 def _poi_note(poi: dict[str, Any]) -> Note:
     facts = [counted(poi["subjects"], "subject"), counted(poi["visits"], "visit")]
+    if poi["kind"]:
+        facts.insert(0, poi["kind"])
     if poi["pick_ups"] or poi["drop_offs"]:
         facts += [counted(poi["pick_ups"], "pick-up"), counted(poi["drop_offs"], "drop-off")]
     if poi["typical_stay_s"] is not None:

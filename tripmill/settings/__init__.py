@@ -21,6 +21,7 @@ from tripmill.settings.quality import QualitySettings
 from tripmill.settings.report import ReportSettings
 from tripmill.settings.roads import RoadSettings
 from tripmill.settings.run import RunSettings
+from tripmill.settings.ships import ShipSettings
 from tripmill.settings.stops import StopSettings
 from tripmill.settings.subjects import SubjectSettings
 from tripmill.settings.survey import SurveySettings
@@ -51,6 +52,7 @@ class Settings(Group):
     trips: TripSettings = TripSettings()
     modes: ModeSettings = ModeSettings()
     pois: PoiSettings = PoiSettings()
+    ships: ShipSettings = ShipSettings()
     match: MatchSettings = MatchSettings()
     costs: CostSettings = CostSettings()
     detours: DetourSettings = DetourSettings()

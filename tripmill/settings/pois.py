@@ -27,7 +27,7 @@ class PoiSettings(Group):
     """A poi needs evidence of this times ln(10 + subject-days), since more data holds more clusters by chance."""
     names: str | None = None
     """A file of known places: CSV or xlsx with `lat` and `lon`, or a layer of points or polygons. It names the pois,
-    and they are scored against it."""
+    and they are scored against it. Without one, ports are named from a list that is installed with tripmill."""
     name_column: str = "name"
     """The column of `names` that holds the name."""
     name_radius_m: float = Field(default=150, gt=0, le=200_000)
@@ -43,7 +43,7 @@ class PoiSettings(Group):
     anchor_days: int = Field(default=2, ge=1)
     """The fewest nights that show a home, and the fewest weekdays or night shifts that show a workplace."""
     voyages: bool = False
-    """Whether to join visits into calls, and the trips between calls into voyages, which `flows` then counts."""
+    """Whether the pois are ports and anchorages, with calls and voyages, which `flows` then counts."""
 
     by_profile: ClassVar[dict[str, dict[str, Any]]] = {
         "fleet": {
@@ -80,6 +80,11 @@ class PoiSettings(Group):
         if width % 2 == 0:
             raise ValueError("must be odd, so that the square has a middle cell")
         return width
+
+    @property
+    def width_m(self) -> float:
+        """The width of the dilating square, which is also that of the smallest poi."""
+        return self.cell_m * self.template_cells
 
     @property
     def reads_fixes(self) -> bool:

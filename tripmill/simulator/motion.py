@@ -24,7 +24,7 @@ class Body:
 
     def wait(self, seconds: float) -> None:
         """Remain in place."""
-        self._record(np.array([0.0, seconds]), np.full(2, self.here))
+        self.drift(np.array([0.0, seconds]), np.full(2, self.here))
 
     def travel(
         self, path: PlanePoints, speed_mps: Floats, halt_s: Floats, *, accel_mps2: float, step_m: float = 15
@@ -51,13 +51,14 @@ class Body:
         leaves_s = np.cumsum(mark_halt_s + np.append(0, step_s))
         arrives_s = leaves_s - mark_halt_s
         marks = path[0] + _running_total(steps)
-        self._record(np.column_stack([arrives_s, leaves_s]).ravel(), np.repeat(marks, 2))
+        self.drift(np.column_stack([arrives_s, leaves_s]).ravel(), np.repeat(marks, 2))
 
     def at(self, time_s: Floats) -> PlanePoints:
         """The true position at each time."""
         return np.asarray(np.interp(time_s, np.concatenate(self.times_s), np.concatenate(self.points)))
 
-    def _record(self, elapsed_s: Floats, points: PlanePoints) -> None:
+    def drift(self, elapsed_s: Floats, points: PlanePoints) -> None:
+        """Pass through each point at its time from now."""
         self.times_s.append(self.now_s + elapsed_s)
         self.points.append(points)
         self.now_s += elapsed_s[-1]

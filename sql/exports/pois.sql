@@ -6,8 +6,8 @@ WITH placed_visits AS (
     SELECT
         visits.subject,
         poi_id,
-        CASE kind WHEN 'pick_up' THEN origin_lat WHEN 'drop_off' THEN destination_lat ELSE stops.lat END AS lat,
-        CASE kind WHEN 'pick_up' THEN origin_lon WHEN 'drop_off' THEN destination_lon ELSE stops.lon END AS lon
+        CASE visits.kind WHEN 'pick_up' THEN origin_lat WHEN 'drop_off' THEN destination_lat ELSE stops.lat END AS lat,
+        CASE visits.kind WHEN 'pick_up' THEN origin_lon WHEN 'drop_off' THEN destination_lon ELSE stops.lon END AS lon
     FROM visits
     LEFT JOIN stops USING (stop_id)
     LEFT JOIN trips USING (trip_id)

@@ -6,7 +6,7 @@ import pytest
 import shapely
 from scipy.spatial import KDTree
 
-from tests.pois.scenes import MONDAY, places_from, stops_of, trips_between
+from tests.pois.scenes import MONDAY, places_from, stops_of
 from tripmill import Settings, detect_stops, find_pois
 from tripmill.geodesy import in_space
 from tripmill.simulator import make_town, simulate_people, simulate_ships, simulate_taxis

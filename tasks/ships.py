@@ -44,9 +44,11 @@ def passages(work: Work) -> Result:
     """Cut ships' trips at turnarounds and long silences, and note when each ship was heard."""
     if not work.settings.pois.voyages:
         return _NO_SHIPS
-    given = {"coast": _coast_of(work), "settings": work.settings.ships}
-    per_day(work, partial(_heard_spans, **given), "fixes")
-    return Result(rows=per_trip(work, partial(_cut_trips, **given), "fixes", "stops", "trips"))
+    own_coast = _coast_of(work)
+    settings = work.settings.ships
+    per_day(work, partial(_heard_spans, coast=own_coast, settings=settings), "fixes")
+    cut = partial(_cut_trips, coast=own_coast, settings=settings)
+    return Result(rows=per_trip(work, cut, "fixes", "stops", "trips"))
 
 
 @stage(version=1, reads=("pois",), writes=("coast",), settings=("pois.voyages", "ships.coast"), files=("ships.land",))

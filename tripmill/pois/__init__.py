@@ -9,7 +9,7 @@ from tripmill.attributes import reported_attributes, subject_attributes
 from tripmill.checked_tables import checked_corrections
 from tripmill.clock import seconds
 from tripmill.kernels import Floats
-from tripmill.modes import correct_modes, infer_modes, main_modes
+from tripmill.modes import correct_legs, infer_modes, main_modes
 from tripmill.pois.anchors import find_anchors
 from tripmill.pois.describe import described, ranked
 from tripmill.pois.dmdo import EvidenceThresholds, dmdo
@@ -22,7 +22,7 @@ from tripmill.settings import Settings
 from tripmill.settings.pois import PoiSettings
 from tripmill.stops import detect_corrected_stops
 from tripmill.tracks import FIX_COLUMNS, ordered
-from tripmill.trips import detect_trips
+from tripmill.trips.corrected import detect_corrected_timeline
 
 __all__ = ["PoiTables", "find_pois", "places_of"]
 
@@ -91,10 +91,11 @@ def find_pois(
 def _trips_with_main_modes(
     fixes: pd.DataFrame, stops: pd.DataFrame, corrections: pd.DataFrame, settings: Settings, threads: int | None
 ) -> pd.DataFrame:
-    trips = detect_trips(fixes, stops, settings, threads=threads)
+    trips = detect_corrected_timeline(fixes, stops, corrections, settings, threads=threads).trips
     if settings.pois.voyages:
         return trips  # the flows then count voyages, which have no mode
-    legs = correct_modes(infer_modes(fixes, stops, trips, settings, threads=threads), corrections)
+    inferred_legs = infer_modes(fixes, stops, trips, settings, threads=threads)
+    legs = correct_legs(inferred_legs, trips, corrections, fixes if settings.modes.fixed == "none" else None)
     return trips.merge(main_modes(legs, settings)[["trip_id", "main_mode"]], how="left", on="trip_id")
 
 

@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def _listed_names(ports: pd.DataFrame, radius_m: float) -> pd.Series:
 def _listed_ports() -> pd.DataFrame:
     """The ports in the package searoute. Its file is read, since importing it would build a network of sea lanes."""
     file = distribution("searoute").locate_file("searoute/data/ports.geojson")
-    features = json.loads(file.read_text("utf-8"))["features"]
+    features = json.loads(Path(str(file)).read_bytes())["features"]
     lon, lat = np.array([feature["geometry"]["coordinates"] for feature in features]).T
     properties = pd.DataFrame([feature["properties"] for feature in features])
     ports = properties[["name"]].assign(lat=lat, lon=lon, is_terminal=properties.t == 1)

@@ -127,7 +127,7 @@ def random_fleet(seed, folder):
 
 def random_sea(seed):
     settings = tripmill.Settings(profile="ships")
-    fixes = simulate_ships(seed=seed, ships=16, ports=8, days=3).fixes
+    fixes = simulate_ships(seed=seed, ships=16, ports=10, days=3).fixes
     stops = tripmill.detect_stops(fixes, settings)
     trips = tripmill.detect_trips(fixes, stops, settings)
     return tripmill.find_pois(fixes, stops, trips, settings)._asdict() | {"stops": stops, "trips": trips}

@@ -1,7 +1,6 @@
 """trackintel's tours and radii of gyration, from the stops and trips in a folder. It runs on the peers' Python."""
 
 import sys
-import time
 from pathlib import Path
 
 import geopandas as gpd
@@ -19,10 +18,10 @@ ends = trips[["origin_lon", "origin_lat", "destination_lon", "destination_lat"]]
 trips = gpd.GeoDataFrame(trips, geometry=shapely.multipoints(ends), crs=4326)
 stops = gpd.GeoDataFrame(stops, geometry=shapely.points(stops.lon, stops.lat), crs=4326)
 
-started = time.process_time()
 radii = {method: trackintel.analysis.radius_gyration(stops, method) for method in ("count", "duration")}
-_, tours = trackintel.preprocessing.generate_tours(trips)
-print(time.process_time() - started)
-
 pd.DataFrame(radii).to_parquet(folder / "radii.parquet")
-pd.DataFrame(tours.reindex(columns=["user_id", "started_at", "finished_at"])).to_parquet(folder / "tours.parquet")
+
+# Given everyone at once, trackintel fails if someone has no tour.
+tours = [trackintel.preprocessing.generate_tours(own)[1] for _, own in trips.groupby("user_id")]
+tours = pd.concat(pd.DataFrame(own) for own in tours if len(own))
+tours[["user_id", "started_at", "finished_at"]].to_parquet(folder / "tours.parquet")

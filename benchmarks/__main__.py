@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench, Table
 
-AREAS = ["pipeline", "ingest", "quality", "stops", "modes", "pois", "matching", "detours", "report", "nights"]
+AREAS = ["pipeline", "ingest", "quality", "stops", "modes", "pois", "survey", "matching", "detours", "report", "nights"]
 
 
 def cell(value: object) -> str:

@@ -62,14 +62,18 @@ def _cached_scores(project: Project, score: Callable[[Project], str]) -> str:
 
 def _write_people(folder: Path) -> str:
     from tripmill.simulator import make_town, simulate_people
+    from tripmill.simulator.survey_files import person_file, zones_as_geojson
 
     people = simulate_people(make_town())
+    person_file(people).to_csv(folder / "persons.csv", index=False)
+    (folder / "zones.geojson").write_text(zones_as_geojson(people), "utf-8")
     people.fixes.to_csv(folder / "gps.csv", index=False)
     diarists = people.fixes.subject.unique()[:_DIARISTS]
     people.diary[people.diary.subject.isin(diarists)].to_csv(folder / "diary.csv", index=False)
     for name in ("stops", "legs", "anchors"):
         getattr(people, name).to_parquet(folder / "truth" / f"{name}.parquet")
-    return 'profile = "people"\n\n[input]\ngps = ["gps.csv"]\ndiary = ["diary.csv"]\n'
+    inputs = '[input]\ngps = ["gps.csv"]\ndiary = ["diary.csv"]\n'
+    return f'profile = "people"\n\n{inputs}\n[subjects]\npath = "persons.csv"\n'
 
 
 def _write_taxis(folder: Path) -> str:

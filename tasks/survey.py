@@ -43,7 +43,7 @@ VALID_DAYS = Concern(
 
 
 @stage(
-    version=3,
+    version=4,
     reads=(*_TABLES, "subject_attributes", "overruled_stops", "fixes", "forgotten"),
     writes=_WRITTEN,
     settings=(

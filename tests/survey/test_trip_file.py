@@ -47,7 +47,8 @@ def test_tours_run_from_home_to_home():
 
 
 def test_a_tour_is_closed_by_a_step_too_short_to_count():
-    story = Story().stay(8).go(2000, car=2000).stay(9).go(200, car=1800).stay(10).go(0, walk=90).stay(24)
+    story = Story().stay(8).go(2000, car=2000).stay(9).go(200, car=1800).stay(10).go(0, walk=90).stay(20)
+    story.go(120, walk=120).stay(24)  # and this step is no tour
     assert survey_of(story).tours.trips.tolist() == [2]
 
 

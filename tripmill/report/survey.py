@@ -8,6 +8,11 @@ from typing import Any, NamedTuple
 from tripmill.settings.modes import MODES
 from tripmill.warehouse import Database
 
+MOST_PURPOSES = 8
+MOST_DOUBTFUL_DAYS = 8
+MOST_GROUPS = 40
+MOST_VALUES = 10  # of one column of the person file
+
 LegsByModes = dict[tuple[str, str], int]
 """The number of legs for each pair of a reported and an inferred mode."""
 
@@ -27,6 +32,9 @@ class SurveySection:
     rates: dict[str, dict[str, Any]]
     shares: list[dict[str, Any]]
     day_counts: list[dict[str, Any]]
+    purposes: list[dict[str, Any]]
+    groups: list[dict[str, Any]]
+    doubtful_days: list[dict[str, Any]]
     outcomes: list[dict[str, Any]]
     unreported: list[dict[str, Any]]
     confusion: ConfusionMatrix | None
@@ -42,6 +50,9 @@ def survey(database: Database, metrics: Mapping[str, float]) -> SurveySection | 
         rates={rate["measure"]: rate for rate in database.records("report/trip_rates")},
         shares=shares,
         day_counts=day_counts,
+        purposes=database.records("report/purposes", most=MOST_PURPOSES),
+        groups=database.records("report/groups", most=MOST_GROUPS, most_values=MOST_VALUES),
+        doubtful_days=database.records("report/doubtful_days", most=MOST_DOUBTFUL_DAYS),
         outcomes=database.records("report/outcomes"),
         unreported=database.records("report/unreported"),
         confusion=_confusion_matrix(database, metrics),

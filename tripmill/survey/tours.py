@@ -11,6 +11,7 @@ from tripmill.spans import Spans
 
 # By judgement: a ride underground is untracked for less than this, and a longer gap may well hide a visit home.
 LONGEST_GAP_S = 3600.0
+SHORTEST_LOOP_M = 300.0  # a shorter trip from home to home is most likely the position wandering indoors
 
 
 def tour_ids(trips: pd.DataFrame, stops: pd.DataFrame, subjects: pd.Index) -> pd.Series:
@@ -29,7 +30,8 @@ def tour_ids(trips: pd.DataFrame, stops: pd.DataFrame, subjects: pd.Index) -> pd
     begins_chain = trips.leaves_home | trips.reaches_home.shift(fill_value=False) | _follows_gap(trips, stops, subjects)
     chains = trips.groupby(begins_chain.cumsum())
     is_closed = chains.leaves_home.transform("first") & chains.reaches_home.transform("last")
-    is_in_tour = is_closed & ~chains.is_missing.transform("any") & trips.is_counted
+    is_wandering = trips.leaves_home & trips.reaches_home & (trips.distance_m < SHORTEST_LOOP_M) & ~trips.is_added
+    is_in_tour = is_closed & ~is_wandering & ~chains.is_missing.transform("any") & trips.is_counted
     ids = content_ids("o", trips.subject, seconds(chains.started_at.transform("first")))
     return pd.Series(ids, trips.index).where(is_in_tour)
 

@@ -8,6 +8,7 @@ from tripmill import Settings, TripmillError, clean_fixes, detect_stops, detect_
 from tripmill.survey.estimates import ratios
 from tripmill.survey.stop_scores import Truth, paper_accuracy
 from tripmill.tuning import search
+from tripmill.warehouse.connection import Database, connect
 
 
 def survey_of(*tracks, modes=None, rules=None, **more):
@@ -146,6 +147,9 @@ def test_every_kind_of_disagreement_is_named():
         *("matched", "matched", "gps_only", "split", "split", "merged", "merged"),
         *("diary_only_logger_on", "diary_only_logger_off", "no_diary"),
     ]
+    with connect() as connection:  # the report counts trips, and not the links between them
+        counts = Database(connection).query("report/outcomes", reconciliation=survey.reconciliation)
+    assert counts.set_index("outcome").trips[["matched", "split", "merged"]].tolist() == [2, 1, 1]
     rates = survey.reporting_rates.query("mode == 'all'")
     assert rates[["missing_from", "missing", "trips"]].to_numpy().tolist() == [["diary", 1, 6], ["gps", 2, 7]]
     assert survey.mode_confusion.to_numpy().tolist() == [["bus", "car", 1], ["car", "car", 3], ["walk", "car", 1]]

@@ -24,7 +24,7 @@ class Story:
         self.subject = subject
         self.first_hour = self.hour = hour
         self.east_m = 0
-        self.stops, self.trips, self.legs = [], [], []
+        self.stops, self.trips, self.legs, self.corrections = [], [], [], []
 
     def span(self, start, end):
         return {"subject": self.subject, "started_at": at(start).round("s"), "finished_at": at(end).round("s")}
@@ -56,9 +56,9 @@ class Story:
         self.east_m = east_m
         return self
 
-    def corrections(self, *lines):
-        rows = [(self.subject, at(hour), action, value) for hour, action, value in lines]
-        return pd.DataFrame(rows, columns=["subject", "started_at", "action", "value"])
+    def correct(self, hour, action, value=None):
+        self.corrections.append(self.span(hour, hour) | {"action": action, "value": value})
+        return self
 
     @property
     def anchors(self):
@@ -86,6 +86,8 @@ def frames_of(*stories):
     seen = trips.origin_stop_id.notna() + 2 * trips.destination_stop_id.notna()
     trips["status"] = pd.Index(["partial", "unfinished", "start_unseen", "complete"])[seen]
     fixes = stops[["subject"]].assign(time=stops.started_at)
+    corrections = [row for story in stories for row in story.corrections]
+    frames["corrections"] = pd.DataFrame(corrections) if corrections else None
     return frames | {"fixes": fixes, "anchors": pd.concat(story.anchors for story in stories)}
 
 

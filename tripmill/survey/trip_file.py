@@ -78,7 +78,7 @@ def trip_file(
         period=periods_of(local_start.hour.to_numpy(), settings.pois.period_starts_h),
         duration_s=seconds(trips.finished_at) - seconds(trips.started_at),
     )
-    trips = trips.join(_of_legs(trips, legs, settings), on="trip_id")
+    trips = trips.join(_of_legs(trips, legs, settings).reindex(trips.trip_id).set_axis(trips.index))
     trips["legs"] = trips.legs.fillna(0).astype(np.int64)
 
     by_stop = purposes.set_index("stop_id")

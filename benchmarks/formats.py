@@ -22,6 +22,7 @@ import geopandas as gpd
 import ijson
 import numpy as np
 import pandas as pd
+import polyline
 import pyais
 import shapely
 from fitdecode.utils import compute_crc
@@ -59,8 +60,8 @@ def measure(bench: Bench, names: Iterable[str] = ()) -> Iterator[Table]:
         file.unlink()
     method = (
         "CPU seconds to read one file as the stage `ingest` does, without storing it, and the peak memory of that "
-        "process. The bare parser is ElementTree, ijson, json, fitdecode, pyais, GeoPandas, or pandas with its times "
-        "parsed and Shapely for WKT. It only goes through the file."
+        "process. The bare parser is ElementTree, ijson, json, fitdecode, pyais, polyline, GeoPandas, or pandas with "
+        "its times parsed and Shapely for WKT. It only goes through the file."
     )
     yield Table("A million fixes in each format", method, rows)
 
@@ -130,12 +131,12 @@ def write_ais(path: Path) -> None:
             file.write(f"\\{tags}*{reduce(xor, tags.encode()):02X}\\{sentences[row % len(sentences)]}\n")
 
 
-def write_porto(path: Path) -> None:
+def write_porto(path: Path, written: Callable[[list[tuple[float, float]]], str] = json.dumps) -> None:
     with path.open("w") as file:
         file.write('"TRIP_ID","CALL_TYPE","TAXI_ID","TIMESTAMP","POLYLINE"\n')
         for trip, fixes in enumerate(zip(*[track()] * POLYLINE_POINTS, strict=True)):
-            points = ",".join(f"[{fix['lon']},{fix['lat']}]" for fix in fixes)
-            file.write(f'"{trip}","A","{trip % 400}","{fixes[0]["epoch"]}","[{points}]"\n')
+            points = written([(fix["lon"], fix["lat"]) for fix in fixes])
+            file.write(f'"{trip}","A","{trip % 400}","{fixes[0]["epoch"]}","{points}"\n')
 
 
 def write_geoarrow(path: Path) -> None:
@@ -236,6 +237,10 @@ SAMPLES = {
         lambda path: shapely.from_wkt(bare_table("time", path).geom),
     ),
     "porto.csv": Sample(write_porto, lambda path: exhaust(map(json.loads, pd.read_csv(path).POLYLINE))),
+    "encoded.csv": Sample(
+        partial(write_porto, written=partial(polyline.encode, geojson=True)),
+        lambda path: exhaust(map(polyline.decode, pd.read_csv(path).POLYLINE)),
+    ),
     "geoarrow.parquet": Sample(write_geoarrow, gpd.read_parquet),
 }
 

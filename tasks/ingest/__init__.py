@@ -41,7 +41,7 @@ INPUTS_FOUND = Concern(
 
 
 @stage(
-    version=4,
+    version=5,
     reads=("forgotten",),
     writes=(*RAW, *RETAINED, "files"),
     settings=("input",),

@@ -2,7 +2,9 @@
 
 import json
 import struct
+from math import radians
 
+import polyline
 import pytest
 import shapely
 from fitdecode.utils import compute_crc
@@ -109,6 +111,11 @@ COORD = "<gx:coord>{lon} {lat} 0</gx:coord>"
 TRACK = f"<Placemark><name>Walk</name><gx:Track>{each(WHEN)}{each(COORD)}</gx:Track></Placemark>"
 PIN = "<Placemark><name>Café</name><Point><coordinates>1,1</coordinates></Point></Placemark>"
 POINTS = [shapely.Point(fix["lon"], fix["lat"]) for fix in FIXES]
+LINE = {
+    "type": "Feature",
+    "properties": {"time": FIXES[0]["time"], "coordTimes": [fix["time"] for fix in FIXES]},
+    "geometry": shapely.LineString(POINTS).__geo_interface__,
+}
 NAMED_BY_FILE = {
     "track.kml": kml(PIN + TRACK),
     "pairs.kml": kml(
@@ -127,6 +134,13 @@ NAMED_BY_FILE = {
     "postgis.csv": "time,the_geom\n" + each("{time},SRID=4326;POINT Z ({lon} {lat} 7)\n"),
     "wkb.csv": "time,geom\n"
     + "".join(f"{fix['time']},{point.wkb_hex}\n" for fix, point in zip(FIXES, POINTS, strict=True)),
+    "features.txt": json.dumps(
+        [feature | {"properties": {"time": fix["time"]}} for feature, fix in zip(OVERLAND, FIXES, strict=True)]
+    ),
+    "line with times.txt": json.dumps({"type": "FeatureCollection", "features": [LINE]}),
+    "encoded.csv": f'timestamps,polyline\n"[1706695200, 1706695205]",{polyline.encode([fix[2:] for fix in READ])}\n',
+    "radians.csv": "time,lat (rad),lon_rad\n"
+    + "".join(f"{fix['time']},{radians(fix['lat'])},{radians(fix['lon'])}\n" for fix in FIXES),
     "pair.csv": "time;LatLng\n" + each("{time};{lat}, {lon}\n"),
     "reversed pair.csv": "time;lon_lat\n" + each("{time};[{lon},{lat}]\n"),
     "e7.csv": "timestamp,latitudeE7,longitudeE7\n" + each("{time},{lat_e7},{lon_e7}\n"),
@@ -200,3 +214,16 @@ def test_a_measurement_may_group_its_thousands(folder):
 def test_xml_gives_the_same_wherever_its_pieces_end(folder, monkeypatch, sample):
     monkeypatch.setattr(formats, "_PIECE_SIZE", 7)
     assert seen(folder.fixes(NAMED_BY_FILE[sample], "007")) == READ
+
+
+def test_a_speed_in_a_unit_that_is_not_known_is_left_unread(folder):
+    assert folder.fixes("time,lat,lon,SOG (x10)\n1706695200,48,11,105\n").speed_mps.isna().all()
+
+
+def test_a_diary_may_have_a_line_for_each_leg_and_a_point_for_each_stay(folder):
+    span = "2024-01-31 10:00,2024-01-31 11:00"
+    diary = folder.diary(f'start,end,mode,geom\n{span},bus,"LINESTRING (11 48, 12 49)"\n{span},,POINT (12 49)\n')
+    assert diary[["kind", "lat", "problem"]].fillna({"lat": 0, "problem": ""}).to_numpy().tolist() == [
+        ["leg", 0, ""],
+        ["stay", 49, ""],
+    ]

@@ -84,6 +84,7 @@ NO_SETTING_HELPS = {
     "other.xml": ('<?xml version="1.0"?><osm/>', "XML of a kind that is not known; export"),
     "scan.csv": ("%PDF-1.7", "a document"),
     "cut.fit": (b"\x0c\x20\x54\x08\xff\x00\x00\x00.FIT\x40", "cut short.*FIT"),
+    "two.json": (json.dumps({name: [{"time": 1706695200, "lat": 48, "lon": 11}] for name in "ab"}), "several lists"),
     "battery.json": ('[{"metadata": {"key": "background/battery"}, "data": {"ts": 1}}]', "no positions"),
 }
 

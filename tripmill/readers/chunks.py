@@ -1,5 +1,6 @@
 """Chunks: the parts of bounded size in which every format hands over a file's records."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -94,7 +95,7 @@ def as_cells(values: pa.Array, column: str) -> pa.Array:
         return values.cast(pa.float64(), safe=False)
     if column == "time" and pa.types.is_timestamp(values.type):
         return values
-    if column in _WORD_COLUMNS and not pa.types.is_dictionary(values.type):
+    if column in _WORD_COLUMNS and not (pa.types.is_dictionary(values.type) or pa.types.is_nested(values.type)):
         encoded = values.dictionary_encode()  # these repeat, so only the distinct ones need converting
         return pa.DictionaryArray.from_arrays(encoded.indices, as_text(encoded.dictionary), safe=False)
     return as_text(values)
@@ -102,6 +103,10 @@ def as_cells(values: pa.Array, column: str) -> pa.Array:
 
 def as_text(values: pa.Array) -> pa.Array:
     """Whole numbers are written as integers, since pandas turns ids into floats when one is missing."""
+    if pa.types.is_nested(values.type):
+        return pa.array(
+            [json.dumps(value, default=str) if value else None for value in values.to_pylist()], pa.string()
+        )
     if pa.types.is_floating(values.type):
         integers = cast_or_none(values, pa.int64())
         if integers is not None:

@@ -21,14 +21,16 @@ USUAL_NAMES: dict[str, str] = {
     "trajectory_id traj_id track_id "
     "user_uuid device_uuid participant_uuid individual_id animal_id tag_id rider_id courier_id bike_id icao24",
     "id": "id 编号 uuid",
-    "time": "timestamp date_time base_date_time gps_time gps_timestamp gps_date_time fix_time recorded_at tracked_at "
-    "position_time timestamp_ms time_ms unix_time unix_timestamp epoch epoch_time epoch_s epoch_ms epoch_seconds "
-    "time utc ts t 定位时间 gps时间 时间戳 日期时间 记录时间 采集时间 时间 时刻",
+    "time": "coord_times timestamp date_time base_date_time gps_time gps_timestamp gps_date_time fix_time "
+    "recorded_at tracked_at position_time timestamp_ms time_ms unix_time unix_timestamp epoch epoch_time "
+    "epoch_s epoch_ms epoch_seconds time utc ts t times timestamps "
+    "定位时间 gps时间 时间戳 日期时间 记录时间 采集时间 时间 时刻",
     "date": "date gps_date start_date travel_date trip_date day 日期 出行日期 定位日期 开始日期",
     "lat": "lat latitude latitude_n_s gps_lat gps_latitude lat_deg latitude_deg location_lat position_lat 纬度 gps纬度",
     "lon": "lon longitude longitude_e_w lng long gps_lon gps_lng gps_longitude lon_deg longitude_deg location_long "
     "location_lon location_lng position_long 经度 gps经度",
-    "geometry": "geometry geom the_geom wkt wkb wkb_geometry geography geo_json polyline point position location",
+    "geometry": "geometry geom the_geom wkt wkb wkb_geometry geography geo_json polyline encoded_polyline "
+    "point position location",
     "lat_lon": "lat_lon lat_lng lat_long latitude_longitude",
     "lon_lat": "lon_lat lng_lat long_lat longitude_latitude",
     "north_south": "north_south n_s lat_dir lat_hemisphere 南北纬",
@@ -80,9 +82,9 @@ _BESIDE_A_SUBJECT = {
 _MMSI_HEADERS = {"mmsi", "ssvid"}
 _BESIDE_AN_MMSI = {
     "nav_status": "status",
-    "ship_name": "name",
+    "ship_name": "vessel_name ship_name 船名 name",
     "length_m": "length ship_length vessel_length loa 船长",
-    "sender": "type_of_mobile message_id message_type msg_type",
+    "sender": "type_of_mobile message_type msg_type",
 }
 """Headers that have these meanings only in AIS."""
 
@@ -146,7 +148,7 @@ def _matches(names_by_column: Mapping[str, str]) -> dict[str, _HeaderMatch]:
 _USUAL_MATCHES = {name: match for name, match in _matches(_NEEDING_A_UNIT).items() if match.unit}
 _USUAL_MATCHES |= _matches(USUAL_NAMES)
 _FURTHER_MATCHES = _matches(_BESIDE_A_SUBJECT)
-_AIS_MATCHES = _FURTHER_MATCHES | _matches(_BESIDE_AN_MMSI)
+_AIS_MATCHES = _matches(_BESIDE_A_SUBJECT | _BESIDE_AN_MMSI)
 
 
 def stated_zone(header: str) -> str | None:
@@ -233,6 +235,8 @@ def _usual_match(header: str, matches: Mapping[str, _HeaderMatch]) -> _HeaderMat
     for spelling in (comparable(header), without_brackets, without_zone):
         if spelling in matches:
             match = matches[spelling]
+            if match.column in SPEED_COLUMNS and spelling != comparable(header) and not match.unit:
+                break  # its brackets may hold a unit that is not known
             if match.column in TIME_COLUMNS and stated_zone(header):
                 return match._replace(precedence=_STATES_ZONE)
             return match

@@ -63,7 +63,7 @@ _TEXT_KINDS = (
         "download the file again",
     ),
     _Kind("xml", r"\s*<[?!\w]", "XML of a kind that is not known", _EXPORT_IT),
-    _Kind("json", r'\s*(\{\s*["}]|\[\s*[{\]])', "JSON"),
+    _Kind("json", r'\s*(\{\s*["}]|\[\s*[{\[\]])', "JSON"),
     _Kind("recorder", r"\d{4}-\S+\t[^\t\n]*\t\{", "a file of the OwnTracks Recorder"),
     _Kind("nmea", r".*?(\$(G[A-Z]{4}|[A-Z]{2}(GGA|GNS|GLL|RMC|ZDA)),|![A-Z]{2}VD[MO],\d)", "NMEA or AIS sentences"),
 )
@@ -191,7 +191,7 @@ class Formats:
         head = next(pieces())
         if export := json_exports.export_of(head.decode(errors="replace")):
             yield from self._export(export, json_files.export_entries(export, head, pieces), source, subject)
-        elif head.startswith(b"{") and re.search(rb'"(Feature(Collection)?|features)"', head):
+        elif head.startswith(b"{") and re.search(rb'"(FeatureCollection|features)"', head):
             with tempfile.NamedTemporaryFile(dir=self.scratch, suffix=".geojson") as copy_in_utf8:
                 copy_in_utf8.writelines(pieces())
                 copy_in_utf8.flush()

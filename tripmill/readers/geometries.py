@@ -7,48 +7,65 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tripmill.kernels import Ints
 from tripmill.readers import values
-from tripmill.readers.cells import cells_of
+from tripmill.readers.cells import CellTable, cells_of
 from tripmill.readers.chunks import Chunk
-
-_LIST_AS_WKT = ((r"\s+", ""), (",", " "), (r"\] \[", ","), (r"^\[\[(.*)\]\]$", r"MULTIPOINT(\1)"))
+from tripmill.readers.layouts import Layout
 
 
 def with_coordinates(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """The chunks with `x` and `y` in place of any `geometry`, and with a row for each point of a polyline.
+    """The chunks with `x` and `y` in place of any `geometry`, and with a fix for each point of a polyline.
 
-    A polyline's time is that of its first point. Each further point counts as a line of the file.
+    Each further point of a polyline counts as a line of the file.
     """
     added_lines = 0
     for chunk in chunks:
-        if "geometry" not in chunk.layout.columns:
+        layout = chunk.layout
+        if "geometry" not in layout.columns:
             yield chunk
             continue
         cells = cells_of([chunk])
-        row, x, y = _coordinates(cells["geometry"])
-        first_of_row = np.searchsorted(row, np.arange(len(cells)))
-        step = np.arange(len(row)) - first_of_row[row]
-        table = cells.table.drop_columns(["geometry", "line"])
-        added = {"x": x, "y": y, "line": cells["line"].to_numpy()[row] + added_lines + np.arange(len(row)) - row}
-        if len(row) > len(cells):
-            table = table.take(row)
-            if chunk.layout.interval_s:
-                added["later_min"] = step * chunk.layout.interval_s / 60
-            else:
-                added["no_interval"] = np.bincount(row)[row] > 1
+        row, x, y = _coordinates(cells["geometry"], layout)
+        added_before = added_lines + np.arange(len(row)) - row
+        added = {"x": x, "y": y, "line": cells["line"].to_numpy()[row] + added_before}
+        table = cells.table.drop_columns("geometry")
+        if layout.role == "gps":
+            added |= _times_of_points(cells, row)
         added_lines += len(row) - len(cells)
-        columns = tuple("x" if column == "geometry" else column for column in chunk.layout.columns)
-        layout = replace(chunk.layout, columns=(*columns, "y"), counts_from_1904=False)
-        yield Chunk(layout, table, chunk.subject).with_cells(added)
+        columns = tuple("x" if column == "geometry" else column for column in layout.columns)
+        layout = replace(layout, columns=(*columns, "y"), counts_from_1904=False)
+        yield Chunk(layout, table.take(row) if len(row) > len(cells) else table, chunk.subject).with_cells(added)
 
 
-def _coordinates(cells: pa.Array) -> tuple[np.ndarray, pa.Array, pa.Array]:
+def _times_of_points(cells: CellTable, row: Ints) -> dict[str, object]:
+    """The columns that time each point: by its row's list of times, or by the interval from its row's one time."""
+    time = cells[cells.layout.time_column]
+    has_lists = pa.types.is_string(time.type) and pc.any(pc.starts_with(time, "[")).as_py()
+    if len(row) == len(cells) and not has_lists:
+        return {}
+    point_count = np.bincount(row)[row]
+    place_in_row = np.arange(len(row)) - np.searchsorted(row, row)
+    if has_lists:
+        lists = pc.split_pattern(pc.replace_substring_regex(time.fill_null(""), "[][\"']", ""), ",")
+        offsets = lists.offsets.to_numpy()
+        has_one_each = np.diff(offsets)[row] == point_count
+        return {cells.layout.time_column: lists.values.take(pa.array(offsets[row] + place_in_row, mask=~has_one_each))}
+    if cells.layout.interval_s:
+        return {"later_min": place_in_row * cells.layout.interval_s / 60}
+    return {"no_interval": point_count > 1}
+
+
+def _coordinates(cells: pa.Array, layout: Layout) -> tuple[Ints, pa.Array, pa.Array]:
     """The row, x and y of every point. A row with none gets one: null if it is empty, and NaN if it is unreadable."""
     import shapely
 
-    shapes = _shapes(cells)
+    header = layout.headers[layout.columns.index("geometry")] if layout.headers else ""
+    shapes = _shapes(cells, may_be_encoded="polyline" in header.lower())
     is_unreadable = shapely.is_missing(shapes) & ~values.is_empty(cells)
     shapes[shapely.get_dimensions(shapes) > 1] = None
+    if layout.role == "diary":  # only a stay's one position is of use
+        shapes[shapely.get_num_coordinates(shapes) > 1] = None
     points, row_of_point = shapely.get_coordinates(shapes, return_index=True)
     has_points = np.bincount(row_of_point, minlength=len(cells)) > 0
     row = np.sort(np.concatenate([row_of_point, np.flatnonzero(~has_points)]), kind="stable")
@@ -58,19 +75,47 @@ def _coordinates(cells: pa.Array) -> tuple[np.ndarray, pa.Array, pa.Array]:
     return row, pa.array(filled[0], mask=is_null), pa.array(filled[1], mask=is_null)
 
 
-def _shapes(cells: pa.Array) -> np.ndarray:
-    """Each cell's shape, or None. A file writes all of them in one way, which most of them show."""
+def _shapes(cells: pa.Array, *, may_be_encoded: bool) -> np.ndarray:
+    """Each cell's shape, or None. A file writes all of them in one way, which most of its cells show."""
     import shapely
 
     if not pa.types.is_string(cells.type):
         return np.asarray(shapely.from_wkb(cells.to_numpy(zero_copy_only=False), on_invalid="ignore"))
     text = pc.ascii_trim_whitespace(cells)
-    starts = pc.utf8_slice_codeunits(text.drop_null(), 0, 1).value_counts().to_pylist()
-    start = max(starts, key=lambda found: found["counts"], default={"values": ""})["values"]
-    parser = {"0": shapely.from_wkb, "{": shapely.from_geojson}.get(start, shapely.from_wkt)
-    if start == "[":
-        for pattern, replacement in _LIST_AS_WKT:
-            text = pc.replace_substring_regex(text, pattern, replacement)
-    elif start == "S":
+
+    def mostly(pattern: str) -> bool:
+        matches = pc.match_substring_regex(text, pattern)
+        return bool(matches.true_count > matches.false_count)
+
+    parser = shapely.from_wkt
+    if mostly(r"^\[\s*(\[\s*[-\d]|\]$)"):
+        text = _lists_as_wkt(text)
+    elif may_be_encoded and mostly("^[?-~]+$"):
+        return np.array([_decoded(cell) for cell in text.to_pylist()], object)
+    elif mostly("^0[01]"):
+        parser = shapely.from_wkb
+    elif mostly(r"^\{"):
+        parser = shapely.from_geojson
+    elif mostly("^SRID"):
         text = pc.replace_substring_regex(text, r"^SRID=\d+;", "")
     return np.asarray(parser(text.to_numpy(zero_copy_only=False), on_invalid="ignore"))
+
+
+def _lists_as_wkt(text: pa.Array) -> pa.Array:
+    """`[[1, 2], [3, 4]]` as `LINESTRING(1 2,3 4)`. One of a single point is a `POINT`."""
+    for old, new in ((" ", ""), (",", " "), ("] [", ","), ("]]", ")")):
+        text = pc.replace_substring(text, old, new)
+    has_several = pc.match_substring(text, ",")
+    return pc.binary_join_element_wise(pc.if_else(has_several, "LINESTRING(", "POINT("), pc.ascii_ltrim(text, "["), "")
+
+
+def _decoded(cell: str | None) -> object:
+    """A polyline in Google's encoding as a shape, or None."""
+    import polyline
+    import shapely
+
+    try:
+        points = polyline.decode(cell or "", geojson=True)
+    except IndexError:  # it is cut short
+        return None
+    return shapely.linestrings(points) if len(points) > 1 else shapely.Point(*points)

@@ -52,7 +52,7 @@ def _ends(start_at: str, end_at: str, place: Mapping[str, str], start: str, end:
 
 _E7 = {"lat": "latitudeE7|latE7", "lon": "longitudeE7|lngE7"}
 _TIME = {"time": "timestamp|timestampMs"}
-_AS_TEXT = {"lat_lon": "latLng|"}
+_AS_TEXT = {"lat_lon": "latLng|"}  # Android puts the text of a place under a key, and iOS gives the text itself
 _SPAN = ("/startTime", "/endTime")
 _OLD_SPAN = tuple(
     "|".join(
@@ -84,7 +84,7 @@ EXPORTS = (
     )),
     Export("google", r'"(semanticSegments|rawSignals|timelinePath|topCandidate)"\s*:',  # Timeline, from a phone
            ("semanticSegments", "rawSignals"), (
-        Points("position", {"lat_lon": "LatLng", **_TIME, "accuracy_m": "accuracyMeters",
+        Points("position", {"lat_lon": "LatLng|latLng", **_TIME, "accuracy_m": "accuracyMeters",
                             "speed_mps": "speedMetersPerSecond"}),
         Points("timelinePath", {"lat_lon": "point", "time": "time|/startTime",
                                 "later_min": "durationMinutesOffsetFromStartTime"}),
@@ -104,8 +104,8 @@ EXPORTS = (
                     "speed_kmh": "vel"}, only_where=("_type", ("location",))),
     )),
     Export("emission", r'"metadata"\s*:\s*\{[^{}]*"(write_ts"|key"\s*:\s*"background/)', ("phone_data",), (
-        Points("data", {"lat": "latitude", "lon": "longitude", "time": "ts", "subject": "/user_id.$uuid|/user_id",
-                        "accuracy_m": "accuracy", "speed_mps": "sensed_speed"},
+        Points("data", {"lat": "latitude|loc.coordinates.1", "lon": "longitude|loc.coordinates.0", "time": "ts",
+                        "subject": "/user_id.$uuid|/user_id", "accuracy_m": "accuracy", "speed_mps": "sensed_speed"},
                only_where=("metadata.key", ("background/location", "background/filtered_location"))),
     )),
 )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain, compress, islice
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,7 +19,7 @@ from tripmill.readers import limits
 from tripmill.readers.chunks import ROWS_PER_CHUNK, Chunk, as_array, as_cells
 from tripmill.readers.json_exports import Export, Points
 from tripmill.readers.layers import TypedTable, table_chunks
-from tripmill.readers.layouts import NoHeader, layout_of, no_header_error
+from tripmill.readers.layouts import layout_of, no_header_error
 from tripmill.readers.sources import Role
 from tripmill.settings.input import InputSettings
 
@@ -60,9 +61,8 @@ def export_chunks(export: Export, entries: Iterator[Any], subject: str, *, reads
         yield Chunk(layout, pa.table({"line": line} | cells), subject)
         point_count += len(line)
     if first_entries and not point_count:
-        raise InputError(
-            f"it is an export of {export.format} with no positions; export the locations too, or remove it"
-        )
+        found = f"it looks like an export of {export.format}, but has no positions where those usually are"
+        raise InputError(f"{found}; export the track as GPX or CSV, or remove the file")
 
 
 def _gathered(entries: Iterator[Any], columns_of: Callable[[list[Any]], _Columns]) -> Iterator[_Columns]:
@@ -142,15 +142,29 @@ def table_of_objects(
     """The first list of objects whose keys are the headers of fixes or of a diary."""
     candidates = _paths_by_header(head)
     for prefix, paths in candidates.items():
-        if layout_of("json", list(paths), expected, settings):
+        if layout := layout_of("json", list(paths), expected, settings):
             batches = _batches(_entries(pieces, prefix), paths)
-            return table_chunks(TypedTable("json", list(paths), batches), subject, expected, settings)
+            yield from table_chunks(TypedTable("json", list(paths), batches), subject, expected, settings)
+            read = [paths[header] for header, column in zip(paths, layout.columns, strict=True) if column]
+            _refuse_other_lists(pieces, prefix, read)
+            return
     for _ in _entries(pieces, "no such key"):  # JSON that is not valid is refused for that
         pass
     error = no_header_error([list(paths) for paths in candidates.values()], expected, settings, is_text=False)
     if error.columns_found:
         raise error
-    raise NoHeader(f"it is JSON of a kind that is not known; export the track as GPX or CSV. As a table, {error}")
+    advice = "export the track as GPX or CSV, or if it is a list of objects, name their keys in input.names"
+    raise InputError(f"it seems to be JSON of a kind that is not known; {advice}")
+
+
+def _refuse_other_lists(pieces: Pieces, prefix: str, paths: list[str]) -> None:
+    """A second list whose objects have the same paths, such as another person's, must not go unread in silence."""
+    if prefix in ("", "item"):
+        return
+    present = set(map(itemgetter(0), ijson.parse(_as_file(pieces), multiple_values=True)))
+    for other in sorted(present - {prefix}):
+        if other.endswith(".item") and all(f"{other}.{path}" in present for path in paths if not path[-1].isdigit()):
+            raise InputError("it has several lists of records; save each as a file, or join them and add a key subject")
 
 
 def _batches(entries: Iterator[Any], paths: Mapping[str, str]) -> Iterator[pa.RecordBatch]:
@@ -181,19 +195,24 @@ def _paths_by_header(head: bytes) -> dict[str, dict[str, str]]:
         for path in sorted((path for path in paths if "item" not in path.split(".")), key=lambda path: path.count(".")):
             key = path.rpartition(".")[2]
             by_header.setdefault(path if key in by_header else key, path)
+        if "geometry.coordinates.item" in paths:  # the entries are GeoJSON's features
+            by_header |= {"lon": "geometry.coordinates.0", "lat": "geometry.coordinates.1"}
         candidates[prefix] = by_header
     return candidates
 
 
 def _entries(pieces: Pieces, prefix: str) -> Iterator[Any]:
     """The values at one of ijson's prefixes. The file may hold several documents, as it does with one to a line."""
-    checked = _checked_for_depth(pieces())
-    file = SimpleNamespace(read=lambda size: next(checked, b"") if size else b"")
     try:
-        yield from ijson.items(file, prefix, use_float=True, multiple_values=True)
+        yield from ijson.items(_as_file(pieces), prefix, use_float=True, multiple_values=True)
     except ijson.JSONError as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"it is not valid JSON ({cause}); export it again") from None
+
+
+def _as_file(pieces: Pieces) -> SimpleNamespace:
+    checked = _checked_for_depth(pieces())
+    return SimpleNamespace(read=lambda size: next(checked, b"") if size else b"")
 
 
 def _checked_for_depth(pieces: Iterable[bytes]) -> Iterator[bytes]:

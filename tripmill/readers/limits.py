@@ -7,7 +7,7 @@ EXPANSION = 200  # real tracks shrink 5 to 20 times when they are packed
 FREE_EXPANSION_BYTES = 100_000_000  # below this size, any expansion is harmless
 ARCHIVE_DEPTH = 3
 DOCUMENT_DEPTH = 100  # real GPX and JSON files are nested about ten deep
-FREE_SHEET_CELLS = 5_000_000  # every cell from A1 to the last one in use is held in memory, empty or not
+FREE_SHEET_CELLS = 1_000_000  # every cell from A1 to the last one in use is held in memory, empty or not
 HEADER_LINES = 100  # how far down a header is looked for
 QUOTED_LINES = 100  # how many lines one quoted value may span
 

@@ -59,14 +59,10 @@ def reconciled(chunks: Iterable[Chunk], scratch: Path) -> Iterator[Chunk]:
 
 
 def _with_parsed_columns(chunk: Chunk) -> pa.Table:
-    cells = cells_of([chunk])
-    records = parse_fixes(cells).table
+    records = parse_fixes(cells_of([chunk])).table
     micros = np.where(values.is_empty(column_of(records, "problem")), micros_of(records), NO_TIME)
-    return (
-        cells.table.append_column("micros", [micros])
-        .append_column("north", records["lat"])
-        .append_column("east", records["lon"])
-    )
+    parsed = {"micros": micros, "north": records["lat"], "east": records["lon"]}
+    return chunk.with_cells(parsed).body
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 A unit is written as `comparable` gives it. Its size is in metres, metres a second, minutes or degrees.
 """
 
+import math
 from fractions import Fraction
 
 
@@ -40,6 +41,7 @@ _ANGLES = _sizes(
         "e5": Fraction(1, 10**5),
         "e6 microdegrees": Fraction(1, 10**6),
         "e7": Fraction(1, 10**7),
+        "rad radians": Fraction(180 / math.pi),
         "semicircles": Fraction(180, 2**31),
     }
 )

@@ -1,4 +1,4 @@
-"""Points of interest: against true ports, beside DBSCAN and OPTICS, on the simulator, and on odd inputs."""
+"""Points of interest: beside DBSCAN and OPTICS, on the simulator, and on odd inputs."""
 
 import time
 from collections.abc import Iterator
@@ -35,13 +35,7 @@ TOWNS = {
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    projects = {"default": bench.project("ships"), "published": bench.project("ships", "preset=published")}
-    yield Table(
-        "Ports found among the ships",
-        "Centres are matched one to one with true ports within 5 km. The default's settings were chosen on this set.",
-        [{"preset": name, **bench.score("pois", project, "ships")} for name, project in projects.items()],
-    )
-    fixes = bench.query(projects["default"], "FROM fixes ORDER BY subject, time")
+    fixes = bench.query(bench.project("ships"), "FROM fixes ORDER BY subject, time")
     speeds = choose_speeds(speed_counts(fixes), SHIPS)
     points = points_of(slow_fixes(fixes, speeds, SHIPS), SHIPS)
     thresholds = choose_thresholds(evidence_of(fixes[:0], sum_stop_points(fixes, speeds, SHIPS)), SHIPS)

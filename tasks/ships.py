@@ -51,7 +51,7 @@ def passages(work: Work) -> Result:
     return Result(rows=per_trip(work, cut, "fixes", "stops", "trips"))
 
 
-@stage(version=1, reads=("pois",), writes=("coast",), settings=("pois.voyages", "ships.coast"), files=("ships.land",))
+@stage(version=2, reads=("pois",), writes=("coast",), settings=("pois.voyages", "ships.coast"), files=("ships.land",))
 def coast(work: Work) -> Result:
     """Store the land around the pois, for maps."""
     if not work.settings.pois.voyages:

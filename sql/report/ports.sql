@@ -2,7 +2,6 @@
 SELECT
     rank - 1 AS feature,
     coalesce(name, 'Port ' || rank) AS label,
-    count(DISTINCT subject) AS ships,
     count(*) AS calls,
     mean(wait_s) FILTER (status = 'complete' AND berth_s > 0) AS mean_wait_s,
     median(berth_s) FILTER (status = 'complete' AND berth_s > 0) AS median_berth_s

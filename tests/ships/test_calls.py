@@ -51,6 +51,15 @@ def test_a_short_silence_at_sea_and_a_long_one_at_a_berth_break_nothing():
     assert found.silences.empty
 
 
+def test_an_outage_of_the_feed_breaks_a_call_too():
+    """The ferry may have sailed and come back. That the other ship was lost at sea shows that it did not switch off."""
+    ferry = Ship("ferry", MIDDLE).sail(WEST).lie(1).vanish(15, WEST).lie(1).sail(MIDDLE)
+    other = Ship("other", EAST).lie(1).sail(MIDDLE).vanish(15.5, MIDDLE + NORTH).sail(EAST + NORTH)
+    calls = places(ferry, other).calls.query("subject == 'ferry'")
+    assert list(calls.status) == ["unfinished", "start_unseen"]
+    assert hours(calls.berth_s) == [approx(1, abs=0.1)] * 2
+
+
 @pytest.mark.parametrize(("interval_s", "minutes"), [(10, 4), (600, 20), (900, 10), (1800, 20)])
 def test_a_ferry_calls_at_both_ends(interval_s, minutes):
     found = places(Ship("ferry", WEST).lie(6).ply(11, minutes).sail(WEST).lie(6).fixes(interval_s))
@@ -152,6 +161,31 @@ def test_a_wait_belongs_to_the_port_at_which_the_ship_then_berths():
     assert call.wait_s == approx(5 * HOUR, abs=400)
     assert metres_from(found.pois.set_index("poi_id"), neighbour)[call.poi_id] < 100
     assert found.pois.port_id.dropna().item() == call.poi_id
+
+
+def test_whatever_ships_do_their_calls_and_voyages_follow_each_other_and_cross_no_long_silence():
+    rng = np.random.default_rng(0)
+    spots = [WEST, WEST + 900j, WEST + 5000j, ROADS, ROADS + 300, MIDDLE, EAST, EAST - 700, WEST - 20_000]
+    fixes = []
+    for number in range(60):
+        ship = Ship(f"s{number}", rng.choice(spots), hour=rng.uniform(0, 30))
+        for _ in range(rng.integers(1, 25)):
+            ship.sail(rng.choice(spots) + 20 * rng.normal(), mps=rng.uniform(1, 12))
+            ship.lie(rng.choice([0.01, 0.1, 0.4, 3]), swing_m=rng.choice([0, 100]))
+            if rng.random() < 0.2:
+                ship.vanish(rng.choice([0.6, 3, 8, 30]), rng.choice([ship.body.here, *spots]))
+        fixes.append(ship.fixes(rng.choice([7.3, 60, 600, 2000, 4000]), noise_m=rng.choice([0, 2, 20])))
+    found = places(*fixes)
+    calls, voyages = found.calls, found.voyages
+    assert calls.status.nunique() == 4 and voyages.status.nunique() == 3
+    assert calls.call_id.is_unique and voyages.voyage_id.is_unique and found.pois.poi_id.is_unique
+    assert (calls.anchor_s + calls.berth_s <= calls.duration_s + 1e-3).all()
+    both = pd.concat([calls, voyages]).sort_values(["subject", "started_at", "finished_at"])
+    assert (both.started_at <= both.finished_at).all()
+    assert not (both.started_at < both.groupby("subject").finished_at.shift()).any()
+    pairs = voyages.merge(found.silences, on="subject")
+    assert len(pairs) > 0
+    assert not ((pairs.started_at_x < pairs.finished_at_y) & (pairs.started_at_y < pairs.finished_at_x)).any()
 
 
 def test_types_split_calls_and_flows_and_the_register_wins():

@@ -60,15 +60,17 @@ def test_the_map_has_the_land_in_detail_at_the_pois_and_stays_small():
 
 
 def test_ports_get_their_listed_names_and_nothing_else_does():
-    pois = pd.DataFrame({"lat": [54.573, 54.56, 54.58, 40.41], "lon": [11.925, 11.9, 11.9, -74.07]})
-    pois = pois.assign(poi_id=list("abcd"), kind=["port", "anchorage", "offshore", "port"])
-    names = sea_names(pois.assign(port_id=[None, "a", None, None]), None, 1000)
-    assert list(names.fillna("")) == [
-        "Gedser",
-        "Gedser anchorage",
-        "",
-        "",
-    ]  # the list misplaces Port Newark at the last
+    rows = [
+        ("port", 54.573, 11.925, None, "Gedser"),
+        ("anchorage", 54.56, 11.9, "0", "Gedser anchorage"),
+        ("offshore", 54.58, 11.9, None, ""),
+        ("port", 54.575, 11.97, None, "Gedser (3 km E)"),
+        ("port", 40.41, -74.07, None, ""),  # where the list misplaces Port Newark
+        ("port", 32.805, -79.93, None, "Charleston"),  # where it puts Chattanooga
+    ]
+    pois = pd.DataFrame(rows, columns=["kind", "lat", "lon", "port_id", "expected"])
+    names = sea_names(pois.assign(poi_id=pois.index.astype("str"), evidence=1), None, 5000)
+    assert list(names.fillna("")) == list(pois.expected)
 
 
 @pytest.fixture

@@ -39,6 +39,12 @@ def test_the_status_that_most_fixes_report_counts():
     assert list(found.stop_kinds.kind) == ["anchorage", "anchorage", "berth"]
 
 
+def test_on_a_river_a_ship_that_moves_about_beside_a_known_berth_is_not_at_anchor():
+    quay = WEST - 30_000
+    found = places(Ship("a", quay).lie(5), Ship("beside", quay + 100).anchor(5), Ship("off", quay + 2000).anchor(5))
+    assert list(found.stop_kinds.kind) == ["berth", "berth", "anchorage"]
+
+
 def test_a_wind_farm_is_no_anchorage_and_a_day_there_is_a_voyage():
     boat = Ship("crew", WEST).lie(10)
     for _ in range(3):

@@ -8,7 +8,7 @@ from tripmill.report.scenes import Layer, MapShapes, Note, Style, arc
 from tripmill.report.words import distance, duration
 from tripmill.warehouse import Database
 
-MOST_PORTS = 12
+MOST_PORTS = 9
 MOST_TYPES = 15
 MOST_SILENCES = 10
 _SILENCE = Style("Long silence", INK + "90", 1.2, dashed=True)

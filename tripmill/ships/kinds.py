@@ -7,6 +7,7 @@ reports decides where the fixes leave room for doubt, but crews forget to change
 import numpy as np
 import pandas as pd
 
+from tripmill.pois.distances import nearest
 from tripmill.settings.ships import ShipSettings
 
 # On a day in US waters and an hour in New York, most ships at a quay swing by under 5 m, and hardly any by over 30 m.
@@ -45,6 +46,16 @@ def own_kinds(stops: pd.DataFrame, settings: ShipSettings) -> pd.Series:
     ]
     conditions, kinds = zip(*first_that_applies, strict=True)
     return pd.Series(np.select(conditions, kinds, "anchorage"), stops.index, dtype="str")
+
+
+def with_known_quays(stops: pd.DataFrame, settings: ShipSettings) -> pd.Series:
+    """The stops' own `kind`, but `berth` for a ship that moved about by the shore beside a known berth.
+
+    A tug that works along a quay seems to swing. In a dock or on a river, only the other ships show where the quay is.
+    """
+    in_doubt = stops[(stops.kind == "anchorage") & (stops.shore_m <= settings.berth_m) & stops.nav_status.isna()]
+    _, metres = nearest(stops[stops.kind == "berth"], in_doubt)
+    return stops.kind.mask(stops.index.isin(in_doubt.index[metres <= settings.berth_m]), "berth")
 
 
 def is_at_work(halts: pd.DataFrame, is_round_trip: pd.Series, is_bound_for_berth: pd.Series) -> pd.Series:

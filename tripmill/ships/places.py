@@ -17,7 +17,7 @@ from tripmill.ships.calls import find_calls, find_voyages, with_call_numbers
 from tripmill.ships.evidence import sea_evidence
 from tripmill.ships.port_names import sea_names
 from tripmill.ships.ports import NOWHERE, SeaPlaces, find_sea_places
-from tripmill.ships.silences import feed_spans, long_silences, silences_at_sea
+from tripmill.ships.silences import feed_spans, is_in_outage, long_silences, silences_at_sea
 from tripmill.ships.timeline import Timeline, as_visits
 from tripmill.ships.totals import port_days, port_times
 from tripmill.ships.tracks import ShipTracks
@@ -44,9 +44,11 @@ class SeaEvidence(NamedTuple):
         """`stop_points` is None unless the settings read fixes."""
         moored = tracks.moorings.merge(stops[["stop_id", "lat", "lon"]], on="stop_id")
         silences = long_silences(tracks.heard_spans, settings.ships)
+        feed = feed_spans(tracks.heard_spans, settings.ships)
+        silences = silences.assign(is_in_outage=is_in_outage(silences, feed, settings))
         timeline = Timeline.of(moored, tracks.turnarounds, tracks.passages, silences, settings)
         evidence = sea_evidence(timeline.halts, stop_points, settings.pois)
-        return cls(timeline, evidence, silences, feed_spans(tracks.heard_spans, settings.ships))
+        return cls(timeline, evidence, silences, feed)
 
 
 def sea_tables(

@@ -6,7 +6,8 @@ import pandas as pd
 from tripmill.checked_tables import TRIP_ENDS
 from tripmill.clock import instants, local_days, seconds
 from tripmill.geodesy import distances_m
-from tripmill.kernels import Floats
+from tripmill.kernels import Flags, Floats
+from tripmill.settings import Settings
 from tripmill.settings.ships import ShipSettings
 from tripmill.ships.coast import Coast
 from tripmill.spans import Spans
@@ -67,6 +68,18 @@ def feed_s(feed: Spans, rows: pd.DataFrame) -> Floats:
     """The time between each row's `started_at` and `finished_at` in which some ship was heard."""
     shared = feed.overlaps(_as_one_subjects(rows))
     return np.bincount(shared.other, shared.seconds, len(rows)).astype(np.float64).round(6)
+
+
+def is_in_outage(silences: pd.DataFrame, feed: Spans, settings: Settings) -> Flags:
+    """Whether each silence meets a hole in the feed at whose start some ship was lost at sea.
+
+    In any other hole, the few ships of a small fleet may all have switched off in port.
+    """
+    holes = Spans(feed.end[:-1], feed.start[1:])
+    at_sea = _as_one_subjects(silences[silences.shore_m > settings.ships.berth_m])
+    onsets = Spans(holes.start, holes.start).widened(settings.stops.silence_s)
+    outages = holes.take(Spans(at_sea.start, at_sea.start).meet(onsets))
+    return outages.meet(_as_one_subjects(silences))
 
 
 def silences_at_sea(silences: pd.DataFrame, berths: pd.DataFrame, feed: Spans, settings: ShipSettings) -> pd.DataFrame:

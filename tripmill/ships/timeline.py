@@ -8,7 +8,7 @@ import pandas as pd
 from tripmill.kernels import Floats
 from tripmill.pois.distances import apart_m
 from tripmill.settings import Settings
-from tripmill.ships.kinds import own_kinds
+from tripmill.ships.kinds import own_kinds, with_known_quays
 from tripmill.spans import Moments, Spans, status
 
 _WINDING_FACTOR = 1.5  # by judgement: the fairway from a roadstead to a berth is at most this times the straight line
@@ -17,10 +17,10 @@ _WINDING_FACTOR = 1.5  # by judgement: the fairway from a roadstead to a berth i
 class Timeline(NamedTuple):
     """What the ships did.
 
-    stops: every stop, with the columns of `moorings` and its `kind` by its own evidence.
+    stops: every stop, with the columns of `moorings` and the `kind` that they and the known quays give.
     halts: the stops and the turnarounds, in order. Each has its `status`, `stretch` and `odometer_m`. A stop
-        that is not at a berth is cut at long silences, so it may have several rows or none.
-    stretches: the spans with no gap in them, and with no long silence other than at a berth.
+        is cut where the track breaks off, so it may have several rows or none.
+    stretches: the spans with no gap and no long silence in them, other than where a ship switched off at a berth.
     passages: a frame like that table, in order.
     """
 
@@ -39,22 +39,19 @@ class Timeline(NamedTuple):
         silences: pd.DataFrame,
         settings: Settings,
     ) -> "Timeline":
-        """`stops` must have the columns of `moorings`, and `silences` are all the long ones."""
+        """`stops` must have the columns of `moorings`, and each long silence says if it `is_in_outage`."""
         subjects = pd.Index(pd.concat([stops.subject, turnarounds.subject, passages.subject]).unique(), dtype="str")
         subjects = subjects.sort_values()
         stops = _in_order(stops)
         stops["duration_s"] = Spans.read(stops, subjects).duration_s
         stops["kind"] = own_kinds(stops, settings.ships)
+        stops["kind"] = with_known_quays(stops, settings.ships)
         passages = _in_order(passages)
 
         # Many ships switch off at a berth. Anywhere else, a ship that is heard again nearby may have been far away.
-        away = stops[stops.kind != "berth"]
-        away_spans = Spans.read(away, subjects)
-        silent_spans = Spans.read(silences, subjects)
-        heard_spans = away_spans.without(silent_spans)
-        heard_away = _with_spans(away.iloc[away_spans.holding(heard_spans.start)], heard_spans, subjects)
-        berths = [stops[stops.kind == "berth"], turnarounds.assign(kind="berth")]
-        halts = _in_order(pd.concat([heard_away, *berths]))
+        heard_at_berth = _without(stops[stops.kind == "berth"], silences[silences.is_in_outage], subjects)
+        heard_elsewhere = _without(stops[stops.kind != "berth"], silences, subjects)
+        halts = _in_order(pd.concat([heard_at_berth, heard_elsewhere, turnarounds.assign(kind="berth")]))
         spans = Spans.read(halts, subjects)
 
         longest_hole_s = min(settings.stops.silence_s, settings.ships.max_silence_s)  # any gap is longer
@@ -101,6 +98,10 @@ def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values(["subject", "started_at", "finished_at"], ignore_index=True)
 
 
-def _with_spans(rows: pd.DataFrame, spans: Spans, subjects: pd.Index) -> pd.DataFrame:
-    times = spans.frame(subjects)
+def _without(stops: pd.DataFrame, silences: pd.DataFrame, subjects: pd.Index) -> pd.DataFrame:
+    """A row for each part of a stop that lies in none of the silences. The stops must be in order."""
+    spans = Spans.read(stops, subjects)
+    parts = spans.without(Spans.read(silences, subjects))
+    times = parts.frame(subjects)
+    rows = stops.iloc[spans.holding(parts.start)]
     return rows.assign(started_at=times.started_at.array, finished_at=times.finished_at.array)

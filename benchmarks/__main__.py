@@ -14,7 +14,20 @@ from pathlib import Path
 
 from benchmarks.harness import Bench, Table
 
-AREAS = ["pipeline", "ingest", "quality", "stops", "modes", "pois", "survey", "matching", "detours", "report", "nights"]
+AREAS = [
+    "pipeline",
+    "ingest",
+    "quality",
+    "stops",
+    "modes",
+    "pois",
+    "ships",
+    "survey",
+    "matching",
+    "detours",
+    "report",
+    "nights",
+]
 
 
 def cell(value: object) -> str:

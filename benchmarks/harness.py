@@ -19,6 +19,7 @@ SETS = {
     "geolife": "--profile people --gps geolife/labelled.zip --gps geolife/unlabelled.zip",
     "bayarea": "--profile people --gps bayarea/gps.csv.gz",
     "ships": "--profile ships --gps ships/ais.csv.gz --timezone UTC",
+    "harbour": "--profile ships --gps harbour/ais.csv.gz --timezone UTC",
     "shanghai": f"--profile fleet --gps shanghai/taxis.zip --roads shanghai/roads.osm.pbf {SHANGHAI}",
     "detours": "--profile fleet --gps detours/gps.csv.gz --roads detours/roads.osm.pbf",
     **{

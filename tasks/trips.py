@@ -13,7 +13,7 @@ from tripmill.trips.corrected import detect_corrected_timeline
 
 
 @stage(
-    version=3,
+    version=4,
     reads=("fixes", "coverage", "stops", "corrections"),
     writes=("trips", "gaps"),
     settings=("stops", "trips"),

@@ -1,15 +1,5 @@
--- The fixes of each trip in the frame `wanted`, as a list in order of time.
-WITH
--- Taking every `stride`th fix leaves a trip at most $most.
-numbered_fixes AS (
-    SELECT
-        trip_id, time, lat, lon,
-        row_number() OVER (PARTITION BY trip_id ORDER BY time) - 1 AS fix_number,
-        count(*) OVER (PARTITION BY trip_id) // $most + 1 AS stride
-    FROM fixes JOIN wanted USING (subject)
-    WHERE time BETWEEN started_at AND finished_at
-)
-SELECT trip_id, list({'time_s': epoch(time), 'lat': lat, 'lon': lon} ORDER BY time) AS fixes
-FROM numbered_fixes
-WHERE fix_number % stride = 0
-GROUP BY trip_id
+-- The fixes of the trips in the frame `wanted`. Two trips may share a fix.
+SELECT subject, time, lat, lon, is_frozen
+FROM fixes
+SEMI JOIN wanted ON wanted.subject = fixes.subject AND time BETWEEN started_at AND finished_at
+ORDER BY subject, time

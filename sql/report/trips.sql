@@ -14,14 +14,14 @@ SELECT
     anomalies.* EXCLUDE (subject, trip_id, started_at, finished_at),
     matched.routes,
     matched.confidence,
-    verdicts.verdict,
-    verdicts.note,
     vehicle_rates.judged,
-    vehicle_rates.detours
+    vehicle_rates.detours,
+    driver_rates.judged AS driver_judged,
+    driver_rates.detours AS driver_detours
 FROM trips
 LEFT JOIN anomalies USING (trip_id)
 LEFT JOIN matched USING (trip_id)
-LEFT JOIN verdicts USING (trip_id)
 LEFT JOIN vehicle_rates ON vehicle_rates.subject = trips.subject
+LEFT JOIN driver_rates ON driver_rates.driver = anomalies.driver
 WHERE list_contains($trip_ids, trip_id)
 ORDER BY list_position($trip_ids, trip_id)

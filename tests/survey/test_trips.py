@@ -98,6 +98,15 @@ def test_a_fare_is_cut_by_a_gap_or_an_unknown_state():
     assert detect_trips(fixes, settings=FLEET).status.tolist() == ["cut", "cut", "cut"]
 
 
+@pytest.mark.parametrize(("away_m", "pace", "status"), [(1500, 0.5, "paid"), (20_000, 1, "paid"), (20_000, 0.5, "cut")])
+def test_a_fare_after_a_vacant_taxis_silence_is_paid_unless_it_is_well_under_way(away_m, pace, status):
+    fixes = metered((False, 5), (True, 20), (False, 3))
+    fixes["time"] = fixes.time[0] + (fixes.time - fixes.time[0]) * pace
+    fixes.loc[5:, "time"] += pd.Timedelta(hours=2)
+    fixes.loc[5:, "lat"] += away_m / 111_000
+    assert detect_trips(fixes, settings=FLEET).status.tolist() == [status]
+
+
 def test_each_subject_is_cut_by_what_its_own_fixes_say():
     plain = Track("van").stay(HOUR).ride(5000).stay(HOUR).fixes
     mixed = pd.concat([metered((False, 5), (True, 9), (False, 5)), plain]).assign(trip=None)

@@ -1,4 +1,4 @@
-"""A page of one subject's day, or of one trip. It holds nothing of any other subject, so it can be handed over."""
+"""A page of one subject's day, or of one trip. It names no other subject, so it can be handed over."""
 
 from datetime import date
 from hashlib import blake2b
@@ -23,7 +23,7 @@ def show(
     project = Project.at(project)
     with reading(project) as database:
         if trip is not None:
-            return _write_close_up(project, database, "trip", trip, find_trip(database, trip))
+            return _write_close_up(project, database, "trip", trip, find_trip(database, trip, project))
         view = find_day(database, str(subject), str(day), project.settings().input.timezone)
         return _write_close_up(project, database, "day", f"{subject} {day}", view)
 
@@ -44,9 +44,9 @@ def _write_close_up(project: Project, database: Database, kind: str, name: str, 
     )
 
 
-def find_trip(database: Database, trip_id: str) -> TripView:
-    """The view of a trip that a user has named."""
-    found = trips(database, [trip_id])
+def find_trip(database: Database, trip_id: str, project: Project | None = None) -> TripView:
+    """The view of a trip that a user has named. With the `project`, any ride gets its best route."""
+    found = trips(database, [trip_id], project)
     if not found:
         raise UsageError(f"there is no trip {trip_id}; the `trips` table has their ids")
     return found[0]

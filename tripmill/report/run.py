@@ -7,6 +7,7 @@ from typing import Any
 from tripmill.report.coverage import coverage
 from tripmill.report.days import days
 from tripmill.report.detours import detours
+from tripmill.report.fleet import fleet
 from tripmill.report.page import write_page
 from tripmill.report.places import places
 from tripmill.report.scenes import Scene
@@ -57,6 +58,7 @@ def _results(database: Database, settings: ReportSettings, run_id: int) -> tuple
         "places": places(database, metrics),
         "speeds": speeds(database),
         "detours": detours(database, settings.cases),
+        "fleet": fleet(database),
         "days": days(database, database.records("report/sample_days", most=settings.days)),
     }
     cases = results["detours"].cases if results["detours"] else []

@@ -5,10 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tripmill.kernels import Flags, Ints
 from tripmill.spans import Spans, status
 from tripmill.stops.silences import fixes_after
+from tripmill.stops.speeds import apart_m
 from tripmill.tracks import Tracks
 from tripmill.trips.runs import RunsOfFixes, TripMark
+
+# These values are judgements.
+_QUEUE_M = 3000.0  # an airport's holding lot may lie this far from its terminals
+_PULLING_AWAY_MPS = 14.0  # 50 km/h; a taxi that is heard again at more than this is well into its ride
 
 
 class TripSpans(NamedTuple):
@@ -28,18 +34,34 @@ def inferred_trips(tracks: Tracks, runs: RunsOfFixes, activities: Spans, gaps: S
 
 
 def fares(tracks: Tracks, runs: RunsOfFixes, gaps: Spans) -> TripSpans:
-    """The occupied runs, cut at gaps. One is `paid` if the taxi was seen vacant just before and after, else `cut`."""
+    """The occupied runs, cut at gaps. One is `paid` if the taxi was seen vacant just before and after, else `cut`.
+
+    A vacant taxi often falls silent in a queue or at a break. So a gap may lie before a fare, if that begins where the
+    taxi is heard again.
+    """
     fixes_after_gaps = fixes_after(tracks, gaps)
     runs = runs.cut_before(fixes_after_gaps)
-    adjoins_next = ~np.isin(runs.first[1:], np.concatenate([fixes_after_gaps, tracks.bounds]))
+    starts_track = np.isin(runs.first, tracks.bounds)
+    follows_gap = np.isin(runs.first, fixes_after_gaps) & ~starts_track
+    adjoins_next = ~(starts_track | follows_gap)[1:]
+    resumes_at_pick_up = np.zeros(len(runs.first), bool)
+    resumes_at_pick_up[follows_gap] = _could_be_pick_ups(tracks, runs.first[follows_gap], runs.last[follows_gap])
     is_vacant = runs.kind == TripMark.VACANT
-    vacant_before = np.append(False, adjoins_next & is_vacant[:-1])
+    vacant_before = np.append(False, (adjoins_next | resumes_at_pick_up[1:]) & is_vacant[:-1])
     vacant_after = np.append(adjoins_next & is_vacant[1:], False)
 
     occupied = np.flatnonzero(runs.kind == TripMark.OCCUPIED)
     seen_whole = vacant_before[occupied] & vacant_after[occupied]
     words = pd.Index(["cut", "paid"])[seen_whole.astype(np.int64)]
     return TripSpans(runs.spans(tracks).take(occupied), words)
+
+
+def _could_be_pick_ups(tracks: Tracks, first: Ints, last: Ints) -> Flags:
+    """Whether each run after a gap begins near where the taxi fell silent, or slowly enough to have just pulled away."""
+    second = np.minimum(first + 1, last)
+    first_step_s = tracks.time_s[second] - tracks.time_s[first]
+    pulls_away = apart_m(tracks, first, second) < _PULLING_AWAY_MPS * first_step_s
+    return np.asarray((apart_m(tracks, first - 1, first) < _QUEUE_M) | pulls_away)
 
 
 def given_trips(tracks: Tracks, runs: RunsOfFixes) -> TripSpans:

@@ -30,8 +30,9 @@ def explain_case(case: dict[str, Any], tariff: TariffSettings) -> str:
     extra = f"That is {_km(case['excess_m'])} more"
     if tariff.currency:
         extra += f", or {case['excess_fare']:.2f} {tariff.currency} on the meter"
-    if case["excess_s"] >= 30:
-        extra += f", and usually takes {case['excess_s'] / 60:.0f} min longer"
+    if case["excess_s"] > 30:
+        takes = "took" if case["basis"] == "peers" else "usually takes"
+        extra += f", and {takes} {case['excess_s'] / 60:.0f} min longer"
     sentences.append(f"{extra}.")
     if isinstance(case["via_words"], str):
         question = f"did the passenger ask to go by way of {case['via_words']}?"

@@ -11,6 +11,7 @@ from tripmill.clock import seconds
 from tripmill.kernels import Floats
 from tripmill.modes import correct_legs, infer_modes, main_modes
 from tripmill.pois.anchors import find_anchors
+from tripmill.pois.depots import are_depots
 from tripmill.pois.describe import described, ranked
 from tripmill.pois.dmdo import EvidenceThresholds, dmdo
 from tripmill.pois.evidence import PoiEvidence, checked_stops, checked_trips, choose_thresholds, points_of
@@ -108,6 +109,8 @@ def places_of(
     visits["duration_s"] = seconds(visits.finished_at) - seconds(visits.started_at)
     pois = described(regions, visits, regions.inside(observed.evidence))
     visits["poi_id"] = pois.poi_id.array[visits.region]
+    if settings.evidence == "fares":
+        pois["kind"] = pd.Series("depot", pois.index, "str").where(are_depots(pois, visits))
     if layers.names is not None:
         pois["name"] = names_of(pois, layers.names, settings.name_radius_m)
 

@@ -40,9 +40,15 @@ def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) ->
 
 
 def ranked(pois: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `described` in order of evidence, each with its `rank` and its `importance`."""
-    pois = pois.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
-    return pois.assign(rank=pois.index + 1, importance=_importance(pois.evidence.to_numpy()))
+    """The rows of `described` in order of evidence, each with its `rank` and its `importance`.
+
+    Depots come last, and are of low importance, however long the fleet stands there.
+    """
+    pois = pois.sort_values("evidence", ascending=False, kind="stable")
+    is_depot = pois.reindex(columns=["kind"]).kind == "depot"
+    others = pois[~is_depot].assign(importance=_importance(pois.evidence[~is_depot].to_numpy()))
+    pois = pd.concat([others, pois[is_depot].assign(importance=IMPORTANCE_LEVELS[0])], ignore_index=True)
+    return pois.assign(rank=pois.index + 1)
 
 
 def _ids(visits: pd.DataFrame, evidence: pd.DataFrame) -> pd.Index:

@@ -53,7 +53,7 @@ def places(database: Database, metrics: Mapping[str, float]) -> PlacesSection | 
         _flow_layer(flows),
         _poi_layer(pois, centres),
     ]
-    shipping = Shipping.of(database) if pois[0]["kind"] else None
+    shipping = Shipping.of(database) if pois[0]["kind"] not in (None, "depot") else None
     if shipping:
         layers.insert(1, shipping.silence_layer())
     off_map_share = metrics.get("match.off_map_share") or 0

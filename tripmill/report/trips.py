@@ -28,7 +28,7 @@ from tripmill.warehouse import Database
 MOST_FIXES = 400
 _TIMED_FIXES = 4  # this many fixes on the way have their times written on the map
 _MARGIN_DEGREES = 0.005  # a street this far outside the map may still name an end
-_PEER = Style("Other vehicles", "#5fb3a566", 1.6)
+_PEER = Style("Other vehicles", "#d9911480", 1.4)
 _VIA = "A call here would explain it"
 
 

@@ -57,7 +57,7 @@ def fares(tracks: Tracks, runs: RunsOfFixes, gaps: Spans) -> TripSpans:
 
 
 def _could_be_pick_ups(tracks: Tracks, first: Ints, last: Ints) -> Flags:
-    """Whether each run after a gap begins near where the taxi fell silent, or slowly enough to have just pulled away."""
+    """Whether each run after a gap begins near where the taxi fell silent, or slowly, as from a kerb."""
     second = np.minimum(first + 1, last)
     first_step_s = tracks.time_s[second] - tracks.time_s[first]
     pulls_away = apart_m(tracks, first, second) < _PULLING_AWAY_MPS * first_step_s

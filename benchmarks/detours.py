@@ -1,4 +1,4 @@
-"""Detours: accuracy beside PC-ATD and iBOAT, the paper's sweeps, the real Shanghai day, and time beside matching."""
+"""Detours: accuracy beside PC-ATD and iBOAT, the paper's sweeps, two real fleets, and time beside matching."""
 
 import time
 from collections.abc import Iterator
@@ -22,6 +22,12 @@ SCORE_TITLES = {
     "f1": "F1",
     "jam_accused": "jams accused",
     "glitch_accused": "stray-fix rides accused",
+}
+CASE_TITLES = {
+    "cases": "cases",
+    "doubles_back_in_top": "share of the top 100 that double back",
+    "usual_in_cases": "share of cases that are usual",
+    "long_way_found": "share of long ways found",
 }
 
 
@@ -60,6 +66,7 @@ def measure(bench: Bench) -> Iterator[Table]:
     trials = {preset: MatchedRides(fixes, roads, preset) for preset in PRESETS}
     yield methods(bench, trials)
     yield sweeps(bench, trials)
+    yield real_cabs(bench)
     yield real_day(bench)
     yield beside_matching(bench, trials["default"])
 
@@ -109,6 +116,27 @@ def sweeps(bench: Bench, trials: dict[str, MatchedRides]) -> Table:
     return Table("The paper's sweeps", "One change at a time from each preset, on `detours`.", rows)
 
 
+def real_cabs(bench: Bench) -> Table:
+    project = bench.project("sanfrancisco")
+    fixes = bench.query(project, "SELECT subject, time, lat, lon FROM fixes")
+    trips = bench.query(project, "FROM trips")
+    judged_by = {
+        "peers and the map": bench.query(project, "SELECT COLUMNS(name -> name NOT LIKE '%geometry') FROM anomalies"),
+        "peers alone": score_detours(fixes, None, trips, Settings(profile="fleet")),
+    }
+    rows = []
+    for name, found in judged_by.items():
+        figures = bench.score("cases", found, "sanfrancisco")
+        counts = {"judged": int(found.detour_score.count()), "`multi_stop`": int((found.reason == "multi_stop").sum())}
+        rows.append({"judged by": name, **counts, **{title: figures[key] for key, title in CASE_TITLES.items()}})
+    return Table(
+        "San Francisco's cabs",
+        "There are no verdicts, so the cases are set against kinds of ride that a rule tells apart: those that double "
+        "back, those that go a usual distance, and long ways round. The thresholds were chosen with this set in view.",
+        rows,
+    )
+
+
 def real_day(bench: Bench) -> Table:
     project = bench.project("shanghai")
     judged = bench.query(project, "FROM anomalies JOIN trips USING (trip_id) WHERE detour_score IS NOT NULL")
@@ -118,6 +146,7 @@ def real_day(bench: Bench) -> Table:
     paper = metrics(bench, bench.project("shanghai", "preset=published"))
     figures = {
         "trips judged": len(judged),
+        "of those, by their peers alone": int((judged.basis == "peers").sum()),
         "of those, flagged %": 100 * own["anomalies.flagged_share"],
         "nearly straight trips judged": len(straight),
         "of those nearly straight, flagged %": 100 * straight.is_detour.mean(),
@@ -144,11 +173,11 @@ def beside_matching(bench: Bench, simulated: MatchedRides) -> Table:
         return {"input": name, **times, "microseconds a fix": 1e6 * judge_s / fixes}
 
     rows = []
-    for name in ("detours", "shanghai"):
+    for name in ("detours", "shanghai", "sanfrancisco"):
         project = bench.project(name)
         figures = metrics(bench, project)
         fix_count = bench.query(project, "SELECT count(*) FROM matched_fixes").squeeze()
-        judge_s = figures["costs.seconds"] + figures["anomalies.seconds"]
+        judge_s = figures["costs.seconds"] + figures["peers.seconds"] + figures["anomalies.seconds"]
         rows.append(row(f"`{name}`, stages of a run", fix_count, figures["match.seconds"], judge_s))
     grid = read_roads(odd.street_grid(bench.scratch / "grid.osm.pbf"))
     trials = {

@@ -126,10 +126,12 @@ def _score_taxis(project: Project) -> str:
     rides = verdicts_on(pd.read_parquet(project.folder / "truth" / "rides.parquet"), anomalies)
     cases = anomalies.is_detour.sum()
     detours = rides.kind == "detour"
+    doubling_back = (detours & (rides.reason == "multi_stop")).sum()
     odd = rides[~rides.kind.isin(["detour", "direct"])]
     precision, recall, _ = agreement(rides.is_detour, detours).values()
     return (
         f"Taxis: {rides.subject.nunique()} taxis, {fixes:,} fixes -> {routes} routes, {cases} cases\n"
-        f"  Detours: precision {precision:.2f}, recall {recall:.2f} on {detours.sum()} true detours\n"
+        f"  Detours: precision {precision:.2f}, recall {recall:.2f} on {detours.sum()} true detours"
+        f" ({doubling_back} more double back, and are listed as rides with several stops)\n"
         f"  Honest oddities (jams, stray fixes, round trips, errands): {odd.is_detour.sum()} of {len(odd)} accused"
     )

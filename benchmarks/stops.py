@@ -8,16 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import odd
+from benchmarks.cities import labelled_set
 from benchmarks.harness import Bench, Table, fastest
 from tripmill import Settings, detect_stops, detect_trips
 
 SCORES = ("f1", "precision", "recall", "short_recall", "graded")
-FIXES = "SELECT subject, time, lat, lon, accuracy_m FROM fixes ORDER BY subject, time"
 
 
 def measure(bench: Bench) -> Iterator[Table]:
     peer = bench.peer("peer_stops.py", "fastmob", _both_archives(bench), bench.scratch / "fastmob.parquet")
-    geolife = bench.query(bench.project("geolife"), FIXES).drop(columns="accuracy_m")
+    geolife = labelled_set(bench.data, "geolife").fixes[["subject", "time", "lat", "lon"]]
     yield _accuracy(bench)
     yield _speed(geolife, peer)
     yield _odd_inputs(geolife)
@@ -35,27 +35,30 @@ def _both_archives(bench: Bench) -> Path:
 
 def _accuracy(bench: Bench) -> Table:
     variants = {
-        "without the traffic rules": Settings(stops={"max_jam_s": 0}),
+        "default": Settings(),
+        "keeping every halt": Settings(stops={"max_jam_s": 0}),
         "published": Settings(preset="published"),
     }
-    scores = {}
-    for name in ("geolife", "bayarea"):
-        fixes = bench.query(bench.project(name), FIXES)
-        scores[name, "default"] = bench.score("stops", bench.project(name), name)
+    rows = []
+    for name in ("toronto", "bayarea", "geolife"):
+        labelled = labelled_set(bench.data, name)
         for method, settings in variants.items():
-            scores[name, method] = bench.score("stops", detect_stops(fixes, settings), name)
-    scores["geolife", "fastmob, 200 m and 15 min"] = bench.score(
-        "stops", pd.read_parquet(bench.scratch / "fastmob.parquet"), "geolife"
+            stops = detect_stops(labelled.fixes, settings, transit=labelled.transit)
+            rows.append(_row(bench, name, method, stops))
+            if name == "toronto":
+                rows[-1]["trip_f1"] = bench.score("trips", detect_trips(labelled.fixes, stops, settings), name)["f1"]
+    rows.append(_row(bench, "geolife", "fastmob, 200 m and 15 min", pd.read_parquet(bench.scratch / "fastmob.parquet")))
+    method = (
+        "By `score.py`, with each set's lines. `short_recall` is the recall of stops of 5 to 15 minutes. GeoLife's "
+        "diaries omit many real stops, which lowers its precision. tripmill's rows share the default cleaning. Its "
+        "rules were chosen with all three sets in view."
     )
-    return Table(
-        "Stops: accuracy",
-        "By `score.py stops`. `short_recall` is the recall of stops of 5 to 15 minutes. tripmill's rows share the "
-        "default cleaning. Its defaults were chosen with both sets in view.",
-        [
-            {"set": name, "method": method, **{key: row[key] for key in SCORES}}
-            for (name, method), row in sorted(scores.items())
-        ],
-    )
+    return Table("Stops: accuracy", method, rows)
+
+
+def _row(bench: Bench, name: str, method: str, stops: pd.DataFrame) -> dict[str, object]:
+    score = bench.score("stops", stops, name)
+    return {"set": name, "method": method, **{key: score[key] for key in SCORES}}
 
 
 def _speed(fixes: pd.DataFrame, peer: dict[str, float]) -> Table:

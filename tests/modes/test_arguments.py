@@ -5,6 +5,7 @@ import pytest
 
 from tests.modes.journeys import BUS, STAY, WALK, at, journey
 from tripmill import Settings, TripmillError, detect_stops, detect_trips, infer_modes, train_modes
+from tripmill.modes import ModeModel
 
 DIARY = pd.DataFrame({"subject": ["ann"], "started_at": at(2100), "finished_at": at(2890), "mode": "bus"})
 
@@ -38,6 +39,10 @@ def test_a_wrong_argument_is_named(frames, function, name, spoil, complaint):
 def test_a_wrong_model_or_diary_is_named(frames):
     with pytest.raises(TripmillError, match="from_json, but it is a dict"):
         infer_modes(**frames, model={"shares": []})
+    with pytest.raises(TripmillError, match=r"tripmill\.read_transit, but it is a str"):
+        infer_modes(**frames, transit="gtfs.zip")
+    with pytest.raises(TripmillError, match="make a new one with train_modes"):
+        ModeModel.from_json({"shares": [], "trust": []})
     with pytest.raises(TripmillError, match="`diary` must be a pandas frame"):
         train_modes(frames["fixes"], None)
     with pytest.raises(TripmillError, match="`diary` has no column mode"):

@@ -3,7 +3,6 @@
 from itertools import pairwise, product
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,18 +10,14 @@ from hypothesis import strategies as st
 from tests.modes.journeys import TURN, journey
 from tripmill import Settings
 from tripmill.geodesy import distance_m
-from tripmill.modes.corridors import CellEntries, Corridors
-from tripmill.modes.habits import Habits, route_sketches, with_neighbours
 from tripmill.modes.labels import seconds_by_mode
 from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.steps import MAX_FIX_ERROR_M, MAX_SPEED_ERROR_MPS, StretchFixes, take_steps
 from tripmill.modes.walks import likeliest_states
-from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
 from tripmill.tracks import read_only_tracks
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
-BUS, CAR = MODES.index("bus"), MODES.index("car")
 
 
 @quick
@@ -81,7 +76,7 @@ def test_shared_time_is_the_count_of_shared_seconds(own, others):
 
 def published_pieces(*spells):
     fixes, rules = journey(spells, every_s=10, noise_m=0).assign(trip="a"), Settings(preset="published")
-    return TrackedTrips.of(fixes, None, None, rules, 1).measured(rules.modes).pieces
+    return TrackedTrips.of(fixes, None, None, rules, 1).measured(rules.modes)
 
 
 def test_a_turning_point_is_slow_and_straight():
@@ -95,40 +90,3 @@ def test_alike_pieces_are_congestion_and_are_joined():
     assert piece.speed_mps == pytest.approx(1905 / 210, rel=0.01)
     assert piece.mean_turn_deg == pytest.approx(180 / 21, rel=0.01)
     assert len(published_pieces((50, 9), (50, 9, TURN), (10, 0.5), (100, 10))) == 2
-
-
-def routes(*cells):
-    piece = np.repeat(np.arange(len(cells)), [len(route) for route in cells])
-    return CellEntries(piece, np.concatenate(cells), np.zeros(len(piece)))
-
-
-def posteriors(*buses):
-    rows = np.full((len(buses), len(MODES)), 1e-9)
-    rows[:, 0], rows[:, BUS], rows[:, CAR] = 0.1, 0.9 * np.array(buses), 0.9 * (1 - np.array(buses))
-    return rows
-
-
-def test_corridors_tell_the_line_from_the_street_and_from_the_unknown():
-    known = Corridors.learn(routes(range(10), range(10), range(20, 30), range(40, 50)), np.array([BUS, BUS, CAR, -1]))
-    on_line, half_on_line, on_street, unknown = known.features(
-        routes(range(10), range(5, 15), range(20, 30), range(40, 50)), 4
-    )["bus_corridor"]
-    assert on_line == pytest.approx(2 * half_on_line) and on_line > on_street == 0 and np.isnan(unknown)
-
-
-def test_sketches_agree_by_the_square_of_the_shared_cells():
-    pairs = [range(start + shift, start + shift + 90) for start in range(0, 100_000, 1000) for shift in (0, 30)]
-    sketches = route_sketches(routes(*pairs))[1]
-    assert (sketches[:, ::2] == sketches[:, 1::2]).mean() == pytest.approx((60 / 120) ** 2, abs=0.04)
-
-
-def test_habit_settles_a_doubt_on_its_route_only():
-    habits = Habits.learn(routes(*[range(30)] * 5), posteriors(0.9, 0.8, 0.9, 0.4, 0.8))
-    on_route, elsewhere = habits.applied(routes(range(30), range(50, 80)), posteriors(0.4, 0.4))
-    assert on_route.argmax() == BUS and on_route[0] == 0.1
-    np.testing.assert_allclose(elsewhere, posteriors(0.4)[0])
-
-
-def test_a_neighbour_settles_a_doubt_in_its_trip_only():
-    named = with_neighbours(posteriors(0.4, 0.95, 0.4), pd.Series(["a", "a", "b"])).argmax(axis=1)
-    assert list(named) == [BUS, BUS, CAR]

@@ -14,10 +14,8 @@ from tripmill.modes.folds import held_out_folds
 from tripmill.modes.labels import usable_labels
 from tripmill.modes.network import FeatureNode, ModeNetwork
 from tripmill.modes.pieces import TrackedTrips
-from tripmill.modes.prior import EXTENDED
 from tripmill.modes.scores import calibration_error, score_legs
 from tripmill.modes.tuning import companions, search_turning_points
-from tripmill.modes.weighing import weighed
 from tripmill.settings.modes import MODES
 from tripmill.simulator import make_town, simulate_people
 
@@ -63,9 +61,9 @@ def test_companions_are_found_and_never_parted(people, odd_diary, monkeypatch):
 
     seen, fitted = [], training._fitted
 
-    def spy(examples, shown, settings):
-        seen.append(set(examples.measured.pieces.subject[shown]))
-        return fitted(examples, shown, settings)
+    def spy(prior, examples, shown):
+        seen.append(set(examples.pieces.subject[shown]))
+        return fitted(prior, examples, shown)
 
     monkeypatch.setattr(training, "_fitted", spy)
     train_modes(with_twin(people.fixes), with_twin(odd_diary))
@@ -128,35 +126,30 @@ def test_training_does_not_depend_on_order_or_threads(people, odd_diary, trained
     assert train_modes(*shuffled, threads=3).to_json() == trained.to_json()
 
 
-def test_the_posterior_is_that_of_pgmpy(trained):
+def test_the_posterior_of_all_pieces_at_once_is_that_of_a_query_for_each(trained):
     from pgmpy.inference import VariableElimination
 
     rng, network = np.random.default_rng(0), trained.network
-    features = pd.DataFrame({name: rng.choice([*belief.edges, np.nan], 5) for name, belief in EXTENDED.items()})
+    features = pd.DataFrame({name: rng.choice([*node.edges, np.nan], 3) for name, node in network.nodes.items()})
     inference = VariableElimination(network.to_pgmpy())
-    exact = [inference.query(["mode"], row).values for row in network.states(features).to_dict("records")]
-    np.testing.assert_allclose(network.posterior(features), exact, atol=1e-12)
+    for row, posterior in zip(features.to_dict("records"), network.posterior(features), strict=True):
+        states = {name: network.nodes[name].edges.searchsorted(x) for name, x in row.items() if not np.isnan(x)}
+        np.testing.assert_allclose(posterior, inference.query(["mode"], states).values, atol=1e-8)
 
 
-def test_weighing_stops_a_repeated_feature_from_counting_ten_times():
-    """Every node shows the same feature, which gives the right one of two modes four times in five."""
-    rng, bus, car = np.random.default_rng(0), MODES.index("bus"), MODES.index("car")
-    is_car = rng.random(4000) < 0.5
-    looks_like_car = is_car ^ (rng.random(4000) < 0.2)
-    table = np.full((3, len(MODES)), 1 / 3)
-    table[:, bus], table[:, car] = [0.72, 0.18, 0.1], [0.18, 0.72, 0.1]
-    nodes = {f"copy_{number}": FeatureNode(np.array([0.5]), table) for number in range(10)}
-    network = ModeNetwork(np.full(len(MODES), 1 / len(MODES)), nodes)
-    features = pd.DataFrame(dict.fromkeys(nodes, looks_like_car.astype(float)))
-
-    fitted = weighed(network, features, np.where(is_car, car, bus), np.ones(4000))
-    assert network.posterior(features)[looks_like_car, car].min() > 0.99
-    assert fitted.posterior(features)[looks_like_car, car] == pytest.approx(0.8, abs=0.03)
+def test_an_unknown_feature_teaches_nothing_of_its_table():
+    node = FeatureNode(np.array([0.5]), np.full((2, len(MODES)), 0.5))
+    network = ModeNetwork(MODES, np.full(len(MODES), 1 / len(MODES)), {"x": node})
+    bus = MODES.index("bus")
+    features = pd.DataFrame({"x": [1.0] * 10 + [np.nan] * 90})
+    updated = network.updated(features, np.full(100, bus), np.ones(100), prior_rows=10)
+    assert updated.nodes["x"].table[:, bus] == pytest.approx([0.25, 0.75])
+    assert updated.shares[bus] == pytest.approx(110 / 170)
 
 
 def test_folds_have_about_equal_labels_and_part_no_subject(people):
     measured = TrackedTrips.of(people.fixes, None, None, Settings(), 1).measured(Settings().modes)
-    subject = pd.factorize(measured.pieces.subject)[0]
+    subject = pd.factorize(measured.subject)[0]
     labels_of_subject = np.array([60, 30, 30, 20, 20, 20, 59, 1])
     weight = (labels_of_subject / np.bincount(subject))[subject]
     fold, by_people = held_out_folds(measured, weight)

@@ -113,3 +113,13 @@ def test_each_subject_is_cut_by_what_its_own_fixes_say():
     trips = detect_trips(mixed, settings=FLEET)
     assert trips.status.tolist() == ["paid", "complete"]
     assert trips.occupied.tolist() == [True, pd.NA]
+
+
+@pytest.mark.parametrize("step_s", [5, 60, 120, 300])
+def test_distance_does_not_shrink_with_sparse_fixes(step_s):
+    rng = np.random.default_rng(0)
+    blocks_m = rng.uniform(500, 5000, 60)
+    track = Track()
+    for number, block_m in enumerate(blocks_m):
+        track.ride(*np.roll([block_m, 0], number), speed_mps=8)
+    assert detect_trips(track.fixes[:: step_s // 5]).distance_m.sum() == approx(blocks_m.sum(), rel=0.06)

@@ -35,8 +35,8 @@ def travel_of(
 
     infers_modes = settings.modes.fixed == "none"
     if diary is not None and infers_modes:
-        model = train_modes(fixes, diary, stops, trips, settings, threads=threads)
-    inferred_legs = infer_modes(fixes, stops, trips, settings, model=model, threads=threads)
+        model = train_modes(fixes, diary, stops, trips, settings, transit=transit, threads=threads)
+    inferred_legs = infer_modes(fixes, stops, trips, settings, transit=transit, model=model, threads=threads)
     legs = correct_legs(inferred_legs, trips, corrections, fixes if infers_modes else None)
     trips = trips.merge(main_modes(legs, settings)[["trip_id", "main_mode"]], how="left", on="trip_id")
     return Tables(stops=stops, overruled_stops=overruled_stops, trips=trips, gaps=gaps, legs=legs)

@@ -11,6 +11,7 @@ from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import TrackedTrips
 from tripmill.modes.training import train
 from tripmill.settings import Settings
+from tripmill.transit import Transit, checked_transit
 
 __all__ = ["ModeModel", "correct_legs", "correct_modes", "infer_modes", "main_modes", "train_modes"]
 
@@ -21,20 +22,22 @@ def infer_modes(
     trips: pd.DataFrame | None = None,
     settings: Settings | None = None,
     *,
+    transit: Transit | None = None,
     model: ModeModel | None = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """The legs among fixes of `subject, time, lat, lon`, as a frame like the table `legs`.
 
     Stops and trips are detected unless they are given. With no `model` from `train_modes`, the built-in one
-    names the modes. A trip's legs depend only on its own fixes, the stops inside it, and the model.
+    names the modes. `transit`, from `read_transit`, is evidence on them, and gives `submode` and `line`. A trip's legs
+    depend only on its own fixes, the stops inside it, the lines and the model.
     """
     settings = checked_settings(settings)
     threads = checked_threads(threads)
     if model is not None and not isinstance(model, ModeModel):
         kind = type(model).__name__
         raise UsageError(f"`model` must come from train_modes or ModeModel.from_json, but it is a {kind}")
-    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)
+    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads, checked_transit(transit))
     if settings.modes.fixed != "none":
         return fixed_legs(tracked.stops, tracked.trips, settings.modes.fixed)
     if model is None:
@@ -49,6 +52,7 @@ def train_modes(
     trips: pd.DataFrame | None = None,
     settings: Settings | None = None,
     *,
+    transit: Transit | None = None,
     threads: int | None = None,
 ) -> ModeModel:
     """A model for `infer_modes`, from a diary of `subject, started_at, finished_at, mode`.
@@ -61,5 +65,5 @@ def train_modes(
     checked_frame(diary, "diary", [*SPAN, "mode"])
     if settings.modes.fixed != "none":
         raise UsageError(f"every leg is {settings.modes.fixed}, so there is nothing to train; set modes.fixed to none")
-    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads)
+    tracked = TrackedTrips.of(fixes, stops, trips, settings, threads, checked_transit(transit))
     return train(tracked.measured(settings.modes, threads), diary, settings.modes)

@@ -1,31 +1,27 @@
 """The features of a whole piece that tell the modes apart. A feature is NaN where the fixes cannot show it.
 
-The constants were set by judgement, for the reasons beside them, and checked against GeoLife's diaries.
+The constants were set by judgement, for the reasons beside them, with the benchmarks' data in view.
 """
 
 import numpy as np
 
 from tripmill.kernels import Flags, Floats
-from tripmill.modes.steps import TripPieces
+from tripmill.modes.steps import LONGEST_DETAILED_STEP_S, TripPieces
 from tripmill.modes.walks import FASTEST_WALK_MPS
 
 MOVING_MPS = 0.5  # a lower speed is the jitter of a receiver at rest
 HALT_MPS = 1.5  # a vehicle that halts for a few seconds still covers some ground within the step
-TOWN_LIMIT_MPS = 14.0  # 50 km/h
 LONGEST_BOARDING_S = 45.0  # a longer halt is at a red light, and not at a bus stop
 STEADY_CHANGE = 0.1  # a step is steady if its speed differs by less than this share from that of the step before
-CORNER_DEG = 30.0  # a gentler turn within one step is a bend in the road
+CORNER_DEG = 45.0  # no railway turns so sharply within one step
+DOUBLING_BACK_DEG = 120.0
+SWERVE_MPS2 = 0.35  # a driver with standing passengers seldom keeps up more sideways acceleration for a whole step
 SLOWEST_CORNER_MPS = 2.5  # at a lower speed, jitter alone makes such turns
 
-LONGEST_DETAILED_STEP_S = 45.0  # a longer step hides halts and corners
 LEAST_DETAILED_SHARE = 0.25  # a piece shows detail only if detailed steps cover more than this share of its length
 # Long steps average these features away, so they are unknown for a piece that shows no detail.
-FEATURES_THAT_NEED_DETAIL = ("top_speed_mps", "fast_share", "standing_share", "peak_ratio")
-
-# A step is a silence if it lasts this many times the receiver's usual step, within the two limits below.
-SILENCE_FACTOR = 3
-SHORTEST_SILENCE_S = 75.0
-ALWAYS_A_SILENCE_S = 600.0
+FEATURES_THAT_NEED_DETAIL = ("top_speed_mps", "peak_ratio")
+FEATURES_THAT_NEED_SPEED = ("corners", "swerving_share")
 
 # Quantiles of speed are read from a histogram. Its classes are 5% wide, and run from `MOVING_MPS` to 300 m/s.
 SPEED_CLASSES = 128
@@ -43,30 +39,26 @@ def extended_features(pieces: TripPieces) -> dict[str, Floats]:
     shows_no_detail = pieces.total(is_detailed) == 0
     for name in FEATURES_THAT_NEED_DETAIL:
         features[name] = np.where(shows_no_detail, np.nan, features[name])
+    is_slow = features["median_speed_mps"] < SLOWEST_CORNER_MPS
+    for name in FEATURES_THAT_NEED_SPEED:
+        features[name] = np.where(is_slow, np.nan, features[name])
     return features
 
 
 def _is_detailed(pieces: TripPieces) -> Flags:
-    """Whether each step shows halts and corners.
-
-    Both it and the step before it must be short, and such steps must cover enough of its piece's length.
-    """
+    """Whether each step is a detailed one, in a piece of which such steps cover enough."""
     steps = pieces.steps
-    is_short = steps.duration_s <= LONGEST_DETAILED_STEP_S
-    ends_short_pair = is_short & steps.before(is_short)
-    has_enough = pieces.mean(ends_short_pair, steps.length_m) > LEAST_DETAILED_SHARE
-    is_detailed: Flags = ends_short_pair & pieces.at_steps(has_enough)
+    has_enough = pieces.mean(steps.is_detailed, steps.length_m) > LEAST_DETAILED_SHARE
+    is_detailed: Flags = steps.is_detailed & pieces.at_steps(has_enough)
     return is_detailed
 
 
 def _speed_features(pieces: TripPieces) -> dict[str, Floats]:
-    steps = pieces.steps
     cumulative_s = _seconds_by_speed_class(pieces).cumsum(axis=1)
     return {
         "speed_mps": pieces.speed_mps,
         "median_speed_mps": _speed_quantile_mps(cumulative_s, 0.5),
         "top_speed_mps": _speed_quantile_mps(cumulative_s, TOP_SPEED_QUANTILE),
-        "fast_share": pieces.mean(steps.smoothed_speed_mps > TOWN_LIMIT_MPS, steps.length_m),
     }
 
 
@@ -103,7 +95,6 @@ def _halt_features(pieces: TripPieces, is_detailed: Flags, top_speed_mps: Floats
     mean_peak_mps = pieces.mean(spells.at_steps(spell_peak_mps), begins_spell & ~is_halted)
     return {
         "brief_halts_per_km": _count_per_km(pieces, begins_brief_halt, is_detailed),
-        "standing_share": pieces.mean(steps.speed_mps < MOVING_MPS, steps.duration_s),
         "peak_ratio": mean_peak_mps / top_speed_mps,
     }
 
@@ -116,32 +107,24 @@ def _smoothness_features(pieces: TripPieces, is_detailed: Flags) -> dict[str, Fl
     faster_mps = np.maximum(steps.speed_mps, previous_mps)
     slower_mps = np.minimum(steps.speed_mps, previous_mps)
     is_seen_moving = is_detailed & (faster_mps > MOVING_MPS)
-    is_corner = (steps.turn_deg > CORNER_DEG) & (slower_mps > SLOWEST_CORNER_MPS)
+    is_corner = is_detailed & (steps.turn_deg > CORNER_DEG) & (slower_mps > SLOWEST_CORNER_MPS)
+    # A stray fix makes a turn of nearly 180 degrees, and a false corner on each side of it.
+    doubles_back = steps.turn_deg > DOUBLING_BACK_DEG
+    is_corner &= ~(steps.before(doubles_back) | doubles_back | steps.after(doubles_back))
+    sideways_mps2 = slower_mps * np.radians(steps.turn_deg) / steps.duration_s
     return {
         "speed_change_mps": pieces.mean(change_mps, is_seen_moving),
         "steady_share": pieces.mean(change_mps < STEADY_CHANGE * faster_mps, is_seen_moving),
-        "corners_per_km": _count_per_km(pieces, is_corner, is_detailed),
+        "corners": np.where(pieces.total(is_detailed) > 0, pieces.total(is_corner), np.nan),
+        "swerving_share": pieces.mean(sideways_mps2 > SWERVE_MPS2, is_detailed & (slower_mps > SLOWEST_CORNER_MPS)),
     }
 
 
 def _route_features(pieces: TripPieces) -> dict[str, Floats]:
     return {
         "reach_m": pieces.reach_m,
-        "straightness": pieces.reach_m / np.maximum(pieces.length_m, 1),
-        "silent_share": pieces.mean(_is_silent(pieces), pieces.steps.length_m),
         "access_m": _walked_before_and_after_m(pieces),
     }
-
-
-def _is_silent(pieces: TripPieces) -> Flags:
-    """Whether each step lasts far longer than is usual in its stretch."""
-    steps = pieces.steps
-    stretches = TripPieces(steps, steps.bounds)
-    # This is the harmonic mean, which the silences themselves hardly raise.
-    usual_step_s = np.diff(steps.bounds) / stretches.total(1 / steps.duration_s)
-    silence_s = np.clip(SILENCE_FACTOR * usual_step_s, SHORTEST_SILENCE_S, ALWAYS_A_SILENCE_S)
-    is_silent: Flags = steps.duration_s > stretches.at_steps(silence_s)
-    return is_silent
 
 
 def _walked_before_and_after_m(pieces: TripPieces) -> Floats:

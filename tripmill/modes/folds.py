@@ -5,25 +5,20 @@ import pandas as pd
 
 from tripmill.clock import local_days, seconds
 from tripmill.kernels import Floats, Ints
-from tripmill.modes.pieces import MeasuredPieces
+from tripmill.modes.companions import parties
 
 # These were set by judgement.
 FOLDS = 4  # each fold costs a fit, and each fit sees three quarters of the labels
 FEWEST_LABELS = 10.0  # fewer are too few to train on
 _SAMPLES_PER_LABEL = 100  # so the folds are balanced to a hundredth of a label
-# Two subjects are companions if they were in one cell in one minute this many times, and for this share of the travel
-# of the one who travelled less. Strangers on one train meet only briefly, or for less of their travel.
-LEAST_MEETINGS = 20
-LEAST_SHARE_TOGETHER = 0.05
 
 
-def held_out_folds(measured: MeasuredPieces, weight: Floats) -> tuple[Ints, bool]:
+def held_out_folds(pieces: pd.DataFrame, weight: Floats) -> tuple[Ints, bool]:
     """The fold of each piece, and whether the folds hold out people.
 
     They hold out local days instead if one party of companions has nearly all the labels.
     """
-    pieces = measured.pieces
-    group = parties(measured)
+    group = parties(pieces)
     by_people = can_hold_out(group, weight)
     if not by_people:
         day = local_days(seconds(pieces.finished_at), pieces.lat.to_numpy(), pieces.lon.to_numpy())
@@ -52,28 +47,3 @@ def can_hold_out(group: Ints, weight: Floats) -> bool:
     """Whether enough labels are left to train on, whichever group of pieces is held out."""
     largest_group = np.bincount(group, weight).max()
     return bool(weight.sum() - largest_group >= FEWEST_LABELS)
-
-
-def parties(measured: MeasuredPieces) -> Ints:
-    """The party of each piece's subject. A party is one subject, or several who often rode together."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    entries = measured.entries
-    subject, subjects = pd.factorize(measured.pieces.subject)
-    cell = pd.factorize(entries.cell)[0]
-    minute, minutes = pd.factorize(entries.time_s // 60)
-    cell_minute, cell_minutes = pd.factorize(cell * len(minutes) + minute)
-
-    shape = (len(subjects), len(cell_minutes))
-    was_there = csr_array((np.ones(len(cell_minute)), (subject[entries.piece], cell_minute)), shape).sign()
-    meetings = (was_there @ was_there.T).tocoo()
-    travel = meetings.diagonal()
-    lesser_travel = np.minimum(travel[meetings.row], travel[meetings.col])
-
-    are_companions = meetings.copy()
-    are_companions.data = meetings.data >= np.maximum(LEAST_MEETINGS, LEAST_SHARE_TOGETHER * lesser_travel)
-    are_companions.eliminate_zeros()
-    _, party_of_subject = connected_components(are_companions, directed=False)
-    party: Ints = party_of_subject[subject].astype(np.int64)
-    return party

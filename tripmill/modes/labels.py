@@ -59,6 +59,19 @@ def labelled_modes(pieces: pd.DataFrame, labels: pd.DataFrame) -> tuple[Ints, Fl
     return np.where(is_labelled, mode, -1), weight
 
 
+def labels_met(pieces: pd.DataFrame, labels: pd.DataFrame) -> Floats:
+    """For each piece, a row of how many labels of each of `MODES` it holds. A part of a label counts as that part.
+
+    The pieces must be in order.
+    """
+    subjects = pd.Index(pieces.subject.unique())
+    label_spans = Spans.read(labels, subjects)
+    pairs = Spans.read(pieces, subjects).overlaps(label_spans)
+    met = np.zeros((len(pieces), len(MODES)))
+    np.add.at(met, (pairs.own, mode_numbers(labels)[pairs.other]), pairs.seconds / label_spans.duration_s[pairs.other])
+    return met
+
+
 def overlaps_any(rows: pd.DataFrame, others: pd.DataFrame) -> Flags:
     """Whether each row shares some time with one of the others that has the same subject."""
     subjects = pd.Index(others.subject.unique())

@@ -7,6 +7,7 @@ from tripmill.arguments import checked_settings
 from tripmill.clock import seconds
 from tripmill.ids import content_ids
 from tripmill.kernels import Floats, Ints
+from tripmill.modes.line_names import named_by_map
 from tripmill.modes.stretches import TripStretches
 from tripmill.settings import Settings
 from tripmill.settings.modes import MODES, Mode
@@ -15,7 +16,8 @@ from tripmill.settings.modes import MODES, Mode
 def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.DataFrame:
     """A frame like `legs`. Pieces that touch, and have the same trip and mode, become one leg.
 
-    `mode` is a place in `MODES`. A leg's confidence is the mean of its pieces', weighted by their time.
+    `mode` is a place in `MODES`. A leg's confidence is the mean of its pieces', weighted by their time. It has
+    a submode or a line if all its pieces have the same.
     """
     start_s = seconds(pieces.started_at)
     end_s = seconds(pieces.finished_at)
@@ -30,6 +32,13 @@ def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.Data
     weighted_confidence = np.minimum(confidence, 1) * duration_s
     subjects = pieces.subject.array.take(first)
     mode_names = pd.Index(MODES)[mode[first]]
+
+    def common_name(column: str) -> pd.Series:
+        names = named_by_map(pieces, pd.Index(MODES)[mode], column)
+        code = pd.factorize(names)[0]
+        is_common = np.minimum.reduceat(code, first) == np.maximum.reduceat(code, first)
+        return names.take(first).where(is_common).reset_index(drop=True)
+
     return pd.DataFrame(
         {
             "subject": subjects,
@@ -41,6 +50,8 @@ def joined_legs(pieces: pd.DataFrame, mode: Ints, confidence: Floats) -> pd.Data
             "mode": mode_names,
             "inferred_mode": mode_names,
             "confidence": np.add.reduceat(weighted_confidence, first) / np.add.reduceat(duration_s, first),
+            "submode": common_name("submode"),
+            "line": common_name("line"),
         }
     )
 

@@ -1,4 +1,4 @@
-"""A mode model: the network, what it has learned of the map, and the calibration of its confidence."""
+"""A mode model: the network, and the calibration of its confidence. This is the one place where modes are predicted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,17 +9,11 @@ import pandas as pd
 
 from tripmill.errors import UsageError
 from tripmill.kernels import Floats
-from tripmill.modes.corridors import Corridors
-from tripmill.modes.habits import Habits, with_neighbours
+from tripmill.modes.calibration import BUILT_IN, UNCALIBRATED, Calibration, confidence
 from tripmill.modes.legs import joined_legs
 from tripmill.modes.network import FeatureNode, ModeNetwork
-from tripmill.modes.pieces import MeasuredPieces
 from tripmill.modes.prior import prior_network
-from tripmill.modes.weighing import tempered
-from tripmill.settings.modes import MODES, ModeSettings
-
-# The calibration before any diary, set by judgement. It is under 1 since the network cannot know that a cut was wrong.
-DEFAULT_CALIBRATION = 0.95
+from tripmill.settings.modes import ModeSettings
 
 
 @dataclass(frozen=True)
@@ -27,72 +21,52 @@ class ModeModel:
     """What `train_modes` returns and `infer_modes` takes.
 
     network: names each piece from its features.
-    corridors: where the diaries' rides ran, which gives some of those features.
-    habits: the evidence from other rides. With None, as in the paper, each piece is named alone.
-    calibration: for each of `MODES`, the factor that turns the network's probability into a confidence.
+    calibration: turns the network's probability into a confidence.
     figures: the counts of labels, and the scores on those that were held out.
     """
 
     network: ModeNetwork
-    corridors: Corridors = field(default_factory=Corridors.none)
-    habits: Habits | None = None
-    calibration: Floats = field(default_factory=lambda: np.full(len(MODES), DEFAULT_CALIBRATION))
+    calibration: Calibration
     figures: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def built_in(cls, settings: ModeSettings) -> "ModeModel":
         """The model before any diary."""
-        network = prior_network(settings.network)
-        if settings.network == "published":
-            return cls(network)
-        return cls(tempered(network), habits=Habits.none())
+        return cls(prior_network(settings.network), UNCALIBRATED if settings.network == "published" else BUILT_IN)
 
-    def posterior(self, measured: MeasuredPieces) -> Floats:
+    def posterior(self, pieces: pd.DataFrame) -> Floats:
         """A row for each piece, of the probability of each of `MODES`."""
-        corridor_features = self.corridors.features(measured.entries, len(measured.pieces))
-        features = measured.pieces.assign(**corridor_features)
-        if not set(self.network.nodes) <= set(features):
+        if not set(self.network.nodes) <= set(pieces):
             raise UsageError("this model was trained under another `modes.network`; use the settings of its training")
-        posterior = self.network.posterior(features)
-        if self.habits is None:
-            return posterior
-        posterior = with_neighbours(posterior, measured.pieces.trip_id)
-        return self.habits.applied(measured.entries, posterior)
+        return self.network.posterior(pieces)
 
-    def legs(self, measured: MeasuredPieces) -> pd.DataFrame:
+    def legs(self, pieces: pd.DataFrame) -> pd.DataFrame:
         """Give each piece its likeliest mode, and join the pieces into a frame like `legs`."""
-        posterior = self.posterior(measured)
-        mode = posterior.argmax(axis=1)
-        confidence = posterior.max(axis=1) * self.calibration[mode]
-        return joined_legs(measured.pieces, mode, confidence)
+        posterior = self.posterior(pieces)
+        return joined_legs(pieces, posterior.argmax(axis=1), confidence(self.calibration, pieces, posterior))
 
     def to_json(self) -> dict[str, Any]:
         """The model as plain lists and numbers, which `json.dumps` takes."""
+        nodes = {
+            name: {"edges": node.edges.tolist(), "table": node.table.tolist(), "weight": node.weight}
+            for name, node in self.network.nodes.items()
+        }
         return {
+            "kinds": list(self.network.kinds),
             "shares": self.network.shares.tolist(),
-            "nodes": {name: _as_lists(node) for name, node in self.network.nodes.items()},
-            "corridors": _as_lists(self.corridors),
-            "habits": None if self.habits is None else _as_lists(self.habits),
-            "trust": self.calibration.tolist(),  # stored models have it under this key
+            "nodes": nodes,
+            "calibration": dict(self.calibration),
             "figures": dict(self.figures),
         }
 
     @classmethod
     def from_json(cls, plain: Mapping[str, Any]) -> "ModeModel":
         """The model that `to_json` wrote. It gives exactly the same legs."""
-        nodes = {name: FeatureNode(**_as_arrays(node)) for name, node in plain["nodes"].items()}
-        return cls(
-            network=ModeNetwork(np.array(plain["shares"]), nodes),
-            corridors=Corridors(**_as_arrays(plain["corridors"])),
-            habits=None if plain["habits"] is None else Habits(**_as_arrays(plain["habits"])),
-            calibration=np.array(plain["trust"]),
-            figures=plain["figures"],
-        )
-
-
-def _as_lists(arrays: FeatureNode | Corridors | Habits) -> dict[str, list[Any]]:
-    return {name: array.tolist() for name, array in arrays._asdict().items()}
-
-
-def _as_arrays(lists: Mapping[str, list[Any]]) -> dict[str, Any]:
-    return {name: np.array(values) for name, values in lists.items()}
+        if "kinds" not in plain:
+            raise UsageError("this is not a mode model of this version of tripmill; make a new one with train_modes")
+        nodes = {
+            name: FeatureNode(np.array(node["edges"]), np.array(node["table"]), node["weight"])
+            for name, node in plain["nodes"].items()
+        }
+        network = ModeNetwork(tuple(plain["kinds"]), np.array(plain["shares"]), nodes)
+        return cls(network, plain["calibration"], plain["figures"])

@@ -1,4 +1,9 @@
-"""The Bayesian network that names a piece's mode. The mode is the only parent of every feature."""
+"""The Bayesian network that names a piece's mode. pgmpy estimates its tables, and does its inference.
+
+The mode is the parent of the *kind* of travel, such as a tram or a car on the open road, and the kind is the only
+parent of every feature. Features overlap, so such a network would count some evidence twice. Each feature's table is
+therefore raised to a *weight*.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,91 +15,140 @@ import pandas as pd
 from tripmill.kernels import Floats, Ints
 from tripmill.settings.modes import MODES
 
-MODE_NODE = "mode"
+MODE_OF_KIND = {mode: mode for mode in MODES} | {
+    "slow_bike": "bike",
+    "coach": "bus",
+    "road_car": "car",
+    "tram": "rail",
+    "metro": "rail",
+    "train": "rail",
+    "ferry": "other",
+}
+_MODE = "mode"
+_KIND = "kind"
+_PIECE = "piece"
+_PIECES_AT_ONCE = 20_000  # the evidence on this many takes some 50 MB
+_DECIMALS = 9  # the order of pgmpy's sums depends on the number of pieces, and must not show in a result
 
 
 class FeatureNode(NamedTuple):
-    """A feature's states are the classes between its `edges`, and a last one for "unknown".
-
-    `table[state, mode]` is P(state | mode).
-    """
+    """A feature's states are the classes between its `edges`. `table[state, kind]` is P(state | kind)."""
 
     edges: Floats
     table: Floats
+    weight: float = 1.0
 
-    def states(self, values: Floats) -> Ints:
-        """The state of each value. NaN is unknown."""
-        unknown = len(self.table) - 1
-        return np.where(np.isnan(values), unknown, np.searchsorted(self.edges, values))
+    def evidence(self, values: Floats) -> Floats:
+        """A row for each value, with a 1 at its state. The row of an unknown value, NaN, has none."""
+        is_in_state = np.searchsorted(self.edges, values)[:, None] == np.arange(len(self.table))
+        return np.asarray(is_in_state & ~np.isnan(values)[:, None], np.float64)
 
 
 @dataclass(frozen=True)
 class ModeNetwork:
-    """`shares` is P(mode), in the order of `MODES`. `nodes` has a node for each feature, by name."""
+    """`shares` is P(kind), in the order of `kinds`. `nodes` has a node for each feature, by name."""
 
+    kinds: tuple[str, ...]
     shares: Floats
     nodes: Mapping[str, FeatureNode]
 
-    def states(self, features: pd.DataFrame) -> pd.DataFrame:
-        """The state of every node, for each row of features."""
-        return pd.DataFrame({name: node.states(features[name].to_numpy()) for name, node in self.nodes.items()})
+    @property
+    def is_of_mode(self) -> Floats:
+        """A row for each kind, with a 1 in the column of its mode."""
+        return np.array([[MODE_OF_KIND[kind] == mode for mode in MODES] for kind in self.kinds], np.float64)
 
     def posterior(self, features: pd.DataFrame) -> Floats:
-        """P(mode | features) for each row. It equals pgmpy's inference, which is thousands of times slower."""
-        log_joint = np.tile(np.log(self.shares), (len(features), 1))
-        for name in sorted(self.nodes):  # a fixed order gives the same sums after the model has been stored
-            node = self.nodes[name]
-            log_joint += np.log(node.table).take(node.states(features[name].to_numpy()), axis=0)
-        return softmax(log_joint, axis=1)
+        """P(mode | features) for each row, in the order of `MODES`."""
+        return np.round(self.posterior_of_kinds(features) @ self.is_of_mode, _DECIMALS)
 
-    def with_scores(self, mode_scores: Floats, state_scores: Mapping[str, Floats]) -> "ModeNetwork":
-        """The network on the same nodes whose log posterior is a sum of scores, up to a constant.
+    def posterior_of_kinds(self, features: pd.DataFrame) -> Floats:
+        """P(kind | features) for each row."""
+        starts = range(0, len(features), _PIECES_AT_ONCE)
+        batches = [self._joint(features.iloc[start : start + _PIECES_AT_ONCE]) for start in starts]
+        joint = np.vstack([np.empty((0, len(self.kinds))), *batches])
+        posterior: Floats = joint / joint.sum(axis=1, keepdims=True)
+        return posterior
 
-        The sum is `mode_scores[mode]`, plus `state_scores[name][state, mode]` for each node. Each node's scores are
-        normalised into a table, and what that takes from a mode is added to the mode's share.
+    def _joint(self, features: pd.DataFrame) -> Floats:
+        """P(kind, features) for each row.
+
+        A query for each piece would take milliseconds. So the piece is a variable too, which the evidence on each
+        feature ties to that feature's state, and pgmpy sums the states out for all pieces at once.
         """
-        nodes = {
-            name: FeatureNode(self.nodes[name].edges, softmax(scores, axis=0)) for name, scores in state_scores.items()
-        }
-        log_normalisers = sum(np.logaddexp.reduce(scores, axis=0) for scores in state_scores.values())
-        return ModeNetwork(softmax(mode_scores + log_normalisers, axis=0), nodes)
+        from pgmpy.factors import factor_sum_product
+        from pgmpy.factors.discrete import DiscreteFactor
+
+        prior = np.tile(self.shares, (len(features), 1))
+        factors = [DiscreteFactor([_PIECE, _KIND], prior.shape, prior)]
+        for name, node in sorted(self.nodes.items()):
+            values = features[name].to_numpy(np.float64)
+            is_unknown = np.isnan(values)
+            if is_unknown.all():
+                continue
+            # An unknown value gets a state of its own, which is as likely under one kind as under another.
+            evidence = np.column_stack([node.evidence(values), is_unknown])
+            table = np.vstack([node.table**node.weight, np.ones(len(self.kinds))])
+            factors.append(DiscreteFactor([name, _KIND], table.shape, table))
+            factors.append(DiscreteFactor([_PIECE, name], evidence.shape, evidence, {name: list(range(len(table)))}))
+        joint: Floats = factor_sum_product([_PIECE, _KIND], factors).values
+        return joint
+
+    def posterior_given_mode(self, features: pd.DataFrame, mode: Ints) -> Floats:
+        """P(kind | features, mode) for each row."""
+        joint = self.posterior_of_kinds(features) * self.is_of_mode.T[mode]
+        posterior: Floats = joint / joint.sum(axis=1, keepdims=True)
+        return posterior
 
     def updated(self, features: pd.DataFrame, mode: Ints, weight: Floats, prior_rows: float) -> "ModeNetwork":
-        """pgmpy's Bayesian estimate from labelled rows. This network is the prior, worth `prior_rows` of each mode."""
+        """pgmpy's Bayesian estimate from labelled rows. This network is the prior, worth `prior_rows` of each kind.
+
+        A label names only the mode, so its weight is shared among that mode's kinds by their probability.
+        """
         from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
-        pseudo_counts = {name: prior_rows * node.table for name, node in self.nodes.items()}
-        pseudo_counts[MODE_NODE] = prior_rows * len(MODES) * self.shares[:, None]
-        state_names = {name: list(range(len(counts))) for name, counts in pseudo_counts.items()}
-        observations = self.states(features).assign(**{MODE_NODE: mode})
-        estimator = DiscreteBayesianEstimator(state_names, prior_type="dirichlet", pseudo_counts=pseudo_counts)
-        estimator.fit(self._graph(), observations, sample_weight=weight)
+        share_of_label = self.posterior_given_mode(features, mode)
+        row, kind = np.nonzero(share_of_label)
+        observations = {_KIND: kind}
+        pseudo_counts = {_KIND: prior_rows * len(self.kinds) * self.shares[:, None]}
+        for name, node in self.nodes.items():
+            values = features[name].to_numpy(np.float64)[row]
+            observations[name] = np.where(np.isnan(values), len(node.table), np.searchsorted(node.edges, values))
+            pseudo_counts[name] = np.vstack([prior_rows * node.table, np.ones(len(self.kinds))])
 
+        state_names = {name: list(range(len(counts))) for name, counts in pseudo_counts.items()}
+        estimator = DiscreteBayesianEstimator(state_names, prior_type="dirichlet", pseudo_counts=pseudo_counts)
+        estimator.fit(self._graph(), pd.DataFrame(observations), sample_weight=weight[row] * share_of_label[row, kind])
         tables = {cpd.variable: cpd.get_values() for cpd in estimator.parameters_}
-        nodes = {name: FeatureNode(node.edges, tables[name]) for name, node in self.nodes.items()}
-        return ModeNetwork(tables[MODE_NODE][:, 0], nodes)
+
+        known = {name: tables[name][:-1] for name in self.nodes}  # the last state stood for an unknown value
+        nodes = {name: self.nodes[name]._replace(table=table / table.sum(axis=0)) for name, table in known.items()}
+        return ModeNetwork(self.kinds, tables[_KIND][:, 0], nodes)
 
     def to_pgmpy(self) -> Any:
-        """The same network as a `pgmpy.models.DiscreteBayesianNetwork`, for queries of one's own."""
+        """The network as a `pgmpy.models.DiscreteBayesianNetwork`, for queries of one's own.
+
+        With every feature observed, it gives the same posterior. Each weighted table is made to sum to 1 by a last
+        state, which is never observed.
+        """
         from pgmpy.factors.discrete import TabularCPD
 
         graph = self._graph()
-        mode_names = {MODE_NODE: list(MODES)}
-        graph.add_cpds(TabularCPD(MODE_NODE, len(MODES), self.shares[:, None], state_names=mode_names))
+        graph.add_edge(_MODE, _KIND)
+        joint = self.is_of_mode * self.shares[:, None]
+        mode_shares = joint.sum(axis=0)
+        names = {_MODE: list(MODES), _KIND: list(self.kinds)}
+        graph.add_cpds(
+            TabularCPD(_MODE, len(MODES), mode_shares[:, None], state_names=names),
+            TabularCPD(_KIND, len(self.kinds), joint / mode_shares, [_MODE], [len(MODES)], state_names=names),
+        )
         for name, node in self.nodes.items():
-            states = len(node.table)
-            state_names = mode_names | {name: list(range(states))}
-            graph.add_cpds(TabularCPD(name, states, node.table, [MODE_NODE], [len(MODES)], state_names=state_names))
+            observed = node.table**node.weight / len(node.table)
+            table = np.vstack([observed, (1 - observed.sum(axis=0)).clip(0)])
+            state_names = names | {name: list(range(len(table)))}
+            graph.add_cpds(TabularCPD(name, len(table), table, [_KIND], [len(self.kinds)], state_names=state_names))
         return graph
 
     def _graph(self) -> Any:
         from pgmpy.models import DiscreteBayesianNetwork
 
-        return DiscreteBayesianNetwork([(MODE_NODE, name) for name in self.nodes])
-
-
-def softmax(scores: Floats, *, axis: int) -> Floats:
-    """Probabilities that are in proportion to the exponentials of the scores, and sum to 1 along an axis."""
-    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    probabilities: Floats = odds / odds.sum(axis=axis, keepdims=True)
-    return probabilities
+        return DiscreteBayesianNetwork([(_KIND, name) for name in self.nodes])

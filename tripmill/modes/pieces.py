@@ -1,15 +1,18 @@
 """Cutting trips into pieces of one mode each, and measuring the features by which a model names them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Flags, Floats, in_threads
-from tripmill.modes.corridors import CellEntries, find_cell_entries
+from tripmill.columns import booleans
+from tripmill.kernels import Flags, Floats, Ints, in_threads
 from tripmill.modes.features import extended_features
+from tripmill.modes.line_features import LINE_FEATURES, line_features
+from tripmill.modes.line_names import line_names
+from tripmill.modes.on_lines import on_lines
 from tripmill.modes.steps import Steps, StretchFixes, TripPieces, take_steps
 from tripmill.modes.stretches import TripStretches
 from tripmill.modes.turning_points import cut_at_turning_points, published_features
@@ -18,44 +21,24 @@ from tripmill.settings import Settings
 from tripmill.settings.modes import ModeSettings
 from tripmill.stops import detect_stops
 from tripmill.tracks import Ordered, ordered
+from tripmill.transit import Transit
 from tripmill.trips import detect_trips
 
-Cutter = Callable[[Steps, ModeSettings], TripPieces]
+Cutter = Callable[[Steps, ModeSettings, Transit | None], TripPieces]
 CUTTERS: dict[str, Cutter] = {"walks": cut_at_walks, "turning_points": cut_at_turning_points}
 FEATURES = {"extended": extended_features, "published": published_features}
 BATCH_FIXES = 100_000  # the steps of this many fixes fit in a processor's cache
-
-
-@dataclass(frozen=True)
-class MeasuredPieces:
-    """Pieces in order of subject and time, and the cells that they entered.
-
-    A row of `pieces` has `subject, trip_id, distance_m, started_at, finished_at`, the `lat` and `lon` at which the
-    piece ends, and its features.
-    """
-
-    pieces: pd.DataFrame
-    entries: CellEntries
-
-    @classmethod
-    def joined(cls, batches: Sequence["MeasuredPieces"]) -> "MeasuredPieces":
-        """The pieces of several batches, one batch after the other."""
-        pieces = pd.concat([batch.pieces for batch in batches], ignore_index=True)
-        piece_counts = [len(batch.pieces) for batch in batches]
-        return cls(pieces, CellEntries.joined([batch.entries for batch in batches], piece_counts))
-
-    def take(self, is_chosen: Flags) -> "MeasuredPieces":
-        """Some of the pieces."""
-        return MeasuredPieces(self.pieces[is_chosen].reset_index(drop=True), self.entries.of_pieces(is_chosen))
+SLOWEST_RIDE_MPS = 1.5  # a slower piece is a walk, and is not laid on the map
 
 
 @dataclass(frozen=True)
 class TrackedTrips:
-    """Fixes, with their stops and trips."""
+    """Fixes, with their stops and trips, and the transit lines if there are any."""
 
     fixes: Ordered
     stops: pd.DataFrame
     trips: pd.DataFrame
+    transit: Transit | None = None
 
     @classmethod
     def of(
@@ -65,31 +48,41 @@ class TrackedTrips:
         trips: pd.DataFrame | None,
         settings: Settings,
         threads: int | None,
+        transit: Transit | None = None,
     ) -> "TrackedTrips":
         """From frames like the tables of the same names. Stops and trips are detected unless they are given."""
         ordered_fixes = ordered(fixes)
         if stops is None:
-            stops = detect_stops(ordered_fixes.frame, settings, threads=threads)
+            stops = detect_stops(ordered_fixes.frame, settings, transit=transit, threads=threads)
         if trips is None:
             trips = detect_trips(ordered_fixes.frame, stops, settings, threads=threads)
-        return cls(ordered_fixes, stops, trips)
+        return cls(ordered_fixes, stops, trips, transit)
 
-    def measured(self, settings: ModeSettings, threads: int | None = None, cut: Cutter | None = None) -> MeasuredPieces:
-        """Cut the trips, without their stops, into pieces. `cut` replaces the rule that `modes.cuts` names."""
+    def measured(self, settings: ModeSettings, threads: int | None = None, cut: Cutter | None = None) -> pd.DataFrame:
+        """Cut the trips, without their stops, into pieces. `cut` replaces the rule that `modes.cuts` names.
+
+        The pieces are in order of subject and time. Each has `subject, trip_id, distance_m, started_at, finished_at`,
+        the `lat` and `lon` at which it ends, its features, the names that the map would give it, and whether its trip
+        `is_added` by the analyst.
+        """
         cutter = cut or CUTTERS[settings.cuts]
         stretches = TripStretches.of(self.stops, self.trips)
         first, past = self.fixes.spans(stretches.spans.frame(stretches.subjects))
         stretch_fixes = StretchFixes(stretches.trip, first, past, stretches.origin, stretches.destination)
         error_m = _stated_error_m(self.fixes.frame, settings)
 
-        def measure(batch: slice) -> MeasuredPieces:
-            steps = take_steps(self.fixes.tracks, error_m, stretch_fixes.take(batch), settings.step_s)
-            pieces = cutter(steps, settings)
-            columns = _extents(pieces) | FEATURES[settings.network](pieces)
-            return MeasuredPieces(pd.DataFrame(columns), find_cell_entries(pieces))
+        transit = self.transit if settings.network == "extended" else None
+        if transit is not None:
+            transit.build_indexes()
 
-        measured = MeasuredPieces.joined(in_threads(measure, _batches(stretch_fixes), threads))
-        pieces = measured.pieces
+        def measure(batch: slice) -> pd.DataFrame:
+            steps = take_steps(self.fixes.tracks, error_m, stretch_fixes.take(batch), settings.step_s)
+            pieces = cutter(steps, settings, transit)
+            return pd.DataFrame(_extents(pieces) | FEATURES[settings.network](pieces) | _on_the_map(pieces, transit))
+
+        pieces = pd.concat(in_threads(measure, _batches(stretch_fixes), threads), ignore_index=True)
+        if "access_m" in pieces:
+            pieces.loc[_is_at_unseen_end(pieces.trip.to_numpy(), stretches.trips), "access_m"] = np.nan
         rows = stretches.parts(
             trip=pieces.trip.to_numpy(),
             start_s=pieces.start_s.to_numpy(),
@@ -97,7 +90,27 @@ class TrackedTrips:
             size=pieces.length_m.to_numpy(),
         )
         positions_and_features = pieces.drop(columns=["trip", "start_s", "end_s", "length_m"])
-        return MeasuredPieces(rows.join(positions_and_features), measured.entries)
+        is_added = booleans(stretches.trips, "is_added").to_numpy(bool, na_value=False)[pieces.trip]
+        return rows.assign(is_added=is_added).join(positions_and_features)
+
+
+def _on_the_map(pieces: TripPieces, transit: Transit | None) -> dict[str, np.ndarray]:
+    """The features and names that the lines give. Without lines, all the features are unknown."""
+    if transit is None:
+        return dict.fromkeys(LINE_FEATURES, np.full(len(pieces), np.nan))
+    lines = on_lines(pieces, pieces.speed_mps > SLOWEST_RIDE_MPS, transit)
+    return line_features(pieces, lines, transit) | line_names(lines, transit)
+
+
+def _is_at_unseen_end(trip: Ints, trips: pd.DataFrame) -> Flags:
+    """Whether each piece begins or ends a trip where the data do, so that a walk beside it may have been missed."""
+    status = trips.get("status", pd.Series("complete", trips.index))
+    is_start_seen = status.isin(["complete", "unfinished"]).to_numpy()[trip]
+    is_end_seen = status.isin(["complete", "start_unseen"]).to_numpy()[trip]
+    begins_trip = np.diff(trip, prepend=-1) != 0
+    ends_trip = np.diff(trip, append=-1) != 0
+    is_unseen: Flags = (begins_trip & ~is_start_seen) | (ends_trip & ~is_end_seen)
+    return is_unseen
 
 
 def _stated_error_m(fixes: pd.DataFrame, settings: ModeSettings) -> Floats:
@@ -120,13 +133,15 @@ def _batches(stretches: StretchFixes) -> list[slice]:
 
 
 def _extents(pieces: TripPieces) -> dict[str, np.ndarray]:
-    """Each piece's trip, times and length, and the position at which it ends."""
+    """Each piece's trip, times and length, how densely it was seen, and the position at which it ends."""
     steps = pieces.steps
     return {
         "trip": pieces.trip,
         "start_s": steps.start_s[pieces.first_step],
         "end_s": steps.end_s[pieces.last_step],
         "length_m": pieces.length_m,
+        "step_s": steps.usual_step_s[pieces.first_step],
+        "silent_share": pieces.mean(steps.is_silent, steps.length_m),
         "lat": steps.lat[pieces.last_step],
         "lon": steps.lon[pieces.last_step],
     }

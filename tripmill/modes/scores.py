@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tripmill.kernels import Flags, Floats, Ints
+from tripmill.kernels import Floats, Ints
 from tripmill.modes.labels import mode_numbers, seconds_by_mode
 from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
@@ -56,10 +56,13 @@ def tally_changes(legs: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([found_rows[is_hit | is_amid_labels], true_rows], ignore_index=True)
 
 
-def calibration_error(confidence: Floats, is_right: Flags, weight: Floats) -> float:
-    """The expected calibration error: over classes of confidence, its mean gap from the share that was right."""
+def calibration_error(confidence: Floats, right: Floats, weight: Floats) -> float:
+    """The expected calibration error: over classes of confidence, its mean gap from the share that was right.
+
+    Each confidence was put to `weight` labels, and was borne out by `right` of them.
+    """
     confidence_class = (confidence * CONFIDENCE_CLASSES).astype(np.int64)
-    gaps = np.bincount(confidence_class, weight * (is_right - confidence))
+    gaps = np.bincount(confidence_class, right - weight * confidence)
     return float(np.abs(gaps).sum() / weight.sum())
 
 

@@ -20,6 +20,12 @@ MAX_SPEED_ERROR_MPS = 2.0
 MAX_FIX_ERROR_M = 150.0
 # Only steps up to this long are smoothed. In a longer one, a jump of the receiver hardly changes the speed.
 LONGEST_SMOOTHED_STEP_S = 20.0
+# A longer step hides halts and corners.
+LONGEST_DETAILED_STEP_S = 45.0
+# A step is a silence if it lasts this many times the receiver's usual step, and at least the time below.
+SILENCE_FACTOR = 3
+SHORTEST_SILENCE_S = 75.0
+ALWAYS_A_SILENCE_S = 600.0
 
 
 class StretchFixes(NamedTuple):
@@ -43,7 +49,8 @@ class StretchFixes(NamedTuple):
 class Steps:
     """Stretch `k` is part of `trip[k]`, and is filled by the steps `bounds[k]` up to `bounds[k + 1]`.
 
-    The other arrays have a value for each step. `lat` and `lon` are where the step ends.
+    The other arrays have a value for each step. `lat` and `lon` are where the step ends, and `error_m` is the stated
+    error there, or 0.
     """
 
     trip: Ints
@@ -55,6 +62,9 @@ class Steps:
     length_m: Floats
     lat: Floats
     lon: Floats
+    start_lat: Floats
+    start_lon: Floats
+    error_m: Floats
 
     @cached_property
     def duration_s(self) -> Floats:
@@ -85,6 +95,26 @@ class Steps:
         change = np.abs(self.heading - self.before(self.heading))
         turn_deg: Floats = np.degrees(np.minimum(change, 2 * np.pi - change))
         return turn_deg
+
+    @cached_property
+    def is_detailed(self) -> Flags:
+        """Whether each step and the one before it are short enough to show halts and corners."""
+        is_short = self.duration_s <= LONGEST_DETAILED_STEP_S
+        is_detailed: Flags = is_short & self.before(is_short)
+        return is_detailed
+
+    @cached_property
+    def usual_step_s(self) -> Floats:
+        """For each step, the harmonic mean of the durations in its stretch, which silences hardly raise."""
+        stretches = TripPieces(self, self.bounds)
+        return stretches.at_steps(np.diff(self.bounds) / stretches.total(1 / self.duration_s))
+
+    @cached_property
+    def is_silent(self) -> Flags:
+        """Whether each step lasts far longer than is usual in its stretch."""
+        silence_s = np.clip(SILENCE_FACTOR * self.usual_step_s, SHORTEST_SILENCE_S, ALWAYS_A_SILENCE_S)
+        is_silent: Flags = self.duration_s > silence_s
+        return is_silent
 
     def before(self, values: np.ndarray) -> np.ndarray:
         """For each step, the value of the step before it. The first step of a stretch keeps its own."""
@@ -185,7 +215,7 @@ def take_steps(tracks: Tracks, error_m: Floats, stretches: StretchFixes, step_s:
     `error_m` is the stated error of each fix, or 0 where none is stated.
     """
     most_steps = (stretches.past - stretches.first + 1).sum()
-    columns = np.empty((7, most_steps))  # a row for each field of `Steps` from `start_s` on
+    columns = np.empty((10, most_steps))  # a row for each field of `Steps` from `start_s` on
     bounds = _write_steps(tracks, error_m, stretches, float(step_s), columns)
     return Steps(stretches.trip, bounds, *columns[:, : bounds[-1]])
 
@@ -229,5 +259,6 @@ def _ends_a_step(start: _StepEnd, fix: _StepEnd, stretch_end: _StepEnd, step_s: 
 def _write_step(columns: Floats, step: int, start: _StepEnd, end: _StepEnd) -> None:
     east_m, north_m = offset_m(start.lat, start.lon, end.lat, end.lon)
     length_m = distance_m(start.lat, start.lon, end.lat, end.lon)
-    for field, value in enumerate((start.time_s, end.time_s, east_m, north_m, length_m, end.lat, end.lon)):
+    positions = (end.lat, end.lon, start.lat, start.lon, min(end.error_m, MAX_FIX_ERROR_M))
+    for field, value in enumerate((start.time_s, end.time_s, east_m, north_m, length_m, *positions)):
         columns[field, step] = value

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tripmill.modes.folds import parties
+from tripmill.modes.companions import parties
 from tripmill.modes.labels import overlaps_any, usable_labels
 from tripmill.modes.model import ModeModel
 from tripmill.modes.pieces import TrackedTrips
@@ -28,7 +28,7 @@ def companions(fixes: pd.DataFrame, settings: Settings) -> pd.Series:
     tracked = TrackedTrips.of(fixes, None, None, settings, threads)
     measured = tracked.measured(Settings().modes, threads)
     party_of_piece = pd.Series(parties(measured))
-    party = party_of_piece.groupby(measured.pieces.subject).first().reindex(tracked.fixes.subjects)
+    party = party_of_piece.groupby(measured.subject).first().reindex(tracked.fixes.subjects)
     # A subject who never travelled is a party of one, under a negative number that no other has.
     own_number = -1 - np.arange(len(party))
     return party.where(party.notna(), own_number).astype(np.int64)

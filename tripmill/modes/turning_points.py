@@ -5,12 +5,13 @@ import numpy as np
 from tripmill.kernels import Flags, Floats
 from tripmill.modes.steps import Steps, TripPieces
 from tripmill.settings.modes import ModeSettings
+from tripmill.transit import Transit
 
 # Two values are alike if the lesser is at least this share of the greater. The paper gives no tolerance.
 ALIKE_RATIO = 0.5
 
 
-def cut_at_turning_points(steps: Steps, settings: ModeSettings) -> TripPieces:
+def cut_at_turning_points(steps: Steps, settings: ModeSettings, _: Transit | None) -> TripPieces:
     """The paper's algorithm 1: cut where speed and turn are both low.
 
     A cut between two pieces that are alike is undone, since the subject only slowed down in congestion.

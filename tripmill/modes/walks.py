@@ -1,24 +1,28 @@
 """The default way to cut a trip. People change vehicles on foot, so it cuts where a walk begins or ends.
 
-The constants were set by judgement, for the reasons beside them, and checked against GeoLife's diaries.
+The constants were set by judgement, for the reasons beside them, with the benchmarks' data in view.
 """
 
 import numpy as np
 
 from tripmill.kernels import Flags, Floats, Ints, kernel
+from tripmill.modes.changes import SHORTEST_RAIL_RIDE_M, changes_at_stations
+from tripmill.modes.on_lines import goes_between_stations
 from tripmill.modes.steps import Steps, TripPieces
 from tripmill.modes.turning_points import are_alike
 from tripmill.settings.modes import ModeSettings
+from tripmill.transit import Transit
 
 # The evidence for riding that one second at each speed gives; evidence for walking is negative.
 # Standing gives little of either, since both walkers and vehicles wait.
-EVIDENCE_SPEEDS_MPS = (0.2, 0.7, 1.7, 2.3, 3.2, 6.0)
+EVIDENCE_SPEEDS_MPS = (0.2, 0.7, 1.6, 2.1, 2.9, 6.0)
 RIDING_EVIDENCE_PER_S = (-0.01, -0.1, -0.1, 0.0, 0.15, 0.3)
-MAX_EVIDENCE_S = 30.0  # a silence may hide anything, so a longer step gives only this many seconds' evidence
+MAX_EVIDENCE_S = 30.0  # a silence may hide anything, so it counts for this long, or for the receiver's usual step
 CHANGE_COST = 3.5  # the evidence that a change between walking and riding needs: that of 35 s of walking
 
 SLOWEST_WALK_MPS = 0.4  # a stroll in a crowd
 FASTEST_WALK_MPS = 2.4  # a hurry, with the receiver's noise added
+FASTEST_STRAIGHT_WALK_MPS = 1.6  # between two stations, as the crow flies
 
 SHORTEST_RIDE_M = 200.0  # beside tall buildings, a receiver's position jumps about this far
 # Such jumps do not go on for this far and this long, so a ride that does is real even if it ends where it began.
@@ -35,14 +39,16 @@ MIN_WALK_FACTOR = 3.0
 LONGEST_ORDINARY_STEP_M = 100_000.0  # a silence that covers more is a ride of its own, such as a flight
 
 
-def cut_at_walks(steps: Steps, settings: ModeSettings) -> TripPieces:
+def cut_at_walks(steps: Steps, settings: ModeSettings, transit: Transit | None) -> TripPieces:
     """Cut each stretch into walks and rides.
 
     A ride that goes nowhere is noise, and joins the walk around it. A very brief walk between two rides is
-    congestion, and joins them.
+    congestion, and joins them, unless the map shows it to be a change to or from a train.
     """
     evidence_per_s = np.interp(steps.smoothed_speed_mps, EVIDENCE_SPEEDS_MPS, RIDING_EVIDENCE_PER_S)
-    evidence = evidence_per_s * np.minimum(steps.duration_s, MAX_EVIDENCE_S)
+    evidence = evidence_per_s * np.minimum(steps.duration_s, np.maximum(MAX_EVIDENCE_S, steps.usual_step_s))
+    if transit is not None:
+        evidence[_unseen_rides(steps, transit)] = 3 * CHANGE_COST  # enough to board and to alight
     is_riding = likeliest_states(steps.bounds, evidence, CHANGE_COST)
 
     pieces = steps.runs(is_riding)
@@ -51,10 +57,21 @@ def cut_at_walks(steps: Steps, settings: ModeSettings) -> TripPieces:
     pieces = steps.runs(is_riding)
     is_riding |= pieces.at_steps(_is_congestion(pieces, settings.min_walk_s))
 
+    if transit is not None:
+        is_riding &= ~changes_at_stations(steps, is_riding, transit)
+
     is_unseen_ride = is_riding & (steps.length_m > LONGEST_ORDINARY_STEP_M)
     boards_or_alights = is_riding != steps.before(is_riding)
     vanishes_or_reappears = is_unseen_ride != steps.before(is_unseen_ride)
     return steps.cut(boards_or_alights | vanishes_or_reappears)
+
+
+def _unseen_rides(steps: Steps, transit: Transit) -> Ints:
+    """The steps that vanish at one station and appear at another, sooner than a walker would."""
+    is_far = steps.is_silent & (steps.length_m > SHORTEST_RAIL_RIDE_M)
+    far = np.flatnonzero(is_far & (steps.speed_mps > FASTEST_STRAIGHT_WALK_MPS))
+    unseen: Ints = far[goes_between_stations(steps, far, transit).any(axis=1)]
+    return unseen
 
 
 @kernel

@@ -29,7 +29,7 @@ class ModeSettings(Group):
     turning_angle_deg: float = Field(default=20, gt=0, le=360)
     """If `cuts` is `turning_points`, a turning point turns by less than this. Above 180 the speed alone decides."""
     network: Literal["extended", "published"] = "extended"
-    """Whether the network also sees halts, corners, silences and corridors, or only the paper's four features."""
+    """Whether the network also sees halts, corners, silences and transit lines, or only the paper's four features."""
     max_label_s: float = Field(default=4 * 3600, gt=0)
     """A leg in a diary that is longer than this stands for a whole outing, and neither trains nor scores the model."""
     main_mode: Literal["distance", "duration", "priority"] = "distance"

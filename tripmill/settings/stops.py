@@ -40,6 +40,8 @@ class StopSettings(Group):
     Four times as far may take twice as long, since longer trips are faster."""
     max_jam_s: NonNegativeFloat = 1800
     """A halt no longer than this is not a stop if the subject creeps on through it, as in a jam. 0 keeps every halt."""
+    creep_m: PositiveFloat = 90
+    """A subject creeps through a halt who advances this far in it, and half as far in the middle half of its time."""
     max_transfer_s: NonNegativeFloat = 1200
     """A stop no longer than this, which ends by boarding a vehicle, is a transfer and ends no trip."""
 
@@ -50,6 +52,7 @@ class StopSettings(Group):
             "reach_m": 500,
             "slow_speed_mps": 3,
             "unseen_kilometre_s": 600,
+            "creep_m": 60,
             "max_transfer_s": 0,
         },
         "ships": {
@@ -64,6 +67,7 @@ class StopSettings(Group):
             "slow_speed_mps": 1,
             "unseen_kilometre_s": 3600,
             "max_jam_s": 0,
+            "creep_m": 500,
             "max_transfer_s": 0,
         },
     }

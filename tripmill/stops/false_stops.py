@@ -18,16 +18,16 @@ _SWITCHED_OFF_S = 1800.0  # the satellites' positions that a receiver holds go s
 
 
 def is_jam_or_stroll(tracks: Tracks, stops: Candidates, in_doubt: Flags, gaps: Spans, settings: StopSettings) -> Flags:
-    """Whether the subject crossed the whole circle and kept moving, either between two rides or at a walker's pace.
+    """Whether the subject crept on through each stop, either between two rides or at a walker's pace.
 
     Only a vehicle is in a jam. Someone on foot who moves as slowly is looking round a market.
     """
     spans = spans_of(stops)
     crossed_m = np.zeros(len(stops))
     crossed_m[in_doubt] = apart_m(tracks, stops["first"][in_doubt], stops["last"][in_doubt])
-    creeps = crossed_m > 2 * settings.radius_m
+    creeps = crossed_m > settings.creep_m
     middle_first, middle_past = spans.widened(-spans.duration_s / 4).take(creeps).fixes(tracks)
-    creeps[creeps] = apart_m(tracks, middle_first - 1, middle_past - 1) > settings.radius_m
+    creeps[creeps] = apart_m(tracks, middle_first - 1, middle_past - 1) > settings.creep_m / 2
 
     not_travel = gaps.plus(spans.take(~creeps))
     before, after = rides_around(tracks, spans.take(creeps), not_travel, _LONGEST_JAM_S)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tripmill.geodesy import distances_m
-from tripmill.kernels import Flags, Floats, Ints
+from tripmill.kernels import Flags, Ints
 from tripmill.spans import Spans
 from tripmill.stops.candidates import Candidates, spans_of
 from tripmill.stops.rides import RideBeside, rides_around
@@ -11,7 +11,7 @@ from tripmill.stops.speeds import apart_m
 from tripmill.tracks import Tracks, ranges
 from tripmill.transit import Transit
 from tripmill.transit.grid import Paths, mode_columns
-from tripmill.transit.nearness import LINE_REACH_M, distances_to_stops_m
+from tripmill.transit.nearness import LINE_REACH_M, STOP_REACH_M, distances_to_stops_m
 
 # These were set by judgement.
 _RIDE_WINDOW_S = 600.0  # long enough for a bus to get out of the queue at its stop, and to show which line it is
@@ -36,7 +36,7 @@ def is_transfer(tracks: Tracks, stops: Candidates, not_travel: Spans, transit: T
     if transit is None:
         return rides_away & ~may_have_parked
 
-    is_served = np.isfinite(distances_to_stops_m(transit, lat, lon)[:, _VEHICLES]).any(axis=1)
+    is_served = np.isfinite(distances_to_stops_m(transit, lat, lon, STOP_REACH_M)[:, _VEHICLES]).any(axis=1)
     is_mapped = transit.stop_grid.covers(lat, lon)[:, mode_columns("bus")[0]]
     in_doubt = rides_away & may_have_parked & is_served
     may_have_parked[in_doubt] = ~_changes_lines(tracks, before.take(in_doubt), after.take(in_doubt), transit)
@@ -46,22 +46,30 @@ def is_transfer(tracks: Tracks, stops: Candidates, not_travel: Spans, transit: T
 
 def _changes_lines(tracks: Tracks, before: RideBeside, after: RideBeside, transit: Transit) -> Flags:
     """Whether the ride away follows a line that no car can, or follows another line than the ride before it did."""
-    on_line_before = _shares_on_one_line(tracks, before.farthest_fix, before.fix, transit) > _ON_ONE_LINE
-    on_line_after = _shares_on_one_line(tracks, after.fix, after.farthest_fix, transit) > _ON_ONE_LINE
-    on_same_line = _shares_on_one_line(tracks, before.farthest_fix, after.farthest_fix, transit) > _ON_ONE_LINE
+    on_line_before = _follows_lines(tracks, before.farthest_fix, before.fix, transit)
+    on_line_after = _follows_lines(tracks, after.fix, after.farthest_fix, transit)
+    on_same_line = _follows_lines(tracks, before.farthest_fix, after.farthest_fix, transit)
     leaves_off_street = on_line_after[:, _OFF_THE_STREET].any(axis=1)
     is_between_lines = on_line_before[:, _VEHICLES].any(axis=1) & on_line_after[:, _VEHICLES].any(axis=1)
     changes_lines = is_between_lines & ~on_same_line[:, _VEHICLES].any(axis=1)
     return np.asarray(leaves_off_street | changes_lines)
 
 
-def _shares_on_one_line(tracks: Tracks, first: Ints, last: Ints, transit: Transit) -> Floats:
-    """For the way from each `first` fix to its `last`, a row of the greatest share on one route of each mode."""
+def _follows_lines(tracks: Tracks, first: Ints, last: Ints, transit: Transit) -> Flags:
+    """For the way from each `first` fix to its `last`, a row of whether it follows a line of each mode.
+
+    In the street it must follow one route. Off the street any track will do.
+    """
     fixes = ranges(first + 1, last + 1)
     step_m = apart_m(tracks, fixes - 1, fixes)
     bounds = np.append(0, np.cumsum(last - first))
     no_heading = np.full(len(fixes), np.nan)
     paths = Paths(bounds, tracks.lat[fixes], tracks.lon[fixes], no_heading, np.full(len(fixes), LINE_REACH_M), step_m)
-    length_m = np.diff(np.append(0, np.cumsum(step_m))[bounds])
-    shares: Floats = transit.line_grid.followed(paths).weight / length_m.clip(1)[:, None]
-    return shares
+    followed = transit.line_grid.followed(paths)
+
+    way = np.repeat(np.arange(len(first)), last - first)
+    along_m = followed.weight
+    for mode in _OFF_THE_STREET:
+        along_m[:, mode] = np.bincount(way, step_m * followed.is_near[:, mode], len(first))
+    follows: Flags = along_m > _ON_ONE_LINE * np.bincount(way, step_m, len(first))[:, None]
+    return follows

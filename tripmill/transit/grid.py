@@ -59,11 +59,15 @@ class _Segments(NamedTuple):
     half_north_m: Floats
     route: Ints
     mode_of_route: Ints
+    is_bare_track: Flags
 
 
 @dataclass(frozen=True)
 class LineGrid:
-    """Lines with the same mode and name are one *route*. Each line that has no name is a route of its own."""
+    """Lines with the same mode and name are one *route*. A bus line with no name is a route of its own.
+
+    Any other line with no name is a bare track. Paths are near it, but it is no rival of the routes that run on it.
+    """
 
     segments: _Segments
     route_names: pd.Index
@@ -87,7 +91,8 @@ class LineGrid:
         order = np.argsort(cell)
         lat, lon, half_east_m, half_north_m = values.take(order, axis=1)
         route = route_of_shape[shape_of_part[part[vertex[order]]]]
-        segments = _Segments(cell[order], lat, lon, half_east_m, half_north_m, route, mode_of_route)
+        is_bare_track = routes["name"].isna().to_numpy() & (mode_of_route != LINE_MODES.index("bus"))
+        segments = _Segments(cell[order], lat, lon, half_east_m, half_north_m, route, mode_of_route, is_bare_track)
 
         mode = mode_of_route[route]
         districts = [_districts_around(lat[mode == number], lon[mode == number]) for number in range(_MODE_COUNT)]
@@ -231,6 +236,8 @@ def _followed(segments: _Segments, paths: Paths) -> tuple[Flags, Ints, Floats, F
                 last_path[route] = path
                 mode = segments.mode_of_route[route]
                 is_near[point, mode] = True
+                if segments.is_bare_track[route]:
+                    continue
                 if route == best_route[path, mode]:
                     best_weight[path, mode] = weight[route]
                 elif weight[route] > best_weight[path, mode]:

@@ -51,6 +51,10 @@ class Transit:
         """Whether there is neither a line nor a stop."""
         return len(self.lines) + len(self.stops) == 0
 
+    def build_indexes(self) -> tuple[LineGrid, LineGrid]:
+        """Build both indexes now, so that threads which use them later need not wait for each other."""
+        return self.line_grid, self.stop_grid
+
     @cached_property
     def line_grid(self) -> LineGrid:
         """The index of the lines."""

@@ -5,18 +5,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tripmill.geodesy import distance_m
 from tripmill.ids import content_ids
-from tripmill.kernels import Flags, Floats, Ints, in_threads, kernel, shares
+from tripmill.kernels import Flags, Floats, Ints
 from tripmill.settings import Settings
 from tripmill.settings.trips import TripSettings
 from tripmill.spans import Spans
 from tripmill.stops.silences import observed_s
 from tripmill.tracks import Ordered, Tracks
 from tripmill.trips.cutting import TripSpans
+from tripmill.trips.lengths import lengths_m
 from tripmill.trips.runs import TripMark, meter_states
 
-_JITTER_M = 20.0  # by judgement: a receiver at rest wanders about this far, which must not add up to distance
 _MARKED_BY_FIXES = ("given", "paid", "cut")  # the statuses of the trips that are not inferred from stops
 
 
@@ -50,7 +49,8 @@ def trips_table(
     is_inferred = ~trips.status.isin(_MARKED_BY_FIXES)
     origin = _ends(tracks, stops, stops.spans.holding(spans.start), first, is_inferred)
     destination = _ends(tracks, stops, stops.spans.holding(spans.end), past - 1, is_inferred)
-    length_m = _lengths_m(tracks, first, past, origin, destination, threads)
+    ends = np.column_stack([origin.lat, origin.lon, destination.lat, destination.lon])
+    length_m = lengths_m(tracks, first, past, ends, threads)
 
     frame = spans.frame(fixes.subjects)
     frame.insert(1, "trip_id", trip_ids(frame.subject, spans.start_s))
@@ -105,34 +105,3 @@ def _mostly_occupied(fixes: pd.DataFrame, first: Ints, past: Ints) -> pd.arrays.
     occupied = count(TripMark.OCCUPIED)
     vacant = count(TripMark.VACANT)
     return pd.arrays.BooleanArray(occupied >= vacant, mask=occupied + vacant == 0)
-
-
-def _lengths_m(
-    tracks: Tracks, first: Ints, past: Ints, origin: _TripEnds, destination: _TripEnds, threads: int | None
-) -> Floats:
-    """The length of each trip, whose fixes are `first` up to `past`."""
-    ends = np.column_stack([origin.lat, origin.lon, destination.lat, destination.lon])
-
-    def in_share(share: tuple[int, int]) -> Floats:
-        trips = slice(*share)
-        return _lengths_without_jitter_m(tracks, first[trips], past[trips], ends[trips])
-
-    fixes_so_far = np.append(0, np.cumsum(past - first))
-    return np.concatenate(in_threads(in_share, shares(fixes_so_far, threads), threads))
-
-
-@kernel
-def _lengths_without_jitter_m(tracks: Tracks, first: Ints, past: Ints, ends: Floats) -> Floats:
-    """The distance from origin to destination, through each fix that is beyond jitter from the last one used."""
-    lengths_m = np.zeros(len(first))
-    for trip in range(len(first)):
-        origin_lat, origin_lon, destination_lat, destination_lon = ends[trip]
-        lat, lon = origin_lat, origin_lon
-        total_m = 0.0
-        for fix in range(first[trip], past[trip]):
-            step_m = distance_m(lat, lon, tracks.lat[fix], tracks.lon[fix])
-            if step_m > _JITTER_M:
-                lat, lon = tracks.lat[fix], tracks.lon[fix]
-                total_m += step_m
-        lengths_m[trip] = total_m + distance_m(lat, lon, destination_lat, destination_lon)
-    return lengths_m

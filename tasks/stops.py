@@ -15,7 +15,7 @@ from tripmill.transit import Transit
 
 
 @stage(
-    version=4,
+    version=5,
     reads=("fixes", "coverage", "corrections"),
     rebuilds_on=TRANSIT_TABLES,
     writes=("stops", "overruled_stops"),

@@ -13,7 +13,7 @@ from tripmill.trips.corrected import detect_corrected_timeline
 
 
 @stage(
-    version=4,
+    version=5,
     reads=("fixes", "coverage", "stops", "corrections"),
     writes=("trips", "gaps"),
     settings=("stops", "trips"),

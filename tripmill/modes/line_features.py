@@ -23,7 +23,7 @@ _PUBLIC = [column for column in range(len(LINE_MODES)) if column != _MOTORWAY]
 
 def line_features(pieces: TripPieces, lines: OnLines, transit: Transit) -> dict[str, Floats]:
     """The features by the names of their nodes. Pieces that were not laid on the map get none."""
-    is_mapped = lines.is_mapped[:, _PUBLIC].any(axis=1)
+    is_mapped = np.asarray(lines.is_mapped[:, _PUBLIC].any(axis=1))
 
     def where_mapped(share: Floats, columns: list[int]) -> Floats:
         has_such_lines = lines.is_mapped[:, columns].any(axis=1)

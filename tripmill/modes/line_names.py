@@ -38,8 +38,8 @@ def named_by_map(pieces: pd.DataFrame, modes: pd.Index, column: str) -> pd.Serie
 
 def _submode(lines: OnLines, columns: list[int]) -> np.ndarray:
     shares = lines.share[:, columns]
-    submodes = np.array(LINE_MODES, object)[columns]
-    return np.where(_is_clear(shares), submodes[shares.argmax(axis=1)], None)  # type: ignore[call-overload,no-any-return]
+    submodes = np.array([*(LINE_MODES[column] for column in columns), None], object)
+    return np.asarray(submodes[np.where(_is_clear(shares), shares.argmax(axis=1), -1)])
 
 
 def _line(lines: OnLines, columns: list[int], transit: Transit) -> np.ndarray:

@@ -55,12 +55,14 @@ def on_lines(pieces: TripPieces, is_wanted: Flags, transit: Transit) -> OnLines:
     step = np.append(seen, silent)
     piece = np.searchsorted(pieces.bounds, step, "right") - 1
     length_m = np.append(seen_m, steps.length_m[silent])
+    total_m = np.bincount(piece, length_m, len(pieces)).clip(1)
 
     def share_of(is_so: Flags) -> Floats:
-        return np.bincount(piece, length_m * is_so, len(pieces)) / np.bincount(piece, length_m, len(pieces)).clip(1)
+        share: Floats = np.bincount(piece, length_m * is_so, len(pieces)) / total_m
+        return share
 
     is_along = np.vstack([followed.is_near, goes_between_stations(steps, silent, transit)])
-    is_on_railway = is_along[:, RAILWAYS].any(axis=1)
+    is_on_railway = np.asarray(is_along[:, RAILWAYS].any(axis=1))
     is_along[is_on_railway, _MOTORWAY] = False  # a railway may run in a motorway's median
     is_covered = transit.line_grid.covers(steps.lat[step], steps.lon[step])
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tripmill.detours.costs import MOST_TRAVERSALS, RoadCosts, fit_costs
+from tripmill.detours.costs import MOST_TRAVERSALS, RoadCosts, fit_costs_by_mode
+from tripmill.matching.selection import trip_mode
 from tripmill.tasks.models import frozen_model
 from tripmill.tasks.roads import roads_of
 from tripmill.tasks.stage import Result, stage
@@ -10,15 +11,15 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("traversals", "routes"),
     rebuilds_on=("road_map",),
     writes=("road_costs",),
-    settings=("costs",),
+    settings=("costs", "match.vehicle", "modes.fixed"),
     fits=("costs",),
 )
 def costs(work: Work) -> Result:
-    """Learn what each edge costs in each period of the week, when a refit is due."""
+    """Learn what each edge costs in each mode and each period of the week, when a refit is due."""
     roads = roads_of(work)
     if roads is None:
         return Result(skipped="no road map")
@@ -26,7 +27,7 @@ def costs(work: Work) -> Result:
 
     def fit() -> dict[str, Any]:
         training = work.query("costs/training", most=MOST_TRAVERSALS, all=traversal_count <= MOST_TRAVERSALS)
-        return fit_costs(training, roads, work.settings.costs).to_json()
+        return fit_costs_by_mode(training, roads, work.settings.costs, trip_mode(work.settings)).to_json()
 
     model = frozen_model(work, "costs", traversal_count, fit, is_stale=work.changed("road_map"))
     rows = 0

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from tripmill.matching import match_by_mode
+from tripmill.quality.road_map import OFF_MAP_FIX_SHARE, coverage_check, holes_check
 from tripmill.roads import Roads
 from tripmill.settings import Settings
 from tripmill.tasks.batches import Frames
@@ -15,22 +16,24 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=1,
+    version=2,
     reads=("fixes", "coverage", "trips", "legs"),
     rebuilds_on=("road_map",),
     writes=("routes", "traversals", "matched_fixes"),
-    settings=("match",),
-    consults=("match.tables_mb",),
+    settings=("match", "modes.fixed"),
 )
 def match(work: Work) -> Result:
-    """Match trips, or their legs by car, to the roads."""
+    """Match trips, or their legs, to the roads, and find where the map fails them."""
     roads = roads_of(work)
     if roads is None:
         return Result(skipped="no road map")
     tables = ("fixes", "trips", "legs") if work.settings.match.modes else ("fixes", "trips")
     rows = per_trip(work, partial(_matched, roads=roads, settings=work.settings), *tables)
-    roads.derived.clear()  # later stages have no use for the distance tables
-    return Result(rows=rows, figures=work.record("match/figures"))
+    roads.derived.clear()  # later stages have no use for the costed maps
+    counts = work.record("match/off_map", share=OFF_MAP_FIX_SHARE)
+    breaks = work.query("match/breaks", max_gap_s=work.settings.match.max_gap_s)
+    checks = [coverage_check(counts["trips"], counts["off_map"]), holes_check(breaks, counts["trips"], roads)]
+    return Result(rows=rows, figures=work.record("match/figures"), checks=checks)
 
 
 def _matched(

@@ -7,6 +7,7 @@ A capital letter is a node, and a digit or small letter marks a position for a f
                          D''', "ABC", BD={"oneway": "yes"})
 
 A way is named for the nodes that it runs through, and is a residential street unless its tags say otherwise.
+Where distances are too uneven to draw, a dictionary may give each mark's metres east and north.
 """
 
 import math
@@ -25,19 +26,28 @@ from tripmill.roads.shapes import end_point
 START = pd.Timestamp("2024-05-06 09:00", tz="UTC")
 
 
-class DrawnTown:
-    """Each character is `cell_m` wide and high. A restriction reads `("AB", "B", "BD", "no_right_turn")`."""
+def marks_in(drawing, cell_m):
+    return {
+        mark: (column * cell_m, -row * cell_m)
+        for row, text in enumerate(drawing.splitlines())
+        for column, mark in enumerate(text)
+        if mark.isalnum()
+    }
 
-    def __init__(self, drawing, /, *ways, cell_m=20, at=(48.0, 11.0), restrictions=(), **tagged_ways):
+
+class DrawnTown:
+    """Each character is `cell_m` wide and high. `nodes` gives the tags of some nodes.
+
+    A restriction reads `("AB", "B", "BD", "no_right_turn")`. It may have a list of ways in place of the node, and its
+    tags in place of the rule.
+    """
+
+    def __init__(self, drawing, /, *ways, cell_m=20, at=(48.0, 11.0), restrictions=(), nodes=(), **tagged_ways):
         self.at = at
         self.restrictions = restrictions
+        self.nodes = dict(nodes)
         self.ways = {name: {} for name in ways} | tagged_ways
-        self.marks = {
-            mark: (column * cell_m, -row * cell_m)
-            for row, text in enumerate(drawing.splitlines())
-            for column, mark in enumerate(text)
-            if mark.isalnum()
-        }
+        self.marks = drawing if isinstance(drawing, dict) else marks_in(drawing, cell_m)
         with TemporaryDirectory() as folder:
             self.roads = read_roads(self.write(Path(folder, "town.osm")))
 
@@ -54,18 +64,20 @@ class DrawnTown:
 
         def add(kind, number, tags, **attributes):
             element = ElementTree.SubElement(root, kind, id=str(number), **attributes)
-            element.extend(ElementTree.Element("tag", k=key, v=value) for key, value in tags.items())
+            element.extend(ElementTree.Element("tag", k=key, v=value) for key, value in tags.items() if value)
             return element
 
         for mark in sorted(filter(str.isupper, self.marks)):
             lat, lon = self.position(*self.marks[mark])
-            add("node", ord(mark), {}, lat=f"{lat:.7f}", lon=f"{lon:.7f}")
+            add("node", ord(mark), self.nodes.get(mark, {}), lat=f"{lat:.7f}", lon=f"{lon:.7f}")
         for name, tags in self.ways.items():
             way = add("way", way_ids[name], {"highway": "residential", "name": name} | tags)
             way.extend(ElementTree.Element("nd", ref=str(ord(mark))) for mark in name)
         for number, (origin, via, onto, rule) in enumerate(self.restrictions, 1):
-            members = [("way", way_ids[origin], "from"), ("node", str(ord(via)), "via"), ("way", way_ids[onto], "to")]
-            relation = add("relation", number, {"type": "restriction", "restriction": rule})
+            vias = [("node", str(ord(via)))] if isinstance(via, str) else [("way", way_ids[way]) for way in via]
+            members = [("way", way_ids[origin], "from"), *((*via, "via") for via in vias), ("way", way_ids[onto], "to")]
+            tags = {"restriction": rule} if isinstance(rule, str) else rule
+            relation = add("relation", number, {"type": "restriction"} | tags)
             relation.extend(ElementTree.Element("member", type=kind, ref=ref, role=role) for kind, ref, role in members)
         ElementTree.ElementTree(root).write(path, encoding="utf-8")
         return path
@@ -89,15 +101,29 @@ class DrawnTown:
         time = START + pd.to_timedelta(np.arange(len(lat)) * every_s, unit="s")
         return pd.DataFrame({"subject": subject, "trip": trip, "time": time.as_unit("us"), "lat": lat, "lon": lon})
 
-    def names(self, edge_ids):
+    def open_edges(self, mode, roads=None):
+        """The edges that a mode may lawfully travel, sorted."""
+        edges = (roads or self.roads).edges
+        return sorted(self.names(edges.edge_id[edges.modes.astype("str").str.contains(mode)], roads))
+
+    def banned_turns(self, mode):
+        """Each turn that is banned to a mode by its three nodes, sorted."""
+        roads = self.roads
+        is_banned = roads.rules(mode).is_banned
+        origins = self.names(roads.edge_id[roads.turns.from_edges()[is_banned]])
+        targets = self.names(roads.edge_id[roads.turns.onto_edges()[is_banned]])
+        return sorted(origin + target[1] for origin, target in zip(origins, targets, strict=True))
+
+    def names(self, edge_ids, roads=None):
         """Edges by the nodes at their ends, in the direction of travel: `["AB", "BD"]`."""
         nodes = [mark for mark in self.marks if mark.isupper()]
         places = np.array([self.position(*self.marks[mark]) for mark in nodes])
-        shapes = self.roads.shapes
+        roads = roads or self.roads
+        shapes = roads.shapes
 
         def node_at_end(edge):
             point = shapes.points[end_point(shapes, edge)]
             degrees_away = np.abs(places - (point["lat"], point["lon"])).sum(axis=1)
             return nodes[degrees_away.argmin()]
 
-        return [node_at_end(opposite(edge)) + node_at_end(edge) for edge in self.roads.rows_of(edge_ids)]
+        return [node_at_end(opposite(edge)) + node_at_end(edge) for edge in roads.rows_of(edge_ids)]

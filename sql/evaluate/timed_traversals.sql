@@ -1,4 +1,5 @@
--- The traversals of the newest $most matched trips. Numbers stand in for subjects and trips, being quicker to fetch.
+-- The traversals of the newest $most trips that were matched in $mode.
+-- Numbers stand in for subjects and trips, being quicker to fetch.
 WITH newest AS (
     SELECT
         trip_id,
@@ -7,9 +8,10 @@ WITH newest AS (
         confidence
     FROM (
         SELECT subject, trip_id, min(confidence) AS confidence
-        FROM routes GROUP BY ALL ORDER BY min(started_at) DESC, trip_id LIMIT $most
+        FROM routes WHERE mode = $mode GROUP BY ALL ORDER BY min(started_at) DESC, trip_id LIMIT $most
     )
 )
 SELECT vehicle AS subject, trip AS trip_id, piece, edge_id, entered_at, left_at, length_m, partial, confidence
 FROM traversals JOIN newest USING (trip_id)
+WHERE mode = $mode
 ORDER BY trip, sequence;

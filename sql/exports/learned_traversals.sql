@@ -9,7 +9,7 @@ SET VARIABLE fitted_run = (
 
 -- Clocks differ from UTC by whole quarters of an hour, so each quarter lies in one period of the week.
 CREATE TEMP VIEW learned_traversals AS
-SELECT subject, edge_id, floor(epoch(entered_at) / 900) * 900 AS quarter_s
+SELECT subject, mode, edge_id, floor(epoch(entered_at) / 900) * 900 AS quarter_s
 FROM history.traversals
 WHERE NOT partial
     AND added_run <= getvariable('fitted_run')

@@ -2,6 +2,7 @@
 CREATE TABLE traversals (
     subject VARCHAR NOT NULL,         -- The person or vehicle.
     trip_id VARCHAR NOT NULL,         -- The trip.
+    mode VARCHAR NOT NULL,            -- The mode that it was matched in.
     piece INTEGER NOT NULL,           -- The route of that trip.
     sequence INTEGER NOT NULL,        -- The place of the traversal in its trip, from 0.
     edge_id BIGINT NOT NULL,          -- The edge, in `edges`.
@@ -11,5 +12,5 @@ CREATE TABLE traversals (
     offset_m DOUBLE NOT NULL,         -- How far along the edge it began.
     length_m DOUBLE NOT NULL,         -- The distance driven on the edge.
     partial BOOLEAN NOT NULL,         -- Whether only part of the edge was seen driven: at a route's end or a U-turn.
-    wrong_way BOOLEAN NOT NULL        -- Whether the passage runs against a one-way rule.
+    wrong_way BOOLEAN NOT NULL        -- Whether the passage runs against a one-way rule for its mode.
 );

@@ -11,7 +11,7 @@ _FOR_DETOURS = ("road_map", "routes", "traversals", "anomalies", "verdicts")
 @stage(
     version=2,
     reads=(*_FOR_STOPS, "pois", *_FOR_DETOURS),
-    settings=("pois", "costs", "input.encoding"),
+    settings=("pois", "costs", "match.vehicle", "modes.fixed", "input.encoding"),
     files=("pois.names",),
 )
 def evaluate(work: Work) -> Result:

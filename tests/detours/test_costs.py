@@ -20,6 +20,7 @@ def traversals(edge, seconds, at=NOON, confidence=0.9):
     entered = pd.Timestamp(at).tz_convert("UTC")
     left = entered + pd.to_timedelta(seconds, unit="s")
     columns = {
+        "mode": "car",
         "edge_id": EDGE[edge],
         "entered_at": entered,
         "left_at": left,
@@ -30,7 +31,7 @@ def traversals(edge, seconds, at=NOON, confidence=0.9):
 
 
 def learned(*parts, **settings):
-    costs = fit_costs(pd.concat(parts, ignore_index=True), TOWN.roads, Settings(**settings).costs)
+    costs = fit_costs(pd.concat(parts, ignore_index=True), TOWN.roads, Settings(**settings).costs, "car")
     frame = costs.frame(TOWN.roads)
     return frame.assign(edge=TOWN.names(frame.edge_id)).set_index(["edge", "period"]).sort_index()
 
@@ -63,7 +64,7 @@ def test_the_published_cost_is_the_plain_mean_of_the_pieces():
 def test_the_model_is_the_same_in_any_order_and_survives_json():
     rng = np.random.default_rng(0)
     rows = pd.concat([traversals(edge, rng.lognormal(4.5, 0.6, 300), at) for edge in EDGE for at in (PEAK, NOON)])
-    one, other = (fit_costs(rows.sample(frac=1, random_state=n), TOWN.roads, Settings().costs) for n in (1, 2))
+    one, other = (fit_costs(rows.sample(frac=1, random_state=n), TOWN.roads, Settings().costs, "car") for n in (1, 2))
     assert one.version == other.version == RoadCosts.from_json(json.loads(json.dumps(one.to_json()))).version
 
 

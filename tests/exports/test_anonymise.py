@@ -177,7 +177,7 @@ def test_a_midnight_does_not_tell_one_persons_time_zone(project, eleven):
     assert set(days.subject) - shown_subjects(project, "days", "started_at") == {"p04"}
 
 
-def write_road(project, run, drivers, *, samples=None):
+def write_road(project, run, drivers, *, samples=None, walkers=""):
     """One edge, which these `drivers` drove in each period. With `samples`, the costs are fitted in this run."""
     hours = {"morning_peak": 8, "midday": 12}
     passages = [(subject, hours[period]) for period, subjects in drivers.items() for subject in subjects]
@@ -187,13 +187,14 @@ def write_road(project, run, drivers, *, samples=None):
     )
     line = shapely.LineString([(0, 51.5), (0.001, 51.5)]).wkb
     edge = {"edge_id": 7, "road_class": "primary", "length_m": 70, "speed_mps": 7, "wrong_way": False}
+    traversals["mode"] = np.where(traversals.subject.isin(list(walkers)), "walk", "car")
     same = {"trip_id": "", "piece": 0, "left_at": MONDAY, "offset_m": 0, "partial": False}
     tables = {
-        "edges": pd.DataFrame([edge]).assign(restricted=False, geometry=line),
+        "edges": pd.DataFrame([edge]).assign(restricted=False, modes="car", geometry=line),
         "traversals": traversals.assign(**edge, **same),
     }
     if samples:
-        costs = pd.DataFrame({"period": list(samples), "samples": list(samples.values())})
+        costs = pd.DataFrame({"mode": "car", "period": list(samples), "samples": list(samples.values())})
         tables["road_costs"] = costs.assign(**edge, travel_time_s=10, cost=10, edge_samples=costs.samples.sum())
         model = {"name": "costs", "version": str(run), "training_size": 1, "lineage": "", "content": "{}"}
         tables["models"] = pd.DataFrame([model])
@@ -204,6 +205,11 @@ def test_a_road_cost_of_two_drivers_is_neither_shown_nor_left_over(project):
     write_road(project, 1, {"morning_peak": "ababab", "midday": "abcde"}, samples={"morning_peak": 6, "midday": 5})
     costs = released(project, "road_costs")
     assert costs[["period", "samples", "edge_samples"]].to_numpy().tolist() == [["midday", 5, 5]]
+
+
+def test_those_who_walked_along_a_road_do_not_stand_behind_its_cost_for_cars(project):
+    write_road(project, 1, {"midday": "abababcdefg"}, samples={"midday": 6}, walkers="cdefg")
+    assert released(project, "road_costs").empty
 
 
 def test_only_the_drivers_that_a_road_cost_was_learned_from_stand_behind_it(project):

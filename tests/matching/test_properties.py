@@ -69,11 +69,10 @@ def test_traversals_join_up_in_space_and_time(roads, fixes):
 
 
 @pytest.mark.parametrize("preset", ["default", "published"])
-@pytest.mark.parametrize(("tables_mb", "threads"), [(0, 1), (0.05, 3), (512, 4)])
-def test_results_do_not_depend_on_the_cap_the_threads_or_earlier_calls(roads, fixes, tables_mb, threads, preset):
-    expected = match(fixes, roads, settings=Settings(preset=preset), threads=1)
-    settings = Settings(preset=preset, match={"tables_mb": tables_mb})
-    for _ in range(2):
+def test_results_do_not_depend_on_the_threads_or_earlier_calls(roads, fixes, preset):
+    settings = Settings(preset=preset)
+    expected = match(fixes, roads, settings=settings, threads=1)
+    for threads in (1, 3, 4):
         assert_same(match(fixes, roads, settings=settings, threads=threads), expected)
 
 
@@ -97,7 +96,7 @@ def test_graphml_and_osm_give_the_same_routes(city, roads, fixes):
     assert_frame_equal(from_graphml, match(fixes, roads).routes)
 
 
-def test_a_map_pickles_without_its_tables(roads, fixes):
+def test_a_map_pickles_without_its_graphs(roads, fixes):
     size = len(pickle.dumps(roads))
     expected = match(fixes, roads)
     assert len(pickle.dumps(roads)) == size
@@ -110,6 +109,7 @@ def test_a_track_that_outgrows_its_working_memory_stays_one_route(monkeypatch):
     expected = match(fixes, town.roads).traversals
     monkeypatch.setattr(workers, "LATTICE_SIZE", 100)
     monkeypatch.setattr(workers, "_FIRST_TRAVERSAL_ROOM", 3)
+    monkeypatch.setattr(workers, "_FIRST_PATH_ROOM", 1)
     found = match(fixes, town.roads).traversals
     assert found.edge_id.tolist() == expected.edge_id.tolist()
     assert (len(found), found.piece.max()) == (81, 0)
@@ -132,7 +132,7 @@ def test_the_papers_matcher_maximises_its_sum_over_all_sequences(roads, fixes, s
     rides = fixes[fixes.occupied.astype(bool)].groupby([fixes.subject, (~fixes.occupied.astype(bool)).cumsum()])
     ride = [rows for _, rows in rides if len(rows) >= 4][seed][:4].assign(trip="1")
     legal = ~roads.wrong_way[roads.turns.onto]
-    arcs = (roads.turns.origins()[legal], roads.turns.onto[legal])
+    arcs = (roads.turns.from_edges()[legal], roads.turns.onto[legal])
     start_to_start = dijkstra(csr_array((roads.length_m[arcs[0]], arcs), (len(roads.length_m),) * 2))
     positions = list(zip(ride.lat, ride.lon, strict=True))
 

@@ -14,7 +14,6 @@ from tripmill import read_roads
 from tripmill.errors import InputError
 from tripmill.roads import download_roads
 from tripmill.roads.store import load_roads, save_roads
-from tripmill.roads.tags import restriction_rule, way_rules
 
 CROSS = """
      D
@@ -25,17 +24,8 @@ A----B----C
 """
 
 
-def legal(town, roads=None):
-    roads = roads or town.roads
-    return sorted(town.names(roads.edge_id[~roads.wrong_way]))
-
-
-def banned(town):
-    """Each banned turn by its three nodes."""
-    turns = town.roads.turns
-    origins = town.names(town.roads.edge_id[turns.origins()[turns.banned]])
-    targets = town.names(town.roads.edge_id[turns.onto[turns.banned]])
-    return sorted(origin + target[1] for origin, target in zip(origins, targets, strict=True))
+def legal(town, roads=None, mode="car"):
+    return town.open_edges(mode, roads)
 
 
 @pytest.mark.parametrize(
@@ -78,39 +68,6 @@ def test_access_limits_names_and_speed_limits_reach_the_edges():
 def test_ways_are_cut_where_they_share_a_node_and_not_where_they_merely_cross():
     assert legal(DrawnTown(CROSS, "ABC", "DE")) == ["AC", "CA", "DE", "ED"]
     assert len(legal(DrawnTown(CROSS, "ABC", "DBE"))) == 8
-
-
-@pytest.mark.parametrize(
-    ("restriction", "turns"),
-    [
-        (("AB", "B", "BD", "no_left_turn"), ["ABD"]),
-        (("AB", "B", "BC", "only_straight_on"), ["ABA", "ABD", "ABE"]),
-        (("AB", "B", "AB", "no_u_turn"), ["ABA"]),
-        (("AB", "B", "BE", "no_right_turn_on_red"), []),
-        (("AB", "B", "DC", "only_left_turn"), []),
-    ],
-)
-def test_restrictions_ban_turns(restriction, turns):
-    assert banned(DrawnTown(CROSS, "AB", "BC", "BD", "BE", "DC", restrictions=[restriction])) == turns
-
-
-@pytest.mark.parametrize(
-    ("tags", "binds"),
-    [
-        ({"restriction": "no_left_turn", "except": "bicycle;psv"}, True),
-        ({"restriction": "no_left_turn", "except": "bicycle; motorcar"}, False),
-        ({"restriction": "no_left_turn", "except": "vehicle"}, False),
-        ({"restriction:vehicle": "no_left_turn"}, True),
-        ({"restriction:hgv": "no_left_turn"}, False),
-    ],
-)
-def test_a_restriction_binds_only_if_it_covers_cars(tags, binds):
-    assert bool(restriction_rule(tags)) == binds
-
-
-@pytest.mark.parametrize("access", ["emergency", "taxi", "official; delivery"])
-def test_a_road_for_some_users_is_restricted(access):
-    assert way_rules({"highway": "residential", "access": access}).restricted
 
 
 def test_a_download_keeps_the_access_tags(tmp_path, monkeypatch):
@@ -178,10 +135,82 @@ def test_a_line_layer_joins_at_shared_vertices(town, tmp_path, name):
     assert legal(town, read_roads(tmp_path / name)) == legal(town)
 
 
-def test_the_edges_can_be_read_back_as_a_layer(town):
+def test_the_edges_can_be_read_back_as_a_layer():
+    contraflow = {"oneway": "yes", "oneway:bicycle": "no", "maxspeed": "20"}
+    town = DrawnTown(CROSS, AB={"access": "private"}, BC=contraflow, BD={"highway": "footway"}, BE={"taxi": "no"})
     edges = town.roads.edges
     layer = geopandas.GeoDataFrame(edges, geometry=shapely.from_wkb(edges.geometry), crs=4326)
     assert_frame_equal(read_roads(layer).edges, edges)
+
+
+MIXED = {
+    "AB": {"oneway": "-1", "oneway:bicycle": "no", "name": 'The "Old" Road'},
+    "BC": {"motor_vehicle": "no", "psv": "yes", "maxspeed": "20"},
+    "BD": {"highway": "cycleway"},
+    "BE": {"junction": "roundabout"},
+    "DC": {"highway": None, "waterway": "river"},
+    "AD": {"highway": None, "barrier": "fence"},
+    "AE": {"highway": "raceway"},
+    "EC": {"highway": None, "railway": "rail"},
+}
+
+
+@pytest.mark.parametrize("name", ["roads.gpkg", "roads.parquet"])
+def test_osm_through_gdal_is_the_same_map(tmp_path, name):
+    town = DrawnTown(CROSS, **MIXED)
+    layer = geopandas.read_file(town.write(tmp_path / "town.osm"), layer="lines")
+    assert "oneway" not in layer and len(layer) == len(MIXED)
+    (layer.to_parquet if name.endswith("parquet") else layer.to_file)(tmp_path / name)
+    assert read_roads(tmp_path / name).version == town.roads.version
+
+
+def test_the_barriers_among_gdals_points_apply(tmp_path):
+    town = DrawnTown(CROSS, "ABC", nodes={"B": {"barrier": "bollard", "taxi": "yes"}})
+    for layer in ("points", "lines"):
+        geopandas.read_file(town.write(tmp_path / "town.osm"), layer=layer).to_file(tmp_path / "town.gpkg", layer=layer)
+    assert read_roads(tmp_path / "town.gpkg").version == town.roads.version
+    assert (town.banned_turns("car"), town.banned_turns("taxi")) == (["ABC", "CBA"], [])
+
+
+def test_a_line_that_is_no_road_is_left_out_and_a_road_with_no_class_is_kept(town):
+    lines = [
+        shapely.LineString([town.position(*town.marks[mark])[::-1] for mark in way]) for way in ("AB", "BC", "BD", "BE")
+    ]
+    columns = {"highway": ["primary", None, None, "proposed"], "waterway": [None, None, "canal", None]}
+    roads = read_roads(geopandas.GeoDataFrame(columns, geometry=lines, crs=4326))
+    assert sorted(town.names(roads.edge_id)) == ["AB", "BA", "BC", "CB"]
+
+
+@pytest.mark.parametrize("name", ["town.graphml", "town.gpkg"])
+@pytest.mark.parametrize(
+    ("second_part", "modes"),
+    [({"highway": "steps"}, "walk bike"), ({"access": "no"}, ""), ({"highway": "primary"}, "walk bike car taxi bus")],
+)
+def test_where_osmnx_merged_ways_the_stricter_one_holds(tmp_path, name, second_part, modes):
+    town = DrawnTown(CROSS, "AB", BC=second_part)
+    graph = osmnx.graph_from_xml(town.write(tmp_path / "town.osm"))
+    assert len(graph) == 2
+    (osmnx.save_graphml if name.endswith("ml") else osmnx.save_graph_geopackage)(graph, tmp_path / name)
+    for edges in (read_roads(graph).edges, read_roads(tmp_path / name).edges):
+        assert edges.modes.tolist() == [modes, modes]
+        assert set(edges.road_class) == {"steps" if "steps" in second_part.values() else "residential"}
+
+
+@pytest.mark.parametrize("one_ways", [{}, {"BD": {"oneway": "yes"}, "BE": {"oneway": "-1"}}, {"BD": {"oneway": "no"}}])
+def test_with_all_oneway_two_way_streets_stay_so(tmp_path, monkeypatch, one_ways):
+    monkeypatch.setattr(osmnx.settings, "all_oneway", True)
+    town = DrawnTown(CROSS, "AB", "BC", "BD", "BE", **one_ways)
+    graph = osmnx.graph_from_xml(town.write(tmp_path / "town.osm"), simplify=False)
+    osmnx.save_graphml(graph, tmp_path / "town.graphml")
+    assert read_roads(graph).version == read_roads(tmp_path / "town.graphml").version == town.roads.version
+
+
+def test_without_paths_a_road_is_not_cut_where_a_footway_meets_it(tmp_path):
+    town = DrawnTown(CROSS, "ABC", BD={"highway": "footway"}, CE={"highway": "pedestrian", "taxi": "yes"})
+    roads_only = read_roads(town.write(tmp_path / "town.osm"), paths=False)
+    assert legal(town, mode="taxi") == ["AB", "BA", "BC", "CB", "CE", "EC"]
+    assert legal(town, roads_only, "taxi") == ["AC", "CA", "CE", "EC"]
+    assert town.roads.without_paths().version == roads_only.version
 
 
 def test_a_saved_map_loads_the_same(town, tmp_path):
@@ -202,7 +231,7 @@ def test_a_missing_or_broken_file_is_named(tmp_path, name):
 
 def test_a_map_without_roads_or_without_a_coordinate_system_is_refused():
     with pytest.raises(InputError, match="no road"):
-        DrawnTown(CROSS, AB={"highway": "footway"})
+        DrawnTown(CROSS, AB={"highway": "construction"})
     with pytest.raises(InputError, match="no road"):
         read_roads(geopandas.GeoDataFrame(geometry=[shapely.Point(0, 0)], crs=4326))
     with pytest.raises(InputError, match="coordinate system"):

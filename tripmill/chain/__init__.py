@@ -6,8 +6,9 @@ from tripmill.arguments import checked_settings, checked_threads
 from tripmill.chain import fleet, map_names, places, records, routes, survey, travel
 from tripmill.chain.given import Given, Tables
 from tripmill.checked_tables import checked_corrections
+from tripmill.matching.selection import needs_paths
 from tripmill.names import checked_features
-from tripmill.roads import Roads
+from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
 from tripmill.transit import Transit, checked_transit
 
@@ -37,9 +38,12 @@ def process(
     is absent, such as matching without `roads`, adds no table. Settings that name files are not followed: pass the
     frames instead.
     """
+    settings = checked_settings(settings)
+    if roads is not None and not needs_paths(settings):
+        roads = checked_roads(roads).without_paths()
     given = Given(
         fixes=fixes,
-        settings=checked_settings(settings),
+        settings=settings,
         diary=diary,
         subjects=subjects,
         roads=roads,

@@ -6,8 +6,8 @@
 | Reduce each ride to its course | `courses` |
 | Learn what rides are usually like, and set each beside its peers | `peers`, `by_peers` |
 | Learn how long each road takes | `matches`, `costs`, `shrinkage`, `periods`, `evaluation` |
-| Set each route beside the best one on the map | `by_roads`, `comparison`, `route_scorer`, `routing` |
-| Look again at a route that seems too costly | `review`, `candidates`, `path_ends`, `waypoints`, `waypoint_paths` |
+| Set each route beside the best one on the map | `by_roads`, `comparison`, `route_scorer` |
+| Look again at a route that seems too costly | `review`, `forgiving`, `path_ends` |
 | Weigh the peers against the map | `evidence` |
 | Tell a long way round from a ride with several stops | `kinds` |
 | Describe and rank the cases | `cases`, `case_lines`, `fares`, `strength`, `explanations` |

@@ -4,7 +4,7 @@ Su et al. take the mean over an edge's traversals. By default that mean is made 
 edge's road class where there are few traversals (see `shrinkage.py`).
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ from tripmill.detours.periods import PERIODS, periods_on_edges
 from tripmill.detours.shrinkage import shrunken_means
 from tripmill.digests import model_version
 from tripmill.kernels import Floats, Ints
+from tripmill.matching.selection import trip_mode
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
 from tripmill.settings.costs import CostSettings
@@ -32,12 +33,17 @@ _CAP_EXTRA_S = 30.0  # the upper cap is raised by this, so that a short edge kee
 _PARKED_EXTRA_S = 240.0  # a vehicle that takes this much more than _CAP_FACTOR allows was parked, and is left out
 _ROBUST_ROUNDS = 2  # the first round caps by the nominal times, and the second by what the first has learned
 
-_NEEDED_COLUMNS = {"routes": ["confidence"], "traversals": ["edge_id", "entered_at", "left_at", "partial"]}
+_NOMINAL_MPS = {"walk": 1.35, "bike": 4.5}  # textbook speeds; any other mode takes the speed of the road
+
+_NEEDED_COLUMNS = {
+    "routes": ["mode", "confidence"],
+    "traversals": ["mode", "edge_id", "entered_at", "left_at", "partial"],
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RoadCosts:
-    """A frozen model of travel times. Each matrix has a row for each of `periods`.
+    """A frozen model of the travel times of one mode. Each matrix has a row for each of `periods`.
 
     `time_s` and `samples` have a column for each of the edges `edge_id`, which are those that were driven. Any other
     edge takes its nominal time multiplied by `slowness`, which has a column for each road class.
@@ -51,6 +57,9 @@ class RoadCosts:
     time_s: Floats
     samples: Ints
     """How many traversals each time was learned from."""
+    mode: str = "car"
+    others: tuple["RoadCosts", ...] = ()
+    """The costs of any other modes that were matched. Trips are judged only in `mode`."""
 
     def __repr__(self) -> str:
         return f"RoadCosts({len(self.edge_id):,} edges, {self.samples.sum():,} samples, version {self.version})"
@@ -65,11 +74,22 @@ class RoadCosts:
             edge_id=np.array(content["edge_id"], np.int64),
             time_s=np.array(content["time_s"], np.float64),
             samples=np.array(content["samples"], np.int64),
+            mode=content["mode"],
+            others=tuple(map(cls.from_json, content["others"])),
         )
 
     def to_json(self) -> dict[str, Any]:
         """The model as plain lists and numbers."""
-        return {field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)}
+        own_fields = [field.name for field in fields(self) if field.name != "others"]
+        content = {name: np.asarray(getattr(self, name)).tolist() for name in own_fields}
+        return content | {"others": [other.to_json() for other in self.others]}
+
+    def for_mode(self, mode: str) -> "RoadCosts":
+        """The costs of a mode. A mode that has none of its own takes these times, as a taxi may take a car's."""
+        for costs in (self, *self.others):
+            if costs.mode == mode:
+                return costs
+        return replace(self, mode=mode)
 
     @cached_property
     def version(self) -> str:
@@ -83,14 +103,18 @@ class RoadCosts:
     def times_s(self, roads: Roads) -> NDArray[np.float32]:
         """The time over each edge of a map in each period. Single precision halves the memory for a large map."""
         time_s = self.slowness.astype(np.float32).take(roads.road_class, axis=1)
-        time_s *= roads.length_m / roads.speed_mps
+        time_s *= nominal_times_s(roads, self.mode)
         edge = roads.rows_of(self.edge_id)
         is_on_map = edge >= 0
         time_s[:, edge[is_on_map]] = self.time_s[:, is_on_map]
         return time_s
 
     def frame(self, roads: Roads) -> pd.DataFrame:
-        """A frame like the table `road_costs`, with a row for each driven edge of the map in each period."""
+        """A frame like the table `road_costs`, with a row for each mode, each edge that it used, and each period."""
+        return pd.concat([costs.own_rows(roads) for costs in (self, *self.others)], ignore_index=True)
+
+    def own_rows(self, roads: Roads) -> pd.DataFrame:
+        """The rows of `frame` for this mode alone."""
         period_count = len(self.periods)
         edge = np.repeat(roads.rows_of(self.edge_id), period_count)
         period = np.tile(np.arange(period_count), len(self.edge_id))
@@ -99,6 +123,7 @@ class RoadCosts:
         rows = pd.DataFrame(
             {
                 "edge_id": np.repeat(self.edge_id, period_count),
+                "mode": pd.array([self.mode], "str").repeat(len(edge)),
                 "period": pd.array(self.periods, "str").take(period),
                 "travel_time_s": time_s,
                 "speed_mps": length_m / time_s,
@@ -110,6 +135,11 @@ class RoadCosts:
         return rows[edge >= 0]
 
 
+def nominal_times_s(roads: Roads, mode: str) -> Floats:
+    """The time over each edge before anything is learned."""
+    return np.asarray(roads.length_m / _NOMINAL_MPS.get(mode, roads.speed_mps))
+
+
 def learn_costs(matched: MatchedFrames, roads: Roads, settings: Settings | None = None) -> RoadCosts:
     """Learn road costs from the result of `tripmill.match`. As in a run, only the newest 5 million traversals count."""
     check_matched(matched, _NEEDED_COLUMNS)
@@ -117,12 +147,14 @@ def learn_costs(matched: MatchedFrames, roads: Roads, settings: Settings | None 
     settings = checked_settings(settings)
 
     traversals = _newest(matched.traversals)
-    trips = matched.routes.groupby(["subject", "trip_id"], as_index=False).confidence.min()
-    trip = trip_rows(trips, traversals)
-    has_route = trip >= 0
     confidence = np.zeros(len(traversals))
-    confidence[has_route] = trips.confidence.to_numpy()[trip[has_route]]
-    return fit_costs(traversals.assign(confidence=confidence), roads, settings.costs)
+    for mode, routes in matched.routes.groupby("mode"):
+        trips = routes.groupby(["subject", "trip_id"], as_index=False).confidence.min()
+        trip = trip_rows(trips, traversals)
+        has_route = (trip >= 0) & (traversals["mode"] == mode).to_numpy()
+        confidence[has_route] = trips.confidence.to_numpy()[trip[has_route]]
+    judged_mode = getattr(matched, "trip_mode", trip_mode(settings))
+    return fit_costs_by_mode(traversals.assign(confidence=confidence), roads, settings.costs, judged_mode)
 
 
 def _newest(traversals: pd.DataFrame) -> pd.DataFrame:
@@ -135,10 +167,17 @@ def _newest(traversals: pd.DataFrame) -> pd.DataFrame:
     return traversals[entered_s >= oldest_kept_s]
 
 
-def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) -> RoadCosts:
-    """Road costs from `edge_id, entered_at, left_at, partial` and the `confidence` of the trip, in any order."""
+def fit_costs_by_mode(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, judged_mode: str) -> RoadCosts:
+    """The costs of the mode that is judged, which hold those of each other mode among the traversals."""
+    other_modes = sorted(set(traversals["mode"].unique()) - {judged_mode})
+    others = tuple(fit_costs(traversals, roads, settings, mode) for mode in other_modes)
+    return replace(fit_costs(traversals, roads, settings, judged_mode), others=others)
+
+
+def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mode: str) -> RoadCosts:
+    """One mode's costs from `mode, edge_id, entered_at, left_at, partial` and the trip's `confidence`, in any order."""
     least_confidence = MIN_CONFIDENCE if settings.robust else 0.0
-    is_usable = ~traversals.partial & (traversals.confidence >= least_confidence)
+    is_usable = (traversals["mode"] == mode) & ~traversals.partial & (traversals.confidence >= least_confidence)
     usable = traversals.loc[is_usable, ["edge_id", "entered_at", "left_at"]]
     edge = edge_rows(roads, usable.edge_id)
     entered_s = seconds(usable.entered_at)
@@ -153,7 +192,7 @@ def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) ->
     # Each matrix has a row for each period, and a column for each edge that was driven.
     column, driven_edges = pd.factorize(edge, sort=True)
     cell = period * len(driven_edges) + column  # each traversal's index in such a matrix, once it is flattened
-    nominal_s = np.tile(roads.length_m[driven_edges] / roads.speed_mps[driven_edges], (len(period_names), 1))
+    nominal_s = np.tile(nominal_times_s(roads, mode)[driven_edges], (len(period_names), 1))
     road_class = roads.road_class[driven_edges]
 
     if settings.robust:
@@ -173,6 +212,7 @@ def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) ->
         edge_id=roads.edge_id[driven_edges],
         time_s=estimates.time_s.round(2).clip(min=0.01),
         samples=estimates.samples,
+        mode=mode,
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tripmill.clock import seconds
-from tripmill.detours.costs import RoadCosts, fit_costs
+from tripmill.detours.costs import RoadCosts, fit_costs, nominal_times_s
 from tripmill.detours.matches import MIN_CONFIDENCE, edge_rows
 from tripmill.detours.periods import periods_on_edges
 from tripmill.kernels import Floats
@@ -15,14 +15,14 @@ _HELD_OUT_EVERY = 5  # vehicles, which gives the customary split of 80 to 20
 _SHORTEST_ROUTE_S = 120.0  # one red light can double the time of a shorter route
 
 
-def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettings) -> dict[str, float]:
+def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mode: str) -> dict[str, float]:
     """The mean absolute error of route times on a fifth of the vehicles, with costs learned from the others.
 
     Two baselines stand beside it. `road_class` uses the nominal speeds, which the map gives by class of road, and
     `fitted_road_class` scales those by class and period. `error_cut` is the share of the `road_class` error that
     learning removes.
 
-    `traversals` has the columns of that table, and the trip's `confidence`. One vehicle alone gives no figures.
+    `traversals` has that table's rows for one mode, and the trip's `confidence`. One vehicle gives no figures.
     """
     vehicle, vehicles = pd.factorize(traversals.subject, sort=True)
     is_held_out = vehicle % _HELD_OUT_EVERY == 0
@@ -33,7 +33,7 @@ def held_out_errors(traversals: pd.DataFrame, roads: Roads, settings: CostSettin
     if len(vehicles) < 2 or not is_long_enough.any():
         return {}
 
-    costs = fit_costs(traversals[~is_held_out], roads, settings)
+    costs = fit_costs(traversals[~is_held_out], roads, settings, mode)
     figures = {}
     for name, predicted_s in _predicted_times_s(test, roads, costs).items():
         error_s = np.abs(np.bincount(route, predicted_s) - taken_s)
@@ -51,7 +51,7 @@ def _predicted_times_s(traversals: pd.DataFrame, roads: Roads, costs: RoadCosts)
     period = np.zeros(len(edge), np.int64)
     if len(costs.periods) > 1:
         period = periods_on_edges(roads, edge, seconds(traversals.entered_at))
-    nominal_s = length_m / roads.speed_mps[edge]
+    nominal_s = nominal_times_s(roads, costs.mode)[edge] * length_m / roads.length_m[edge]
     return {
         "learned": costs.times_s(roads)[period, edge] * length_m / roads.length_m[edge],
         "road_class": nominal_s,

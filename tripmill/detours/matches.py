@@ -1,6 +1,7 @@
 """Reading the frames that `tripmill.match` gives, or the tables of the same names."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Protocol
 
 import numpy as np
@@ -32,6 +33,20 @@ def check_matched(matched: object, columns_by_frame: Mapping[str, Sequence[str]]
         if not hasattr(matched, name):
             raise InputError(f"`matched` must be the result of tripmill.match, but it is a {type(matched).__name__}")
         checked_frame(getattr(matched, name), f"matched.{name}", ["subject", "trip_id", *columns])
+
+
+def in_mode(matched: MatchedFrames, mode: str) -> MatchedFrames:
+    """What was matched in one mode, such as the legs by car of people's trips."""
+
+    def own_rows(frame: pd.DataFrame) -> pd.DataFrame:
+        is_own = frame["mode"] == mode
+        return frame if is_own.all() else frame[is_own]
+
+    return SimpleNamespace(
+        routes=own_rows(matched.routes),
+        traversals=own_rows(matched.traversals),
+        matched_fixes=own_rows(matched.matched_fixes),
+    )
 
 
 def edge_rows(roads: Roads, edge_ids: pd.Series) -> Ints:

@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tripmill.detours.candidates import ReviewLattice, build_lattice
 from tripmill.detours.comparison import RouteComparison, length_ratio
+from tripmill.detours.forgiving import match_forgivingly
 from tripmill.detours.route_scorer import RouteScorer
-from tripmill.detours.waypoint_paths import WaypointPaths
-from tripmill.detours.waypoints import find_waypoints
 from tripmill.kernels import Floats, Ints
 from tripmill.settings.detours import DetourSettings
 from tripmill.tracks import Tracks
 
-# By judgement: the length that counts as driven is at most this many times the straight lines between the waypoints.
+# By judgement: the length that counts as driven is at most this many times the straight lines between the fixes.
 _WINDING_RATIO = 1.25
 
 
@@ -32,19 +30,13 @@ def review(
 
     `as_matched` compares each track's matched route with the best one. A track that no path can follow is left out.
     """
-    lattice = build_lattice(tracks, scorer.roads)
-    chosen = find_waypoints(lattice, as_matched, scorer, threads)
-    paths = WaypointPaths.through(lattice, chosen, as_matched.driven.period, scorer, threads)
+    track, paths, between_fixes_m = match_forgivingly(tracks, as_matched, scorer, threads)
+    driven = scorer.measure(paths, as_matched.driven.period[track])
+    origins = paths.origins()
+    goals = paths.destinations()
+    best = scorer.best_routes(driven.period, origins, goals, driven.cost, threads)
+    shortest_m = scorer.shortest_m(origins, goals, driven.length_m, threads)
 
-    by_waypoints = RouteComparison(paths.driven, paths.best, paths.shortest_m)
-    comparison = as_matched.take(paths.track).with_lower_score(by_waypoints, settings)
-    highest_proven_score = length_ratio(_proven_length_m(lattice, paths), paths.shortest_m, settings)
-    score = np.minimum(comparison.score(settings), highest_proven_score)
-    return Reviewed(paths.track, comparison, score)
-
-
-def _proven_length_m(lattice: ReviewLattice, paths: WaypointPaths) -> Floats:
-    """The most that each path's fixes show to have been driven. A loop that no fix shows does not count."""
-    next_layer = np.roll(paths.layer, -1)  # wrong for the last waypoint of a path, but that one begins no step
-    to_next_waypoint_m = lattice.straight_m(paths.layer, next_layer)
-    return np.asarray(_WINDING_RATIO * paths.sum_over_steps(to_next_waypoint_m))
+    comparison = as_matched.take(track).with_lower_score(RouteComparison(driven, best, shortest_m), settings)
+    highest_proven_score = length_ratio(_WINDING_RATIO * between_fixes_m, shortest_m, settings)  # no unseen loop counts
+    return Reviewed(track, comparison, np.minimum(comparison.score(settings), highest_proven_score))

@@ -1,7 +1,7 @@
 """A map under some road costs: it measures routes, and finds the best and the shortest ones.
 
-A lawful route has no wrong-way edge and no banned turn. It may use a restricted edge, which is open only to some
-vehicles, but at a high cost.
+A lawful route keeps to the rules for the mode of the costs. It may use an edge or a gate that is open only for some
+purposes, but at a high cost.
 """
 
 from dataclasses import dataclass
@@ -12,19 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.detours.costs import RoadCosts
-from tripmill.detours.routing import LandmarkRouter, cheapest_paths, new_landmark_router
 from tripmill.kernels import Flags, Floats, Ints
+from tripmill.matching.graph import passable_grid
 from tripmill.ragged import group_of_items
 from tripmill.roads import Roads
+from tripmill.roads.graph import Graph, LandmarkTicks, build_graph, with_edge_costs
+from tripmill.roads.grid import SegmentGrid
+from tripmill.roads.landmarks import place_landmarks
+from tripmill.roads.network import ModeRules
 from tripmill.roads.paths import EdgePaths, EdgePositions
+from tripmill.roads.routing import cheapest_paths
 
 # These values are judgements. `benchmarks/detours.py` measures the accuracy that they give.
+_GATE_M = 500.0  # the cost of a gate that is open only for some purposes, in weighted metres
 _U_TURN_S = 45.0  # the cost of a U-turn, and of a banned turn where those are not closed
-_OFF_LIMITS_FACTOR = 10.0  # multiplies the cost of a wrong-way or restricted edge
+_OFF_LIMITS_FACTOR = 10.0  # multiplies the cost of a wrong-way, limited or forbidden edge
 _OFTEN_DRIVEN_SAMPLES = 5  # this many traversals show that such an edge is really open
 _RARE_SHARE = 0.05  # of the mean traversals of a driven edge; an edge with fewer may be closed, or new
 _RARE_FACTOR = 1.5  # multiplies the cost of such an edge in the search for the best route
-_SEARCH_FACTOR = 2.0  # the search for a best route gives up at this many times the cost of a known route
+_SEARCH_FACTOR = 2.0  # the search for a route gives up at this many times the cost of a known route
 
 
 class MeasuredPaths(NamedTuple):
@@ -49,7 +55,7 @@ class MeasuredPaths(NamedTuple):
     def followed_by(self, others: "MeasuredPaths") -> "MeasuredPaths":
         """These paths, and then the others."""
         return MeasuredPaths(
-            paths=self.paths.followed_by(others.paths),
+            paths=EdgePaths.concatenated([self.paths, others.paths]),
             period=np.concatenate([self.period, others.period]),
             length_m=np.concatenate([self.length_m, others.length_m]),
             time_s=np.concatenate([self.time_s, others.time_s]),
@@ -90,64 +96,111 @@ class RouteScorer:
         self, period: Ints, origins: EdgePositions, goals: EdgePositions, known_cost: Floats, threads: int | None
     ) -> MeasuredPaths:
         """The cheapest lawful routes. One that would cost far more than a route of `known_cost` is not found."""
-        limit = _SEARCH_FACTOR * known_cost + _U_TURN_S
-        return self.measure(cheapest_paths(self._lawful_router, period, origins, goals, limit, threads), period)
-
-    def possible_routes(
-        self, period: Ints, origins: EdgePositions, goals: EdgePositions, threads: int | None
-    ) -> MeasuredPaths:
-        """The cheapest routes that a driver could have taken, lawful or not. The positions must be connected."""
-        no_limit = np.full(len(period), np.inf)
-        return self.measure(cheapest_paths(self.lenient_router, period, origins, goals, no_limit, threads), period)
+        limit_m = (_SEARCH_FACTOR * known_cost + _U_TURN_S) / self.usual_cost_per_m[period]
+        by_period = [np.flatnonzero(period == one_period) for one_period in range(len(self.costs.periods))]
+        found = [
+            cheapest_paths(
+                self._lawful_graph(one_period),
+                self.roads.length_m,
+                origins.take(rows),
+                goals.take(rows),
+                limit_m[rows],
+                threads,
+            )
+            for one_period, rows in enumerate(by_period)
+            if len(rows) or one_period == 0
+        ]
+        return self.measure(EdgePaths.concatenated(found).take(np.concatenate(by_period).argsort()), period)
 
     def shortest_m(self, origins: EdgePositions, goals: EdgePositions, driven_m: Floats, threads: int | None) -> Floats:
         """The length of each shortest lawful route, or `driven_m` where that is less."""
-        only_period = np.zeros(len(driven_m), np.int64)
-        paths = cheapest_paths(self._distance_router, only_period, origins, goals, driven_m, threads)
+        if not len(driven_m):
+            return driven_m
+        limit_m = _SEARCH_FACTOR * driven_m
+        paths = cheapest_paths(self._distance_graph, self.roads.length_m, origins, goals, limit_m, threads)
         return np.minimum(paths.totals(), driven_m)
 
-    @cached_property
-    def lenient_router(self) -> LandmarkRouter:
-        """The router for what a driver may have done. Nothing is closed in it, because the map may be wrong.
+    def lenient_graph(self, period: int) -> Graph:
+        """The graph of what a driver may have done. Nothing is closed in it, because the map may be wrong."""
+        return with_edge_costs(self._lenient_turns, self.roads, self._lenient_m[period])
 
-        A wrong-way or restricted edge costs more, unless so many have driven it that it must be open to all.
-        """
+    @cached_property
+    def rules(self) -> ModeRules:
+        """The map's rules for the mode of the costs."""
+        return self.roads.rules(self.costs.mode)
+
+    @cached_property
+    def grid(self) -> SegmentGrid:
+        """An index of the streets that this mode can pass."""
+        return passable_grid(self.roads, self.rules.is_passable)
+
+    @cached_property
+    def usual_mps(self) -> Floats:
+        """The mean speed in each period, over the edges as often as they are driven."""
+        passages = self._samples if self._samples.any() else self.rules.is_passable.astype(np.float64)
+        return np.asarray((passages * self.roads.length_m).sum() / (passages * self._time_s).sum(axis=1))
+
+    @cached_property
+    def usual_cost_per_m(self) -> Floats:
+        """The cost of a metre at that speed, which is what the graphs count as one weighted metre."""
+        return self.costs.cost(np.ones(1), 1 / self.usual_mps)
+
+    def _lawful_graph(self, period: int) -> Graph:
+        weighted_m = self._lenient_m[period] * np.where(self._is_rare & self.avoids_rare_roads, _RARE_FACTOR, 1)
+        return with_edge_costs(self._lawful_turns, self.roads, np.where(self._is_closed, np.inf, weighted_m))
+
+    @cached_property
+    def _lenient_m(self) -> NDArray[np.float32]:
+        """Each edge's cost in each period. One that is off limits costs more, unless it is often driven."""
         is_often_driven = (self._samples >= _OFTEN_DRIVEN_SAMPLES) & ~self._is_rare
-        edge_cost = self.costs.cost(self.roads.length_m.astype(np.float32), self._time_s)
-        edge_cost *= np.where(self._is_off_limits & ~is_often_driven, _OFF_LIMITS_FACTOR, 1)
-        is_awkward_turn = self.roads.turns.u_turns() | self.roads.turns.banned
-        turn_cost = np.where(is_awkward_turn, (1 - self.costs.alpha) * _U_TURN_S, 0.0)
-        return new_landmark_router(self.roads, edge_cost, turn_cost, self._busiest_edge)
+        weighted_m = self.costs.cost(self.roads.length_m.astype(np.float32), self._time_s)
+        weighted_m /= self.usual_cost_per_m[:, np.newaxis]
+        weighted_m *= np.where(self._is_off_limits & ~is_often_driven, _OFF_LIMITS_FACTOR, 1)
+        weighted_m[:, ~self.rules.is_passable] = np.inf
+        return weighted_m
 
     @cached_property
-    def _lawful_router(self) -> LandmarkRouter:
-        router = self._without_unlawful_moves(self.lenient_router)
-        if self.avoids_rare_roads:
-            router.edge_cost[:, self._is_rare] *= _RARE_FACTOR
-        return router
+    def _lenient_turns(self) -> Graph:
+        return self._steered_graph(self._lenient_m[0], self._turn_m, self._landmark_ticks)
 
     @cached_property
-    def _distance_router(self) -> LandmarkRouter:
-        weighted_m = self.roads.length_m * np.where(self._is_off_limits, _OFF_LIMITS_FACTOR, 1)
-        free_turns = np.zeros(len(self.roads.turns.onto))
-        router = new_landmark_router(self.roads, weighted_m[np.newaxis], free_turns, self._busiest_edge)
-        return self._without_unlawful_moves(router)
+    def _lawful_turns(self) -> Graph:
+        turn_m = np.where(self.rules.is_banned, np.inf, self._turn_m)
+        return self._steered_graph(self._lenient_m[0], turn_m, self._landmark_ticks)
 
-    def _without_unlawful_moves(self, router: LandmarkRouter) -> LandmarkRouter:
-        """A copy of a router in which wrong-way edges and banned turns are closed."""
-        return router._replace(
-            edge_cost=np.where(self.roads.wrong_way, np.inf, router.edge_cost),
-            turn_cost=np.where(self.roads.turns.banned, np.inf, router.turn_cost),
+    @property
+    def _turn_m(self) -> Floats:
+        u_turn_m = (1 - self.costs.alpha) * _U_TURN_S / self.usual_cost_per_m.mean()
+        return np.asarray(
+            u_turn_m * (self.roads.turns.u_turns() | self.rules.is_banned) + _GATE_M * self.rules.is_gated
         )
+
+    @cached_property
+    def _landmark_ticks(self) -> LandmarkTicks:
+        """One set of landmarks serves all periods, and both graphs, as each edge takes its least cost."""
+        return place_landmarks(self.roads, self._lenient_m.min(axis=0), self._busiest_edge)
+
+    @cached_property
+    def _distance_graph(self) -> Graph:
+        weighted_m = self.roads.length_m * np.where(self._is_off_limits, _OFF_LIMITS_FACTOR, 1)
+        ticks = place_landmarks(self.roads, np.where(self.rules.is_passable, weighted_m, np.inf), self._busiest_edge)
+        turn_m = np.where(self.rules.is_banned, np.inf, _GATE_M * self.rules.is_gated)
+        return self._steered_graph(np.where(self._is_closed, np.inf, weighted_m), turn_m, ticks)
+
+    def _steered_graph(self, edge_m: np.ndarray, turn_m: Floats, ticks: LandmarkTicks) -> Graph:
+        return build_graph(self.roads, self.rules.is_passable, edge_m, turn_m)._replace(landmark_ticks=ticks)
 
     @cached_property
     def _time_s(self) -> NDArray[np.float32]:
         return self.costs.times_s(self.roads)
 
     @cached_property
+    def _is_closed(self) -> Flags:
+        return self.rules.is_wrong_way | self.rules.is_forbidden
+
+    @cached_property
     def _is_off_limits(self) -> Flags:
-        """Whether the map says that an ordinary car may not drive each edge."""
-        return self.roads.wrong_way | self.roads.restricted
+        return self._is_closed | self.rules.is_limited
 
     @cached_property
     def _samples(self) -> np.ndarray:
@@ -166,4 +219,4 @@ class RouteScorer:
 
     @property
     def _busiest_edge(self) -> int:
-        return int(self._samples.argmax())
+        return int((self._samples + self.rules.is_passable).argmax())

@@ -13,7 +13,7 @@ from tripmill.detours.costs import RoadCosts, learn_costs
 from tripmill.detours.courses import TracedRides
 from tripmill.detours.evidence import needs_map, weigh_peers, weigh_roads
 from tripmill.detours.exclusions import unpaid_reasons
-from tripmill.detours.matches import MatchedFrames, check_matched
+from tripmill.detours.matches import MatchedFrames, check_matched, in_mode
 from tripmill.detours.peers import Peers, fit_peers, paid_rides, summarise_rides
 from tripmill.detours.periods import PERIODS, periods_at
 from tripmill.detours.published import judge_as_published
@@ -28,9 +28,9 @@ from tripmill.settings import Settings
 from tripmill.tracks import Ordered, ordered, ranges
 
 _NEEDED_COLUMNS = {
-    "routes": ["confidence"],
-    "traversals": ["sequence", "edge_id", "offset_m", "length_m"],
-    "matched_fixes": ["time", "status"],
+    "routes": ["mode", "confidence"],
+    "traversals": ["mode", "sequence", "edge_id", "offset_m", "length_m"],
+    "matched_fixes": ["mode", "time", "status"],
 }
 
 
@@ -75,7 +75,9 @@ def score_detours(
             matched = match(ordered_fixes.frame, roads, to_match, settings, threads=threads)
         if costs is None:
             costs = learn_costs(matched, roads, settings)
-        on_map = _OnMap(matched, RouteScorer.cached(roads, costs, avoids_rare_roads=settings.detours.benefit_of_doubt))
+        costs = costs.for_mode(getattr(matched, "trip_mode", costs.mode))
+        scorer = RouteScorer.cached(roads, costs, avoids_rare_roads=settings.detours.benefit_of_doubt)
+        on_map = _OnMap(in_mode(matched, costs.mode), scorer)
     judged = _judge_trips(ordered_fixes, trips, on_map, peers, settings, threads)
     return with_verdicts(judged, verdicts)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tripmill.kernels import Floats, Ints
-from tripmill.roads.tags import CLASSES
+from tripmill.roads.classes import CLASSES
 
 # By judgement: an edge's periods differ less than edges do, so the last level needs this many times the samples.
 _EDGE_PERIOD_PRIOR_FACTOR = 3.0

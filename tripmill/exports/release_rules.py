@@ -209,11 +209,12 @@ TOTALS = {
             "median_distance_m": shown_if("shown.shows_medians", "coarse_length(own.median_distance_m)"),
         },
     ),
-    # Behind a cost stand the subjects whose traversals of that edge, in that period, it was learned from.
+    # Behind a cost stand the subjects whose traversals of that edge, in that mode and period, it was learned from.
     "road_costs": ReleaseRule(
         steps=("road_costs",),
-        join="JOIN shown_costs AS shown USING (edge_id, period)",
-        kept=("edge_id", "period", "travel_time_s", "speed_mps", "cost", "samples"),
+        join="JOIN shown_costs AS shown ON (shown.edge_id, shown.period) = (own.edge_id, own.period) "
+        "AND shown.mode IS NOT DISTINCT FROM own.mode",
+        kept=("edge_id", "mode", "period", "travel_time_s", "speed_mps", "cost", "samples"),
         computed={"edge_samples": "shown.edge_samples"},
     ),
     # Behind a road's speeds stand the vehicles that passed along it in that direction and hour.
@@ -260,7 +261,7 @@ MAPS = {
     "edges": ReleaseRule(
         kept=(
             *("edge_id", "way_id", "name", "road_class", "length_m", "speed_mps"),
-            *("wrong_way", "restricted", "geometry"),
+            *("wrong_way", "restricted", "modes", "geometry"),
         ),
     ),
 }

@@ -3,7 +3,7 @@
 | step | files |
 |---|---|
 | Choose the trips or legs, and share them among threads | `matcher`, `selection`, `workers`, `job` |
-| Find road distances | `costing`, `graph`, `search`, `tables`, `intrinsics` |
+| Weigh the roads for each mode, and find the paths between fixes | `costing`, `graph`, `paths` |
 | Set out the costs and the bookkeeping of Viterbi's algorithm | `model`, `lattice` |
 | Choose a position on the roads for each fix, by default | `likelihood`, `candidates`, `transitions` |
 | Or choose it as the paper does | `published` |

@@ -1,16 +1,15 @@
 """From matched fixes to routes that are split by edge (Su et al., PC-ATD, sections 3.2 and 3.3).
 
-The path between two fixes is read back from the distance tables, and a point is inserted at each junction passed.
+The path between two fixes was kept by the search, and a point is inserted at each junction passed.
 Only those points and reversals of direction are kept. They split the route into traversals.
 A `route_size` is the number of those.
 """
 
 import numpy as np
 
-from tripmill.kernels import Record, Records, as_int64, inner, kernel
+from tripmill.kernels import Ints, Record, Records, as_int64, inner, kernel
 from tripmill.matching.confidence import route_confidence
-from tripmill.matching.job import INTERPOLATED, MATCHED, OUTLIER, ROUTE_START, SAME_EDGE, MatchJob
-from tripmill.matching.tables import TableRouter, list_path
+from tripmill.matching.job import INTERPOLATED, MATCHED, OUTLIER, ROUTE_START, SAME_EDGE, MatchJob, OutOfRoomError
 from tripmill.matching.timing import interpolate_fixes, time_traversals
 from tripmill.roads.edges import opposite
 
@@ -39,24 +38,20 @@ ROUTE = np.dtype(
 _SHORTEST_M = 1e-3  # a shorter traversal is only an effect of rounding
 
 
-class TooManyTraversalsError(Exception):
-    """The array that was given for the traversals is too short. A call with a longer one starts afresh."""
-
-
 @kernel
-def assemble(job: MatchJob, first_track: int, past_track: int, routes: Records, traversals: Records) -> tuple[int, int]:
+def assemble(job: MatchJob, batch: Ints, routes: Records, traversals: Records) -> tuple[int, int]:
     """Write the routes of these tracks and their traversals. Returns the number of each."""
     route_count = 0
     traversal_count = 0
-    for track in range(first_track, past_track):
+    for track in batch:
         first_fix = job.tracks.bounds[track]
         past_fix = job.tracks.bounds[track + 1]
         _spread_outliers(job.results[first_fix:past_fix])
         for fix in range(first_fix, past_fix):
-            starts_route = job.results[fix].status == MATCHED and job.results[fix].entered_from == ROUTE_START
+            starts_route = job.results[fix].status == MATCHED and job.results[fix].path_size == ROUTE_START
             if not starts_route:
                 continue
-            last_fix, route_size = _trace_route(job.router, job.results, fix, past_fix, traversals[traversal_count:])
+            last_fix, route_size = _trace_route(job, fix, past_fix, traversals[traversal_count:])
             route_traversals = traversals[traversal_count : traversal_count + route_size]
             interpolate_fixes(job.tracks, job.results, fix, last_fix)
             time_traversals(job.tracks.time_s, job.results, fix, last_fix, route_traversals)
@@ -71,7 +66,7 @@ def assemble(job: MatchJob, first_track: int, past_track: int, routes: Records, 
             route.last_fix = last_fix
             route.first_traversal = traversal_count
             route.traversal_count = route_size
-            route.confidence = route_confidence(job.tracks, job.results, fix, last_fix)
+            route.confidence = route_confidence(job, fix, last_fix)
             route_count += 1
             traversal_count += route_size
     return route_count, traversal_count
@@ -86,10 +81,9 @@ def _spread_outliers(results: Records) -> None:
 
 
 @inner
-def _trace_route(
-    router: TableRouter, results: Records, first_fix: int, past_fix: int, traversals: Records
-) -> tuple[int, int]:
+def _trace_route(job: MatchJob, first_fix: int, past_fix: int, traversals: Records) -> tuple[int, int]:
     """Write the traversals of the route that starts at a fix. Returns its last fix, and the number of traversals."""
+    results = job.results
     start = results[first_fix]
     start.driven_m = 0.0
     route_size = _open_traversal(traversals, as_int64(0), as_int64(start.edge), start.offset_m)
@@ -97,10 +91,10 @@ def _trace_route(
     for fix in range(first_fix + 1, past_fix):
         result = results[fix]
         if result.status == MATCHED:
-            if result.entered_from == ROUTE_START:
+            if result.path_size == ROUTE_START:
                 break
             route_size_before = route_size
-            route_size = _extend_to_fix(router, result, traversals, route_size)
+            route_size = _extend_to_fix(job, result, traversals, route_size)
             result.driven_m = _driven_at_end_m(traversals[route_size - 1])
             result.junctions = route_size - route_size_before
         if result.status in (MATCHED, INTERPOLATED):
@@ -111,22 +105,19 @@ def _trace_route(
 
 
 @inner
-def _extend_to_fix(router: TableRouter, result: Record, traversals: Records, route_size: int) -> int:
+def _extend_to_fix(job: MatchJob, result: Record, traversals: Records, route_size: int) -> int:
     """Extend a route of `route_size` traversals to a matched fix. Returns the new size."""
-    edges = router.graph.edges
+    edges = job.map.edges
     arrival_edge = as_int64(result.edge)
     arrival_m = result.offset_m
     if result.u_turn:
         arrival_edge = opposite(arrival_edge)
         arrival_m = edges[arrival_edge].length_m - arrival_m
 
-    if result.entered_from != SAME_EDGE:
-        current_edge = edges[traversals[route_size - 1].edge]
-        traversals[route_size - 1].to_m = current_edge.length_m
-        source = as_int64(current_edge.head)
-        edge_count = list_path(router, source, as_int64(result.entered_from), result.between_cost_m)
-        edges_in_order = router.path[:edge_count][::-1]
-        for edge in edges_in_order:
+    if result.path_size != SAME_EDGE:
+        traversals[route_size - 1].to_m = edges[traversals[route_size - 1].edge].length_m
+        for row in range(result.path_first + result.path_size - 1, result.path_first - 1, -1):
+            edge = job.path_edges[row]
             route_size = _open_traversal(traversals, route_size, as_int64(edge), 0.0)
             traversals[route_size - 1].to_m = edges[edge].length_m
         route_size = _open_traversal(traversals, route_size, arrival_edge, 0.0)
@@ -148,7 +139,7 @@ def _open_traversal(traversals: Records, route_size: int, edge: int, offset_m: f
         if _is_empty(traversals[route_size - 1]):
             route_size -= 1
     if route_size == len(traversals):
-        raise TooManyTraversalsError
+        raise OutOfRoomError
     traversal = traversals[route_size]
     traversal.edge = edge
     traversal.from_m = offset_m

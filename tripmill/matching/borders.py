@@ -42,11 +42,9 @@ def _share_on_map(job: MatchJob, outward_edge: int, rest_of_edge_m: float, end_f
 
     That way follows `outward_edge` for `rest_of_edge_m` to its dead end, and then runs straight to the fix.
     """
-    graph = job.router.graph
     tracks = job.tracks
-    head = graph.edges[outward_edge].head
-    is_dead_end = graph.bounds[head + 1] - graph.bounds[head] == 1  # its only arc is the way back
-    is_silence = abs(tracks.time_s[neighbour] - tracks.time_s[end_fix]) > job.parameters.max_gap_s
+    is_dead_end = job.map.graph.states[outward_edge].turn_count == 1  # its only turn is the way back
+    is_silence = abs(tracks.time_s[neighbour] - tracks.time_s[end_fix]) > job.model.max_gap_s
     if job.results[neighbour].status != OFF_MAP or not is_dead_end or is_silence:
         return 0.0
     dead_end = job.shapes.points[end_point(job.shapes, outward_edge)]

@@ -1,13 +1,12 @@
 """For the default method: which fixes take part in the choice of a route, and where each may have been taken.
 
-The values are judgements, like those in `model.py`. A fix's noise is the standard deviation of its error, and a
-constant in SIGMAS is a multiple of that.
+The values are judgements, like those in `model.py`.
 """
 
-from tripmill.kernels import Record, inner
+from tripmill.kernels import Record, as_int64, inner
 from tripmill.matching.job import OFF_MAP, MatchJob, metres_between
 from tripmill.matching.lattice import add_candidate
-from tripmill.matching.model import WRONG_WAY_FIX_COST, observation_cost
+from tripmill.matching.model import observation_cost
 from tripmill.roads.edges import edges_of
 from tripmill.roads.grid import find_streets_near
 from tripmill.roads.shapes import flip_if_backward
@@ -15,32 +14,43 @@ from tripmill.roads.shapes import flip_if_backward
 # Receivers report the circle that holds 68% of their fixes. For a Gaussian error, its radius is 1.5 deviations.
 _ACCURACY_SIGMAS = 1.5
 
-# A fix has moved if it lies farther than both of these from the last fix that took part.
-_MOVE_SIGMAS = 2.5
-_LEAST_MOVE_M = 20.0
-
-# A street is a candidate if it lies no more than the greater of these beyond the nearest street.
-_MARGIN_SIGMAS = 4.0
-_LEAST_MARGIN_M = 45.0
+# A receiver that has lost the sky, as in a tunnel, needs a few fixes to find its position again.
+_SILENCE_FACTOR = 3.0  # a silence is this many times as long as the interval before it or the one after it
+_LEAST_SILENCE_S = 20.0
+_LEAST_SILENT_MOVE_M = 300.0
+_UNSETTLED_FIXES = 3
+_UNSETTLED_NOISE_M = 35.0
 
 
 @inner
-def noise_of_fix(job: MatchJob, fix: int, track_noise_m: float) -> float:
-    """The noise of the track, or more if the fix reports a poor accuracy."""
+def follows_silence(job: MatchJob, track: int, fix: int) -> bool:
+    """Whether the receiver fell silent before a fix, for much longer than usual, while it was on the move."""
+    time_s = job.tracks.time_s
+    if fix < job.tracks.bounds[track] + 2 or fix + 1 >= job.tracks.bounds[track + 1]:
+        return False
+    usual_s = max(time_s[fix - 1] - time_s[fix - 2], time_s[fix + 1] - time_s[fix])
+    is_long = time_s[fix] - time_s[fix - 1] >= max(_LEAST_SILENCE_S, _SILENCE_FACTOR * usual_s)
+    return is_long and metres_between(job.tracks, fix - 1, fix) > _LEAST_SILENT_MOVE_M
+
+
+@inner
+def noise_of_fix(job: MatchJob, fix: int, track_noise_m: float, fixes_since_silence: int) -> float:
+    """The noise of the track, or more if the fix reports a poor accuracy, or comes soon after a silence."""
+    own_noise_m = _UNSETTLED_NOISE_M if fixes_since_silence < _UNSETTLED_FIXES else 0.0
     reported_m = job.accuracy_m[fix] / _ACCURACY_SIGMAS
-    if reported_m > track_noise_m:
-        return min(float(reported_m), job.parameters.radius_m)
-    return track_noise_m
+    if reported_m > own_noise_m:
+        own_noise_m = float(reported_m)
+    return max(track_noise_m, min(own_noise_m, job.model.radius_m))
 
 
 @inner
 def has_hardly_moved(job: MatchJob, last_used: int, fix: int, noise_m: float) -> bool:
     """Whether a fix is too near the last one that took part to add anything. `timing.py` places such fixes later."""
     follows_off_map = job.results[fix - 1].status == OFF_MAP
-    follows_silence = job.tracks.time_s[fix] - job.tracks.time_s[fix - 1] > job.parameters.max_gap_s
-    if follows_off_map or follows_silence:
+    follows_gap = job.tracks.time_s[fix] - job.tracks.time_s[fix - 1] > job.model.max_gap_s
+    if follows_off_map or follows_gap:
         return False
-    return metres_between(job.tracks, last_used, fix) < max(_LEAST_MOVE_M, _MOVE_SIGMAS * noise_m)
+    return metres_between(job.tracks, last_used, fix) < max(job.model.least_move_m, job.model.move_sigmas * noise_m)
 
 
 @inner
@@ -52,9 +62,9 @@ def add_candidates(job: MatchJob, layer: Record, noise_m: float) -> None:
     street_count = _find_streets(job, layer.fix, noise_m)
     for point in job.nearest[:street_count]:
         distance_cost = observation_cost(point.distance_m, noise_m)
-        for edge in edges_of(point.street):
+        for edge in edges_of(as_int64(point.street)):
             if flip_if_backward(job.shapes, edge, point.along_m) > 0:
-                wrong_way_cost = WRONG_WAY_FIX_COST * job.router.graph.edges[edge].wrong_way
+                wrong_way_cost = job.model.wrong_way_fix_cost * job.map.edges[edge].wrong_way
                 add_candidate(job, layer, point, edge, distance_cost + wrong_way_cost)
 
 
@@ -66,11 +76,11 @@ def _find_streets(job: MatchJob, fix: int, noise_m: float) -> int:
     """
     lat = job.tracks.lat[fix]
     lon = job.tracks.lon[fix]
-    widest_m = job.parameters.radius_m
-    margin_m = max(_LEAST_MARGIN_M, _MARGIN_SIGMAS * noise_m)
+    widest_m = job.model.radius_m
+    margin_m = max(job.model.least_margin_m, job.model.margin_sigmas * noise_m)
     radius_m = min(widest_m, margin_m + 2 * noise_m)
     while True:
-        count = find_streets_near(job.shapes, job.grid, lat, lon, radius_m, job.nearest)
+        count = find_streets_near(job.shapes, job.map.grid, lat, lon, radius_m, job.nearest)
         needed_m = widest_m  # until some street is found
         if count > 0:
             needed_m = min(widest_m, job.nearest[0].distance_m + margin_m)

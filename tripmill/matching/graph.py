@@ -1,139 +1,90 @@
-"""The road map as the matcher searches it: vertices joined by arcs, which cost weighted metres.
-
-Each junction has one vertex, and one more for each edge that arrives there under a turn restriction. Each vertex has an
-arc for every edge that leaves its junction. This is several times quicker to search than a vertex for every edge.
-The drawback is that turns are paid for only along the cheapest path to each vertex. A path that arrives at a slightly
-higher cost, but facing the right way, can be missed.
-
-A heading is measured in 256ths of a circle, so that it fits in a byte.
-"""
+"""A map as the matcher sees it for one kind of traveller."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tripmill.kernels import Flags, Floats, Ints, Records, inner
+from tripmill.kernels import Flags, Floats, Ints, Records
 from tripmill.matching.costing import Costing
-from tripmill.ragged import bounds_of, group_of_items, place_in_group
+from tripmill.ragged import group_of_items
 from tripmill.roads import Roads
+from tripmill.roads.classes import is_among
 from tripmill.roads.edges import opposite
+from tripmill.roads.graph import Graph, build_graph
+from tripmill.roads.grid import SegmentGrid, build_grid
+from tripmill.roads.network import ModeRules
 from tripmill.roads.shapes import initial_headings
-from tripmill.roads.turns import Turns
-from tripmill.tracks import ranges
-
-_FULL_CIRCLE = 256
 
 EDGE = np.dtype(
     [
         ("length_m", "f8"),
-        ("weight", "f4"),  # what a metre counts for
-        ("top_mps", "f4"),  # the highest speed that is no surprise
-        ("head", "i4"),  # the vertex that the edge leads to
-        ("first_tail", "i4"),  # the junction that it leaves has the vertices `first_tail` up to `past_tail`
-        ("past_tail", "i4"),
-        ("exit_number", "u2"),  # its place among the arcs of each of those vertices
-        ("heading", "u1"),  # in which it sets out
+        ("weight", "f4"),  # what a metre counts for, on an edge that has a fix
+        ("least_s_per_m", "f4"),  # at the highest speed that is no surprise
         ("wrong_way", "?"),
-    ]
-)
-ARC = np.dtype(
-    [
-        ("tail", "i4"),
-        ("head", "i4"),
-        ("edge", "i4"),
-        ("cost_m", "f4"),  # of the whole edge, and of the turn onto it if that is banned
-        ("length_m", "f4"),
-        ("heading", "u1"),  # in which it sets out
-        ("back_heading", "u1"),  # in which the opposite edge sets out
-        ("banned", "?"),  # whether the turn onto the edge from this tail is forbidden
+        ("in_tunnel", "?"),
     ],
     align=True,
 )
 
 
-class JunctionGraph(NamedTuple):
-    """Vertex `v` has the arcs `bounds[v]` up to `bounds[v + 1]`. `turn_m` is the table behind `turn_cost_m`."""
+class CostedMap(NamedTuple):
+    """The streets that a traveller can pass, with costs in weighted metres. `edges` has an EDGE for each of the map."""
 
+    graph: Graph
     edges: Records
-    bounds: NDArray[np.int32]
-    arcs: Records
-    turn_m: NDArray[np.float32]
+    grid: SegmentGrid
 
 
-def build_graph(roads: Roads, costing: Costing) -> JunctionGraph:
-    """The graph of a map under a costing."""
-    turns = roads.turns
-    edges = np.zeros(len(roads.length_m), EDGE)
+def costed_map(roads: Roads, mode: str, costing: Costing) -> CostedMap:
+    """The map under the rules of a mode, and a costing."""
+    rules = roads.rules(mode)
+    weight = costing.weight(roads) * np.select(
+        [rules.is_forbidden, rules.is_limited], [costing.forbidden_weight, costing.limited_weight], 1.0
+    )
+    lawful_m = weight * roads.length_m
+    edge_m = np.where(rules.is_wrong_way, costing.wrong_way_weight * lawful_m + costing.wrong_way_m, lawful_m)
+    graph = build_graph(roads, rules.is_passable, edge_m, _turn_costs_m(roads, rules, costing))
+    edges = edge_records(roads, weight, costing.top_mps(roads), rules.is_wrong_way)
+    return CostedMap(graph, edges, passable_grid(roads, rules.is_passable))
+
+
+def edge_records(roads: Roads, weight: np.ndarray, top_mps: Floats | float, is_wrong_way: Flags) -> Records:
+    """An EDGE for each edge of the map."""
+    edges = np.empty(len(roads.length_m), EDGE)
     edges["length_m"] = roads.length_m
-    edges["weight"] = costing.weight
-    edges["top_mps"] = costing.top_mps
-    edges["heading"] = _headings_from_degrees(initial_headings(roads.shapes))
-    edges["wrong_way"] = roads.wrong_way
-    arriving_edge = _assign_vertices(turns, edges)
-
-    # The arcs of a vertex are the turns of any edge that arrives at it.
-    first_turn = turns.bounds[arriving_edge].astype(np.int64)
-    past_turn = turns.bounds[arriving_edge + 1].astype(np.int64)
-    bounds = bounds_of(past_turn - first_turn)
-    turn = ranges(first_turn, past_turn)
-    edge_of_arc = turns.onto[turn]
-    edges["exit_number"][edge_of_arc] = place_in_group(bounds)
-    arcs = _arcs_along(edges, edge_of_arc, costing.is_banned[turn], costing)
-    arcs["tail"] = group_of_items(bounds)
-    return JunctionGraph(edges, bounds.astype(np.int32), arcs, _turn_costs(costing))
+    edges["weight"] = weight
+    edges["least_s_per_m"] = 1 / top_mps
+    edges["wrong_way"] = is_wrong_way
+    edges["in_tunnel"] = roads.in_tunnel
+    return edges
 
 
-def _headings_from_degrees(degrees: Floats) -> Ints:
-    heading: Ints = np.rint(degrees * _FULL_CIRCLE / 360).astype(np.int64)
-    return heading % _FULL_CIRCLE
+def passable_grid(roads: Roads, is_passable: Flags) -> SegmentGrid:
+    """An index of the streets whose edges are passable."""
+    return roads.grid if is_passable.all() else build_grid(roads.shapes, is_passable[::2].copy())
 
 
-def _assign_vertices(turns: Turns, edges: Records) -> Ints:
-    """Set the head and the tails of each edge. Returns, for each vertex, one edge that arrives at it."""
-    edge_count = len(edges)
-    edge = np.arange(edge_count)
-    end_junction = turns.onto[turns.bounds[:-1]].astype(np.int64)  # a junction is named by its first exit
-    start_junction = end_junction[opposite(edge)]
+def _turn_costs_m(roads: Roads, rules: ModeRules, costing: Costing) -> Floats:
+    from_edge = roads.turns.from_edges()
+    onto_edge = roads.turns.onto_edges()
+    heading = np.rint(initial_headings(roads.shapes)).astype(np.int16)
+    degrees_from_way_back = np.abs(heading[onto_edge] - heading[opposite(from_edge)])
+    degrees_turned = np.abs(np.arange(361) - 180)
+    cost_by_angle = np.interp(degrees_turned, list(costing.turn_m), list(costing.turn_m.values()))
 
-    # Edges with the same key share their head. Sorted keys put the vertices of a junction next to each other.
-    has_restriction = np.logical_or.reduceat(turns.banned, turns.bounds[:-1])
-    key_within_junction = np.where(has_restriction, edge + 1, 0)  # edges with no restriction share the key 0
-    head_key = end_junction * (edge_count + 1) + key_within_junction
-    _, arriving_edge, head = np.unique(head_key, return_index=True, return_inverse=True)
-    vertex_bounds = bounds_of(np.bincount(end_junction[arriving_edge], minlength=edge_count))
-
-    edges["head"] = head
-    edges["first_tail"] = vertex_bounds[start_junction]
-    edges["past_tail"] = vertex_bounds[start_junction + 1]
-    return arriving_edge
+    cost_m: Floats = cost_by_angle[degrees_from_way_back]
+    cost_m[_forks(roads, rules, degrees_turned[degrees_from_way_back])] += costing.fork_m
+    cost_m[rules.is_banned] += costing.banned_turn_m
+    cost_m[rules.is_gated] += costing.gate_m
+    return cost_m
 
 
-def _arcs_along(edges: Records, edge: NDArray[np.int32], is_banned: Flags, costing: Costing) -> Records:
-    """An arc along each `edge`, complete but for its tail."""
-    arcs = np.zeros(len(edge), ARC)
-    arcs["edge"] = edge
-    for name in ("head", "length_m", "heading"):
-        arcs[name] = edges[name][edge]
-    arcs["back_heading"] = edges["heading"][opposite(edge)]
-    arcs["banned"] = is_banned
-    lawful_cost_m = arcs["length_m"] * edges["weight"][edge]
-    wrong_way_cost_m = costing.wrong_way_weight * lawful_cost_m + costing.wrong_way_m
-    edge_cost_m = np.where(edges["wrong_way"][edge], wrong_way_cost_m, lawful_cost_m)
-    ban_cost_m = costing.banned_turn_m * is_banned
-    arcs["cost_m"] = edge_cost_m + ban_cost_m
-    return arcs
-
-
-def _turn_costs(costing: Costing) -> NDArray[np.float32]:
-    """The cost of a turn, by the angle between the way back and the way on. Half a circle is straight ahead."""
-    degrees_from_way_back = np.arange(_FULL_CIRCLE) * 360 / _FULL_CIRCLE
-    degrees_turned = np.abs(degrees_from_way_back - 180)
-    return np.interp(degrees_turned, list(costing.turn_m), list(costing.turn_m.values())).astype(np.float32)
-
-
-@inner
-def turn_cost_m(graph: JunctionGraph, back_heading: int, heading: int) -> float:
-    """The cost of leaving a junction on `heading`, when the way back leaves it on `back_heading`."""
-    angle = (heading - back_heading) & (_FULL_CIRCLE - 1)
-    return float(graph.turn_m[angle])
+def _forks(roads: Roads, rules: ModeRules, degrees_turned: Ints) -> Ints:
+    """The turns from one motorway or trunk road onto another, but for the straightest lawful one at each junction."""
+    turns = roads.turns
+    is_fast = is_among(roads.road_class, ["motorway", "trunk"])
+    state = group_of_items(turns.bounds)
+    turn = np.flatnonzero(is_fast[turns.edge][state] & (is_fast & ~rules.is_wrong_way)[turns.onto_edges()])
+    least_degrees = np.full(len(turns.edge), 180)
+    np.minimum.at(least_degrees, state[turn], degrees_turned[turn])
+    return turn[degrees_turned[turn] > least_degrees[state[turn]]]

@@ -6,17 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripmill.geodesy import distance_m
-from tripmill.kernels import Records, inner
-from tripmill.matching.model import MatchParameters
-from tripmill.matching.tables import TableRouter
-from tripmill.roads.grid import SegmentGrid
+from tripmill.kernels import Ints, Records, inner
+from tripmill.matching.graph import CostedMap
+from tripmill.matching.model import MatchModel
+from tripmill.roads.search import Search
 from tripmill.roads.shapes import StreetShapes
 from tripmill.tracks import Tracks
 
 STATUSES = ["matched", "interpolated", "outlier", "off_map"]
 MATCHED, INTERPOLATED, OUTLIER, OFF_MAP = range(len(STATUSES))
 
-# The two values of `entered_from` that are not vertices.
+# The two values of `path_size` that are not sizes.
 ROUTE_START = -2
 SAME_EDGE = -1
 
@@ -26,13 +26,15 @@ CANDIDATE = np.dtype(
         ("offset_m", "f8"),
         ("fix", "i8"),
         ("edge", "i8"),
+        ("path_first", "i8"),  # the edges since the previous candidate's edge, as in `paths.PathBetween`
+        ("path_size", "i4"),  # or SAME_EDGE, or ROUTE_START
         ("previous", "i4"),  # the candidate before this one in that sequence, or NONE
-        ("entered_from", "i4"),  # the vertex from which the edge was entered, or SAME_EDGE, or ROUTE_START
-        ("between_cost_m", "f4"),  # the weighted metres from the end of the previous candidate's edge to that vertex
+        ("opposite", "i4"),  # while the layer is open, its candidate on the opposite edge, or NONE
+        ("start_junction", "i4"),  # of its edge
+        ("step_m", "f4"),  # the length of the way from the previous candidate
         ("observation_cost", "f4"),
         ("distance_m", "f4"),  # from the fix
         ("beyond_nearest_m", "f4"),  # how much farther from the fix it is than the nearest street
-        ("tried_reach_m", "i4"),  # the reach of the last distance table that was tried from it
         ("u_turn", "?"),  # whether the route arrived by the opposite edge, and turned round here
     ],
     align=True,
@@ -60,9 +62,10 @@ FIX_RESULT = np.dtype(
     [
         ("offset_m", "f8"),
         ("driven_m", "f8"),  # from the start of its route
+        ("path_first", "i8"),
+        ("path_size", "i4"),
         ("edge", "i4"),  # or NONE for a fix that is on no route
-        ("entered_from", "i4"),
-        ("between_cost_m", "f4"),
+        ("step_m", "f4"),
         ("distance_m", "f4"),
         ("beyond_nearest_m", "f4"),
         ("junctions", "i2"),  # passed since the matched fix before
@@ -73,6 +76,13 @@ FIX_RESULT = np.dtype(
 )
 """What became of a fix. A matched fix takes most of this from its chosen candidate."""
 
+END_COST = np.dtype([("edge", "i8"), ("cost", "f8")])
+"""What it costs for a route to begin, or to end, on an edge."""
+
+
+class OutOfRoomError(Exception):
+    """The array for the paths or for the traversals is too short. A call with longer ones starts afresh."""
+
 
 class MatchJob(NamedTuple):
     """Everything that one thread needs to match tracks. Threads write only to the `results` of their own tracks."""
@@ -82,14 +92,21 @@ class MatchJob(NamedTuple):
     """The accuracy that each fix reports, or NaN."""
     results: Records
     """A FIX_RESULT for each fix."""
-    parameters: MatchParameters
+    start_costs: Records
+    """Empty, or else a row of END_COST for each fix, which lists the only edges on which a route may begin there."""
+    end_costs: Records
+    """The same for the end of a route."""
+    model: MatchModel
     shapes: StreetShapes
-    grid: SegmentGrid
-    router: TableRouter
+    map: CostedMap
+    search: Search
     candidates: Records
     layers: Records
     nearest: Records
     """The NEAREST_POINT of each street near the newest fix."""
+    path_edges: NDArray[np.int32]
+    """The edges of the paths between candidates. The first `path_edges_used[0]` are taken."""
+    path_edges_used: Ints
 
 
 @inner

@@ -4,7 +4,7 @@ Each fix that takes part gets a layer of candidates. A method calls `begin_track
 
 1. `open_layer`, and `add_candidate` for each position at which the fix may have been taken.
 2. `price_as_route_starts`, which gives each candidate the cost of beginning a route there.
-3. `keep_if_cheaper` for each way to reach a candidate from one of an earlier layer.
+3. `take_way` for each cheaper way to reach a candidate from one of an earlier layer.
 4. `close_layer`, which drops the candidates that cannot win.
 5. `finish_fix`.
 
@@ -17,11 +17,12 @@ import numpy as np
 from tripmill.kernels import Record, Records, as_int64, inner
 from tripmill.matching import model
 from tripmill.matching.job import MATCHED, OUTLIER, ROUTE_START, MatchJob
-from tripmill.roads.edges import NONE
+from tripmill.roads.edges import NONE, opposite
+from tripmill.roads.search import start_junction
 from tripmill.roads.shapes import flip_if_backward
 
 STREETS_PER_FIX = 10  # by judgement, enough for the levels and slip roads of an interchange
-LATTICE_SIZE = 2**17  # candidates, which take 8 MB; a longer track is decided in parts
+LATTICE_SIZE = 2**17  # candidates, which take 10 MB; a longer track is decided in parts
 
 UNDECIDED = OUTLIER
 """The status of a fix that has a layer. It stays an outlier unless the best sequence turns out to pass through it."""
@@ -33,7 +34,7 @@ def begin_track(job: MatchJob) -> int:
     layer = job.layers[0]
     layer.first = 0
     layer.past = 0
-    layer.track_noise_m = job.parameters.noise_m
+    layer.track_noise_m = job.model.noise_m
     layer.off_map_cost = 0.0
     layer.late_start_cost = 0.0
     layer.end_cost = np.inf
@@ -65,6 +66,11 @@ def add_candidate(job: MatchJob, layer: Record, point: Record, edge: int, observ
     candidate.distance_m = point.distance_m
     candidate.beyond_nearest_m = point.distance_m - job.nearest[0].distance_m
     candidate.observation_cost = observation_cost
+    candidate.start_junction = start_junction(job.map.graph, edge)
+    candidate.opposite = NONE
+    if layer.past > layer.first and job.candidates[layer.past - 1].edge == opposite(edge):
+        candidate.opposite = layer.past - 1
+        job.candidates[layer.past - 1].opposite = layer.past
     layer.past += 1
     layer.least_observation_cost = min(layer.least_observation_cost, candidate.observation_cost)
 
@@ -72,52 +78,65 @@ def add_candidate(job: MatchJob, layer: Record, point: Record, edge: int, observ
 @inner
 def price_as_route_starts(job: MatchJob, previous: Record, layer: Record) -> None:
     """Give each candidate the cost of beginning a route there: after a break, or as the track's first matched fix."""
-    must_break = layer.interval_s > job.parameters.max_gap_s or previous.off_map_cost >= model.BREAK_COST
+    must_break = layer.interval_s > job.model.max_gap_s or previous.off_map_cost >= model.BREAK_COST
     cost_before = previous.end_cost + (0.0 if must_break else model.BREAK_COST)
     candidate_before = previous.end_candidate
     if previous.late_start_cost < cost_before:
         cost_before = previous.late_start_cost
         candidate_before = NONE
-    for candidate in job.candidates[layer.first : layer.past]:
-        is_wrong_way = job.router.graph.edges[candidate.edge].wrong_way
-        candidate.cost = cost_before + candidate.observation_cost + model.WRONG_WAY_COST * is_wrong_way
-        candidate.previous = candidate_before
-        candidate.entered_from = ROUTE_START
-        candidate.u_turn = False
-        layer.least_cost = min(layer.least_cost, candidate.cost)
+    for row in range(layer.first, layer.past):
+        candidate = job.candidates[row]
+        start_cost = cost_before + job.model.wrong_way_cost * job.map.edges[candidate.edge].wrong_way
+        if len(job.start_costs):
+            start_cost = _listed_cost(job.start_costs, candidate)
+            candidate_before = NONE
+        cost = start_cost + candidate.observation_cost
+        take_way(layer, candidate, cost, candidate_before, as_int64(0), as_int64(ROUTE_START), 0.0)
 
 
 @inner
-def keep_if_cheaper(
-    layer: Record, candidate: Record, cost: float, source_row: int, entered_from: int, between_cost_m: float
+def _listed_cost(end_costs: Records, candidate: Record) -> float:
+    for column in range(end_costs.shape[1]):
+        if end_costs[candidate.fix, column].edge == candidate.edge:
+            return float(end_costs[candidate.fix, column].cost)
+    return np.inf
+
+
+@inner
+def take_way(
+    layer: Record, candidate: Record, cost: float, source_row: int, path_first: int, path_size: int, step_m: float
 ) -> None:
-    """Take a way to a candidate from the one in `source_row`, if it is the cheapest so far.
-
-    A tie goes to the higher `source_row`, and then to the higher `entered_from`, so the order in which the ways are
-    tried does not matter.
-    """
-    wins_tie = cost == candidate.cost and (source_row, entered_from) > (candidate.previous, candidate.entered_from)
-    if cost < candidate.cost or wins_tie:
-        candidate.cost = cost
-        candidate.previous = source_row
-        candidate.entered_from = entered_from
-        candidate.between_cost_m = between_cost_m
-        layer.least_cost = min(layer.least_cost, cost)
+    """Reach a candidate from the one in `source_row`, in place of any way that it had."""
+    candidate.cost = cost
+    candidate.previous = source_row
+    candidate.path_first = path_first
+    candidate.path_size = path_size
+    candidate.step_m = step_m
+    candidate.u_turn = False
+    layer.least_cost = min(layer.least_cost, cost)
 
 
 @inner
-def close_layer(candidates: Records, previous: Record, layer: Record) -> None:
+def close_layer(job: MatchJob, previous: Record, layer: Record) -> None:
     """Drop the candidates outside the beam, and note what it would cost for the track to end or to begin here."""
-    _prune(candidates, layer, layer.least_cost + model.beam_width(layer.interval_s))
-    _soften_step(candidates, previous, layer)
+    _prune(job.candidates, layer, layer.least_cost + model.beam_width(job.model, layer.interval_s))
+    _soften_step(job, previous, layer)
     layer.late_start_cost = previous.late_start_cost + model.SKIP_FIRST_COST
-    cost_without_fix = previous.end_cost + model.SKIP_LAST_COST
-    if candidates[layer.first].cost <= cost_without_fix:
-        layer.end_cost = candidates[layer.first].cost
-        layer.end_candidate = layer.first
+    layer.end_candidate = previous.end_candidate
+    if len(job.end_costs):
+        layer.end_cost = previous.end_cost
+        for row in range(layer.first, layer.past):
+            _end_if_cheaper(layer, row, job.candidates[row].cost + _listed_cost(job.end_costs, job.candidates[row]))
     else:
-        layer.end_cost = cost_without_fix
-        layer.end_candidate = previous.end_candidate
+        layer.end_cost = previous.end_cost + model.SKIP_LAST_COST
+        _end_if_cheaper(layer, layer.first, job.candidates[layer.first].cost)
+
+
+@inner
+def _end_if_cheaper(layer: Record, row: int, cost: float) -> None:
+    if cost < layer.end_cost:
+        layer.end_cost = cost
+        layer.end_candidate = row
 
 
 @inner
@@ -126,10 +145,10 @@ def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
     past_kept = layer.first
     cheapest = layer.first
     for row in range(layer.first, layer.past):
-        candidates[past_kept] = candidates[row]  # the next one overwrites it, unless it is kept below
-        if candidates[past_kept].cost < candidates[cheapest].cost:
-            cheapest = past_kept
-        if candidates[past_kept].cost <= most_cost:
+        if candidates[row].cost <= most_cost:
+            candidates[past_kept] = candidates[row]
+            if candidates[past_kept].cost < candidates[cheapest].cost:
+                cheapest = past_kept
             past_kept += 1
     layer.past = past_kept
 
@@ -140,17 +159,18 @@ def _prune(candidates: Records, layer: Record, most_cost: float) -> None:
 
 
 @inner
-def _soften_step(candidates: Records, previous: Record, layer: Record) -> None:
+def _soften_step(job: MatchJob, previous: Record, layer: Record) -> None:
     """Discount a costly step from the previous layer, so that a winding road does not make a fix worth skipping.
 
     All candidates get the discount of the best one, so their order does not change.
     """
+    candidates = job.candidates
     best = candidates[layer.first]
     skips_previous_layer = best.previous < previous.first
-    if best.entered_from == ROUTE_START or skips_previous_layer:
+    if best.path_size == ROUTE_START or skips_previous_layer:
         return
     step_cost = best.cost - candidates[previous.first].cost
-    discount = step_cost - model.softened(step_cost)
+    discount = step_cost - model.softened(job.model, step_cost)
     for candidate in candidates[layer.first : layer.past]:
         candidate.cost -= discount
 
@@ -195,8 +215,9 @@ def mark_best_sequence(candidates: Records, results: Records, last_candidate: in
         result.status = MATCHED
         result.edge = candidate.edge
         result.offset_m = candidate.offset_m
-        result.entered_from = candidate.entered_from
-        result.between_cost_m = candidate.between_cost_m
+        result.path_first = candidate.path_first
+        result.path_size = candidate.path_size
+        result.step_m = candidate.step_m
         result.u_turn = candidate.u_turn
         result.distance_m = candidate.distance_m
         result.beyond_nearest_m = candidate.beyond_nearest_m

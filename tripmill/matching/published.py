@@ -12,18 +12,19 @@ where no road joins two fixes. Here the route breaks or loses an end, as `lattic
 
 import math
 
-from tripmill.kernels import Record, Records, as_int64, inner, kernel
+from tripmill.kernels import Ints, Record, Records, as_int64, inner, kernel
 from tripmill.matching import lattice, model
 from tripmill.matching.job import OFF_MAP, SAME_EDGE, MatchJob, metres_between
-from tripmill.matching.tables import path_between_edges, table_reaching
-from tripmill.roads.edges import edges_of
+from tripmill.matching.paths import aim_at_layer, keep_path, trace_path
+from tripmill.roads.edges import NONE, edges_of
 from tripmill.roads.grid import find_streets_near
+from tripmill.roads.search import add_origin, next_arrival
 
 
 @kernel
-def choose_by_pc_atd(job: MatchJob, first_track: int, past_track: int) -> None:
+def choose_by_pc_atd(job: MatchJob, batch: Ints) -> None:
     """Steps 1 to 4: give each fix of these tracks its status and, if it is matched, its position on the roads."""
-    for track in range(first_track, past_track):
+    for track in batch:
         depth = lattice.begin_track(job)
         for fix in range(job.tracks.bounds[track], job.tracks.bounds[track + 1]):
             status = _add_layer(job, depth, fix)
@@ -41,9 +42,9 @@ def _add_layer(job: MatchJob, depth: int, fix: int) -> int:
         previous.off_map_cost += model.off_map_cost(layer.interval_s)
         return OFF_MAP
     lattice.price_as_route_starts(job, previous, layer)
-    if depth > 0 and layer.interval_s <= job.parameters.max_gap_s:
+    if depth > 0 and layer.interval_s <= job.model.max_gap_s:
         _add_transitions(job, previous, layer)
-    lattice.close_layer(job.candidates, previous, layer)
+    lattice.close_layer(job, previous, layer)
     return lattice.UNDECIDED
 
 
@@ -52,11 +53,11 @@ def _add_candidates(job: MatchJob, layer: Record) -> None:
     """Steps 1 and 2."""
     lat = job.tracks.lat[layer.fix]
     lon = job.tracks.lon[layer.fix]
-    street_count = find_streets_near(job.shapes, job.grid, lat, lon, job.parameters.radius_m, job.nearest)
+    street_count = find_streets_near(job.shapes, job.map.grid, lat, lon, job.model.radius_m, job.nearest)
     for point in job.nearest[:street_count]:
-        observation = math.exp(-((point.distance_m / job.parameters.noise_m) ** 2) / 2)
-        for edge in edges_of(point.street):
-            if not job.router.graph.edges[edge].wrong_way:
+        observation = math.exp(-((point.distance_m / job.model.noise_m) ** 2) / 2)
+        for edge in edges_of(as_int64(point.street)):
+            if not job.map.edges[edge].wrong_way:
                 lattice.add_candidate(job, layer, point, edge, 1 - observation)
 
 
@@ -65,38 +66,57 @@ def _add_transitions(job: MatchJob, previous: Record, layer: Record) -> None:
     """Step 3, from each candidate of the previous fix to each candidate of this one."""
     straight_m = metres_between(job.tracks, previous.fix, layer.fix)
     seconds = job.tracks.time_s[layer.fix] - job.tracks.time_s[previous.fix]
-    if not model.can_be_driven(job.parameters, straight_m, seconds):
+    if not model.can_be_travelled(job.model, straight_m, seconds):
         return
-    longest_m = model.longest_path_m(job.parameters, straight_m, layer.interval_s)
-    edges = job.router.graph.edges
-    banned_turn_m = 0.0  # the paper has no turn restrictions
+    longest_m = model.longest_path_m(job.model, straight_m, layer.interval_s)
     for row in range(previous.first, previous.past):
-        source = job.candidates[row]
-        rest_of_edge_m = edges[source.edge].length_m - source.offset_m
-        reach_m = longest_m - rest_of_edge_m + 1  # a metre more, against rounding
-        table = table_reaching(job.router, as_int64(edges[source.edge].head), reach_m)
-        cost_before = source.cost + previous.off_map_cost
-        for target in job.candidates[layer.first : layer.past]:
-            if cost_before + target.observation_cost > target.cost:
-                continue  # not even a transition probability of 1 would win
+        _add_transitions_from(job, row, job.candidates[row].cost + previous.off_map_cost, layer, straight_m, longest_m)
 
-            # Along the same edge. Noise may put a fix a little behind the one before.
-            ahead_m = target.offset_m - source.offset_m
-            if target.edge == source.edge and ahead_m >= -job.parameters.noise_m:
-                cost = _cost_at(target, cost_before, straight_m, ahead_m)
-                lattice.keep_if_cheaper(layer, target, cost, row, as_int64(SAME_EDGE), 0.0)
-            if target.edge == source.edge and ahead_m >= 0:
-                continue
 
-            # Through the junction at which the target's edge begins.
-            for tail in range(as_int64(edges[target.edge].first_tail), edges[target.edge].past_tail):
-                between_cost_m, between_length_m = path_between_edges(
-                    job.router, table, source.edge, target.edge, tail, banned_turn_m
-                )
-                if rest_of_edge_m + between_cost_m + target.offset_m <= longest_m:
-                    road_m = rest_of_edge_m + between_length_m + target.offset_m
-                    cost = _cost_at(target, cost_before, straight_m, road_m)
-                    lattice.keep_if_cheaper(layer, target, cost, row, tail, between_cost_m)
+@inner
+def _add_transitions_from(
+    job: MatchJob, source_row: int, cost_before: float, layer: Record, straight_m: float, longest_m: float
+) -> None:
+    """The paper's cost is no sum over edges, so each earlier candidate needs a search of its own."""
+    graph = job.map.graph
+    source = job.candidates[source_row]
+    targets = job.candidates[layer.first : layer.past]
+    for target in targets:
+        ahead_m = target.offset_m - source.offset_m
+        if target.edge == source.edge and ahead_m >= -job.model.noise_m:  # noise may put a fix a little behind
+            cost = _cost_at(target, cost_before, straight_m, ahead_m)
+            if cost < target.cost:
+                lattice.take_way(layer, target, cost, source_row, as_int64(0), as_int64(SAME_EDGE), 0.0)
+
+    limit_m = min(longest_m, _useful_m(targets, cost_before, straight_m))
+    rest_of_edge_m = job.map.edges[source.edge].length_m - source.offset_m
+    aim_at_layer(job, layer)
+    add_origin(graph, job.search, source.edge, rest_of_edge_m, source_row, limit_m)
+    while True:
+        arrival = next_arrival(graph, job.search, limit_m)
+        if arrival == NONE:
+            return
+        for target in targets:
+            road_m = job.search.labels[arrival].cost + target.offset_m
+            cost = _cost_at(target, cost_before, straight_m, road_m)
+            if target.start_junction == graph.states[arrival].junction and road_m <= longest_m and cost < target.cost:
+                path = trace_path(job, arrival)
+                keep_path(job, path)
+                lattice.take_way(layer, target, cost, source_row, path.first, path.size, 0.0)
+        limit_m = min(longest_m, _useful_m(targets, cost_before, straight_m))
+
+
+@inner
+def _useful_m(targets: Records, cost_before: float, straight_m: float) -> float:
+    """The greatest road distance that would still lower the cost of some candidate."""
+    useful_m = 0.0
+    for target in targets:
+        needed_transition = (cost_before + 1 - target.cost) / (1 - target.observation_cost)
+        if needed_transition <= 0:
+            return math.inf
+        if needed_transition < 1:
+            useful_m = max(useful_m, straight_m / needed_transition)
+    return useful_m
 
 
 @inner

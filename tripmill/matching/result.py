@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from tripmill.clock import instants
 from tripmill.geodesy import distances_m
 from tripmill.kernels import Flags, Ints, Records
+from tripmill.matching.batches import BatchColumns, in_track_order
 from tripmill.matching.job import STATUSES
+from tripmill.matching.workers import FixesToMatch
 from tripmill.ragged import bounds_of, group_of_items
 from tripmill.roads import Roads
+from tripmill.roads.access import MODE_BITS
+from tripmill.roads.classes import MAIN_ROADS, PATHS, is_among
 from tripmill.roads.edges import NONE
 from tripmill.roads.network import nullable_way_ids
 from tripmill.roads.paths import EdgePaths
@@ -21,41 +25,19 @@ from tripmill.roads.shapes import positions_at
 from tripmill.roads.wkb import paths_as_wkb
 from tripmill.tracks import Tracks
 
-BatchColumns = dict[str, np.ndarray]
-"""The columns of the routes and of the traversals of one batch of tracks."""
-
-
-def batch_columns(roads: Roads, routes: Records, traversals: Records) -> BatchColumns:
-    """Copy a batch out of its thread's working memory, which the next batch will overwrite."""
-    edge = traversals["edge"].copy()
-    return {
-        # A row for each route:
-        "track": routes["track"].copy(),
-        "traversal_count": routes["traversal_count"].copy(),
-        "confidence": routes["confidence"].copy(),
-        # A row for each traversal:
-        "edge": edge,
-        "edge_id": roads.edge_id[edge],
-        "way_id": roads.way_id[edge],
-        "wrong_way": roads.wrong_way[edge],
-        "from_m": traversals["from_m"].copy(),
-        "to_m": traversals["to_m"].copy(),
-        "partial": traversals["partial"].copy(),
-        "entered_us": np.rint(traversals["entered_s"] * 1e6).astype(np.int64),
-        "left_us": np.rint(traversals["left_s"] * 1e6).astype(np.int64),
-    }
-
 
 class TrackLabels(NamedTuple):
-    """The subject and the trip of each track. As categories, they take only a few bytes in each row of a result."""
+    """The ids of each track. As categories, they take only a few bytes in each row of a result."""
 
     subject: pd.Categorical
     trip_id: pd.Categorical
+    leg_id: pd.Categorical
 
     @classmethod
-    def of(cls, subject: pd.Series | pd.Index, trip_id: pd.Series | pd.Index) -> "TrackLabels":
-        """From two columns of any type."""
-        return cls(pd.Categorical(subject.astype("str")), pd.Categorical(trip_id.astype("str")))
+    def of(cls, spans: pd.DataFrame) -> "TrackLabels":
+        """From columns of any type. Whole trips have no `leg_id`."""
+        columns = spans.reindex(columns=cls._fields)
+        return cls._make(pd.Categorical(columns[name].astype("str")) for name in cls._fields)
 
     def starts_trip(self, track: Ints) -> Flags:
         """Whether each of these tracks belongs to another trip than the one listed before it."""
@@ -68,11 +50,27 @@ class TrackLabels(NamedTuple):
 class Matched:
     """`routes`, `traversals` and `matched_fixes` are frames like the tables of those names."""
 
+    trip_mode: str
+    """The mode of the trips that were matched whole."""
     _roads: Roads
     _labels: TrackLabels
+    _modes: pd.Categorical
     _tracks: Tracks
     _fix_results: Records
-    _batches: list[BatchColumns]
+    _columns: BatchColumns
+
+    @classmethod
+    def of(
+        cls,
+        roads: Roads,
+        labels: TrackLabels,
+        modes: pd.Categorical,
+        fixes: FixesToMatch,
+        batches: list[BatchColumns],
+        trip_mode: str,
+    ) -> "Matched":
+        """From the matched batches, in any order."""
+        return cls(trip_mode, roads, labels, modes, fixes.tracks, fixes.results, in_track_order(batches))
 
     def __repr__(self) -> str:
         route_count = len(self._route_bounds) - 1
@@ -82,40 +80,52 @@ class Matched:
     @cached_property
     def routes(self) -> pd.DataFrame:
         """One row for each unbroken matched piece of a trip."""
-        paths = EdgePaths(self._route_bounds, self._column("edge"), self._column("from_m"), self._column("to_m"))
+        paths = EdgePaths(self._route_bounds, self._columns["edge"], self._columns["from_m"], self._columns["to_m"])
         first_traversal = paths.bounds[:-1]
         last_traversal = paths.bounds[1:] - 1
         length_m = paths.to_m - paths.from_m
+        road_class = self._roads.road_class
+        is_path = is_among(road_class, PATHS)
+
+        def metres_on(is_counted: Flags) -> np.ndarray:
+            return np.add.reduceat(length_m * is_counted[paths.edge], first_traversal)
+
+        track = self._columns["track"]
         return self._labelled_frame(
-            self._column("track"),
+            track,
             piece=self._pieces,
-            started_at=self._times("entered_us")[first_traversal],
-            finished_at=self._times("left_us")[last_traversal],
+            leg_id=self._labels.leg_id[track],
+            started_at=instants(self._columns["entered_s"][first_traversal]),
+            finished_at=instants(self._columns["left_s"][last_traversal]),
             length_m=np.add.reduceat(length_m, first_traversal),
-            wrong_way_m=np.add.reduceat(length_m * self._column("wrong_way"), first_traversal),
-            confidence=self._column("confidence"),
+            wrong_way_m=np.add.reduceat(length_m * self._wrong_way, first_traversal),
+            cycleway_m=metres_on(is_path & self._roads.for_cycling),
+            footway_m=metres_on(is_path & ~self._roads.for_cycling),
+            main_road_m=metres_on(is_among(road_class, MAIN_ROADS)),
+            confidence=self._columns["confidence"],
             geometry=paths_as_wkb(self._roads.shapes, paths),
         )
 
     @cached_property
     def traversals(self) -> pd.DataFrame:
         """One row for each traversal of a directed edge, in the order driven."""
-        sizes = self._column("traversal_count")
-        from_m = self._column("from_m")
+        sizes = self._columns["traversal_count"]
+        edge = self._columns["edge"]
+        from_m = self._columns["from_m"]
         first_route_of_trip = np.arange(len(sizes)) - self._pieces
         first_traversal_of_trip = self._route_bounds[first_route_of_trip].astype(np.int32)
         return self._labelled_frame(
-            self._column("track").repeat(sizes),
+            self._columns["track"].repeat(sizes),
             piece=self._pieces.repeat(sizes),
             sequence=np.arange(len(from_m), dtype=np.int32) - first_traversal_of_trip.repeat(sizes),
-            edge_id=self._column("edge_id"),
-            way_id=nullable_way_ids(self._column("way_id")),
-            entered_at=self._times("entered_us"),
-            left_at=self._times("left_us"),
+            edge_id=self._roads.edge_id[edge],
+            way_id=nullable_way_ids(self._roads.way_id[edge]),
+            entered_at=instants(self._columns["entered_s"]),
+            left_at=instants(self._columns["left_s"]),
             offset_m=from_m,
-            length_m=self._column("to_m") - from_m,
-            partial=self._column("partial"),
-            wrong_way=self._column("wrong_way"),
+            length_m=self._columns["to_m"] - from_m,
+            partial=self._columns["partial"],
+            wrong_way=self._wrong_way,
         )
 
     @cached_property
@@ -150,23 +160,28 @@ class Matched:
     @cached_property
     def _route_bounds(self) -> Ints:
         """Route `k` is the traversals `bounds[k]` up to `bounds[k + 1]`."""
-        return bounds_of(self._column("traversal_count"))
+        return bounds_of(self._columns["traversal_count"])
 
     @cached_property
     def _pieces(self) -> NDArray[np.int32]:
         """The number of each route within its trip. It runs on through the trip's legs, where those were matched."""
-        starts_trip = self._labels.starts_trip(self._column("track"))
+        starts_trip = self._labels.starts_trip(self._columns["track"])
         route = np.arange(len(starts_trip), dtype=np.int32)
         first_route_of_trip = np.maximum.accumulate(np.where(starts_trip, route, 0))
         return np.asarray(route - first_route_of_trip)
 
-    def _column(self, name: str) -> np.ndarray:
-        return np.concatenate([batch[name] for batch in self._batches])
-
-    def _times(self, name: str) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex(self._column(name), dtype="datetime64[us, UTC]", copy=False)
+    @cached_property
+    def _wrong_way(self) -> Flags:
+        """Whether each traversal runs against the one-way rule for its own mode."""
+        mode_bit = np.array([MODE_BITS.get(mode, MODE_BITS["car"]) for mode in self._modes.categories], np.uint8)
+        traversal_mode = mode_bit[self._modes.codes[self._columns["track"]]].repeat(self._columns["traversal_count"])
+        return np.asarray(self._roads.access.wrong_way[self._columns["edge"]] & traversal_mode != 0)
 
     def _labelled_frame(self, track: Ints, **columns: object) -> pd.DataFrame:
-        """The subject and the trip of each row's track, followed by the columns."""
-        labels = {"subject": self._labels.subject[track], "trip_id": self._labels.trip_id[track]}
+        """The subject, the trip and the mode of each row's track, followed by the columns."""
+        labels = {
+            "subject": self._labels.subject[track],
+            "trip_id": self._labels.trip_id[track],
+            "mode": self._modes[track],
+        }
         return pd.DataFrame(labels | columns, copy=False)

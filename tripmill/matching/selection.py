@@ -1,4 +1,4 @@
-"""Which parts of the fixes are matched: whole trips, or their legs in the modes of `match.modes`."""
+"""Which parts of the fixes are matched, and in which mode: whole trips, or their legs in the modes of `match.modes`."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,9 @@ from tripmill.arguments import checked_frame
 from tripmill.columns import with_zoned_times
 from tripmill.errors import InputError
 from tripmill.modes import infer_modes
+from tripmill.roads.access import MOTOR_MODES, TRAVEL_MODES
 from tripmill.settings import Settings
+from tripmill.settings.modes import MODES
 from tripmill.spans import Spans
 from tripmill.stops import stops_among
 from tripmill.tracks import Ordered
@@ -16,6 +18,7 @@ from tripmill.trips import detect_trips
 from tripmill.trips.runs import TripMark, find_runs
 
 SPAN_COLUMNS = ["subject", "trip_id", "started_at", "finished_at"]
+LEG_COLUMNS = [*SPAN_COLUMNS, "leg_id", "mode"]
 
 
 class DetectedTravel(NamedTuple):
@@ -37,12 +40,41 @@ def checked_trips(trips: object) -> pd.DataFrame:
     return frame
 
 
+def checked_mode(mode: object) -> str | None:
+    """The argument `mode` of a public function."""
+    if mode is None or (isinstance(mode, str) and mode in TRAVEL_MODES):
+        return mode
+    raise InputError(f"`mode` must be one of {', '.join(TRAVEL_MODES)}, but it is {mode!r}")
+
+
+def trip_mode(settings: Settings) -> str:
+    """The mode in which whole trips are matched, and in which trips are judged."""
+    fixed = settings.modes.fixed
+    return fixed if fixed in ("walk", "bike", "bus") else settings.match.vehicle
+
+
+def needs_paths(settings: Settings) -> bool:
+    """Whether a run may match anyone on foot or on a bicycle."""
+    return trip_mode(settings) not in MOTOR_MODES or not {"walk", "bike"}.isdisjoint(settings.match.modes)
+
+
+def modes_of(spans: pd.DataFrame, settings: Settings) -> pd.Series:
+    """The mode in which each trip or leg is matched: its own if it has one, with `match.vehicle` for `car`."""
+    own_mode = spans.reindex(columns=["mode"])["mode"].astype("str")
+    unknown = set(own_mode.dropna()) - {*TRAVEL_MODES, *MODES}
+    if unknown:
+        raise InputError(f"some of `trips` have the mode {min(unknown)!r}; rename it, or pass `mode`")
+    return own_mode.replace("car", settings.match.vehicle).fillna(trip_mode(settings))
+
+
 def legs_to_match(legs: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """The legs whose mode is one of `match.modes`."""
     return legs[legs["mode"].isin(settings.match.modes)]
 
 
-def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> DetectedTravel:
+def detect_travel(
+    fixes: Ordered, settings: Settings, threads: int | None, *, as_whole_trips: bool = False
+) -> DetectedTravel:
     """Find the trips, and choose what to match of each.
 
     If `match.modes` is empty, every trip is matched whole. So is a trip that the fixes give by `trip` or `occupied`.
@@ -50,7 +82,7 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
     """
     stops = stops_among(fixes, settings.stops, threads)
     trips = detect_trips(fixes.frame, stops, settings, threads=threads)
-    if not settings.match.modes:
+    if as_whole_trips or not settings.match.modes:
         return DetectedTravel(trips, trips)
 
     runs = find_runs(fixes, settings)
@@ -63,5 +95,5 @@ def detect_travel(fixes: Ordered, settings: Settings, threads: int | None) -> De
 
     legs = infer_modes(fixes.frame, stops, trips[is_inferred], settings, threads=threads)
     whole_trips = trips[~is_inferred]
-    to_match = pd.concat([whole_trips[SPAN_COLUMNS], legs_to_match(legs, settings)[SPAN_COLUMNS]], ignore_index=True)
+    to_match = pd.concat([whole_trips[SPAN_COLUMNS], legs_to_match(legs, settings)[LEG_COLUMNS]], ignore_index=True)
     return DetectedTravel(trips, to_match)

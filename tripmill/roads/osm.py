@@ -9,6 +9,7 @@ several times quicker than a Python loop over the ways. A line has the way's id,
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -23,18 +24,39 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from tripmill.errors import InputError
-from tripmill.roads.tags import CLASSES, restriction_rule, way_rules
-from tripmill.roads.ways import TurnRestriction, Ways, rules_frame
+from tripmill.roads.access import (
+    ALL_MODE_KEYS,
+    MOTOR_KEYS,
+    OPENS_PATH_TO_MOTORS,
+    TRAVEL_MODES,
+    mode_bits,
+    restriction_rule,
+)
+from tripmill.roads.classes import CLASSES, ROADS
+from tripmill.roads.tags import WAY_KEYS, way_rules
+from tripmill.roads.ways import Barrier, TurnRestriction, Ways, rules_frame
 
 _OPL_COLUMNS = ["id", "tags", "nodes"]
 _OPL_NODE = r"^(?P<node>[^x]*)x?(?P<lon>[^y]*)y?(?P<lat>.*)"
 _OPL_ESCAPE = r"%(\w+)%"
 
 
-def osm_ways(path: Path) -> Ways:
-    """The roads and turn restrictions of the file."""
+class _BarrierList(list[Barrier]):
+    """A handler for osmium, which collects the nodes that it is given."""
+
+    def node(self, node: osmium.osm.Node) -> None:
+        self.append(Barrier.of(node.id, dict(node.tags)))
+
+
+def osm_ways(path: Path, *, paths: bool) -> Ways:
+    """The roads, barriers and turn restrictions of the file. Without `paths`, most paths are not even read."""
+    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+    locations.ignore_errors()  # a clipped extract lacks some nodes
+    barriers = _BarrierList()
     try:
-        opl = _roads_as_opl(path)
+        with osmium.io.Reader(path, osmium.osm.NODE) as nodes:
+            osmium.apply(nodes, locations, osmium.filter.KeyFilter("barrier"), barriers)
+        opl = _roads_as_opl(path, locations, paths=paths)
         restrictions = _read_restrictions(path)
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         raise InputError(f"{path} cannot be read as OSM data: {error}") from error
@@ -52,24 +74,20 @@ def osm_ways(path: Path) -> Ways:
         lat[is_unsaved] = positions.lat
         lon[is_unsaved] = positions.lon
     line = np.repeat(np.arange(len(sizes)), sizes)
-    return Ways(way_id, distinct_rules.take(tag_set), line, node, lat, lon, restrictions)
+    return Ways(way_id, distinct_rules.take(tag_set), line, node, lat, lon, restrictions, list(barriers))
 
 
-def _roads_as_opl(path: Path) -> pa.Table:
+def _roads_as_opl(path: Path, locations: osmium.NodeLocationsForWays, *, paths: bool) -> pa.Table:
     """The three fields of OPL for each road, as text."""
-    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-    locations.ignore_errors()  # a clipped extract lacks some nodes
-    with osmium.io.Reader(path, osmium.osm.NODE) as nodes:
-        osmium.apply(nodes, locations)
-
-    only_roads = osmium.filter.TagFilter(*(("highway", road_class) for road_class in CLASSES))
+    wanted_tags = [("highway", road_class) for road_class in (CLASSES if paths else ROADS)]
+    only_roads = osmium.filter.TagFilter(*wanted_tags, *product(MOTOR_KEYS, OPENS_PATH_TO_MOTORS))
     with TemporaryDirectory() as folder:
         opl_path = Path(folder, "roads.opl")
         opl_file = osmium.io.File(opl_path, "opl,locations_on_ways=true,add_metadata=false")
         with osmium.io.Reader(path, osmium.osm.WAY) as ways, osmium.SimpleWriter(opl_file) as writer:
             osmium.apply(ways, only_roads, locations, writer)
         if opl_path.stat().st_size == 0:
-            raise ValueError("it holds no road that a car can drive on")
+            raise ValueError("it holds no road")
         return csv.read_csv(
             opl_path,
             csv.ReadOptions(column_names=_OPL_COLUMNS, use_threads=False),
@@ -82,8 +100,13 @@ def _parse_tags(text: str) -> dict[str, str]:
     tags = {}
     for pair in text.removeprefix("T").split(","):
         key, _, value = pair.partition("=")
-        tags[key] = re.sub(_OPL_ESCAPE, lambda escape: chr(int(escape[1], 16)), value)
+        if key in WAY_KEYS:
+            tags[key] = _unescaped(value) if "%" in value else value
     return tags
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(_OPL_ESCAPE, lambda escape: chr(int(escape[1], 16)), text)
 
 
 def _parse_nodes(text: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -109,18 +132,20 @@ def _unsaved_nodes(path: Path) -> pd.DataFrame:
 
 
 def _read_restrictions(path: Path) -> list[TurnRestriction]:
-    """The turn restrictions at nodes. One that runs by way of another road is left out."""
-    only_restrictions = osmium.filter.TagFilter(("type", "restriction"))
+    types = ["restriction", *(f"restriction:{key}" for key in ALL_MODE_KEYS)]
+    only_restrictions = osmium.filter.TagFilter(*(("type", name) for name in types))
     relations = osmium.FileProcessor(path, osmium.osm.RELATION).with_filter(only_restrictions)
     restrictions = []
     for relation in cast(Iterable[osmium.osm.Relation], relations):
-        rule = restriction_rule(dict(relation.tags))
-        if not rule:
-            continue
-        members = [(member.role, member.type, member.ref) for member in relation.members]
-        from_ways = [ref for role, kind, ref in members if (role, kind) == ("from", "w")]
-        via_nodes = [ref for role, kind, ref in members if (role, kind) == ("via", "n")]
-        to_ways = [ref for role, kind, ref in members if (role, kind) == ("to", "w")]
-        for from_way, via_node, to_way in product(from_ways, via_nodes, to_ways):
-            restrictions.append(TurnRestriction(from_way, via_node, to_way, rule))
+        members = defaultdict(list)
+        for member in relation.members:
+            members[member.role, member.type].append(member.ref)
+        via_ways = tuple(members["via", "w"])
+        via_node = next(iter(members["via", "n"]), None)
+        tags = dict(relation.tags)
+        rules = {mode: restriction_rule(tags, mode) for mode in TRAVEL_MODES}
+        for rule in sorted(set(rules.values()) - {""}):
+            modes = mode_bits(mode for mode in rules if rules[mode] == rule)
+            for from_way, to_way in product(members["from", "w"], members["to", "w"]):
+                restrictions.append(TurnRestriction(from_way, via_node, via_ways, to_way, rule, modes))
     return restrictions

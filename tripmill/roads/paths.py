@@ -1,5 +1,6 @@
 """Many paths over the roads at once, as flat arrays."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,23 +54,19 @@ class EdgePaths(NamedTuple):
         sums = np.bincount(group_of_items(self.bounds), amounts, len(sizes))
         return np.where(sizes > 0, sums, np.inf)
 
-    def joined(self, first: Ints, past: Ints) -> "EdgePaths":
-        """One path for each range: the paths from `first` up to `past`, end to end."""
-        first_traversal = self.bounds[first]
-        past_traversal = self.bounds[past]
-        rows = ranges(first_traversal, past_traversal)
-        bounds = bounds_of(past_traversal - first_traversal)
-        return EdgePaths(bounds, self.edge[rows], self.from_m[rows], self.to_m[rows])
-
     def take(self, rows: Ints) -> "EdgePaths":
         """Some of the paths."""
-        return self.joined(rows, rows + 1)
+        first = self.bounds[rows]
+        past = self.bounds[rows + 1]
+        traversals = ranges(first, past)
+        return EdgePaths(bounds_of(past - first), self.edge[traversals], self.from_m[traversals], self.to_m[traversals])
 
-    def followed_by(self, others: "EdgePaths") -> "EdgePaths":
-        """These paths, and then the others."""
-        return EdgePaths(
-            bounds=np.concatenate([self.bounds, self.bounds[-1] + others.bounds[1:]]),
-            edge=np.concatenate([self.edge, others.edge]),
-            from_m=np.concatenate([self.from_m, others.from_m]),
-            to_m=np.concatenate([self.to_m, others.to_m]),
+    @classmethod
+    def concatenated(cls, parts: Sequence["EdgePaths"]) -> "EdgePaths":
+        """The paths of one part after those of another."""
+        return cls(
+            bounds=bounds_of(np.concatenate([np.diff(part.bounds) for part in parts])),
+            edge=np.concatenate([part.edge for part in parts]),
+            from_m=np.concatenate([part.from_m for part in parts]),
+            to_m=np.concatenate([part.to_m for part in parts]),
         )

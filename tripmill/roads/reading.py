@@ -6,41 +6,53 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
 from tripmill.errors import InputError
+from tripmill.osm_files import is_osm_file
+from tripmill.roads.access import ALL_MODE_KEYS
 from tripmill.roads.network import Roads, prepare
-from tripmill.roads.tags import ACCESS_KEYS
+from tripmill.roads.tags import WAY_KEYS
 from tripmill.roads.ways import Ways
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
     from networkx import MultiDiGraph
 
-_OSM_SUFFIXES = (".pbf", ".osm", ".osm.gz", ".osm.bz2", ".xml", ".xml.gz", ".xml.bz2", ".o5m")
+_EVERY_HIGHWAY = '["highway"]["area"!="yes"]'  # in the query language of Overpass
 
 
-def read_roads(source: "str | PathLike[str] | MultiDiGraph | GeoDataFrame") -> Roads:
+def read_roads(source: "str | PathLike[str] | MultiDiGraph | GeoDataFrame", *, paths: bool = True) -> Roads:
     """Prepare a road map for matching.
 
     `source` is an OSM file (PBF or XML), an OSMnx graph or its GraphML file, or a line layer as a GeoDataFrame or
     as a file that GeoPandas reads. The kind of a file follows its extension.
+
+    `paths=False` leaves out the ways that are only for walking or cycling, which saves time and memory.
     """
     if isinstance(source, str | PathLike):
-        return prepare(_file_ways(Path(source).expanduser()))
-    return prepare(_object_ways(source))
+        ways = _file_ways(Path(source).expanduser(), paths=paths)
+    else:
+        ways = _object_ways(source)
+    return prepare(ways if paths else ways.without_paths())
 
 
-def download_roads(place: str) -> Roads:
+def download_roads(place: str, *, paths: bool = True) -> Roads:
     """Ask OpenStreetMap's public servers, through OSMnx, for the roads of a place such as "Piedmont, California"."""
+    return read_roads(download_graph(place), paths=paths)
+
+
+def download_graph(place: str) -> "MultiDiGraph":
+    """The roads and paths of a place, with the tags and barriers that bear on their rules."""
     import osmnx
 
-    osmnx.settings.doh_url_template = None  # or it would also ask a name server of its own choosing
-    osmnx.settings.use_cache = False  # or it would leave a folder in the working directory
-    kept_tags = {*osmnx.settings.useful_tags_way, *ACCESS_KEYS}
-    osmnx.settings.useful_tags_way = sorted(kept_tags)  # it drops any other tag
+    settings = osmnx.settings
+    settings.doh_url_template = None  # or it would also ask a name server of its own choosing
+    settings.use_cache = False  # or it would leave a folder in the working directory
+    settings.useful_tags_way = sorted({*settings.useful_tags_way, *WAY_KEYS})  # it drops any other tag
+    settings.useful_tags_node = sorted({*settings.useful_tags_node, *ALL_MODE_KEYS, "barrier", "access", "locked"})
     try:
-        graph = osmnx.graph_from_place(place, network_type="drive_service", retain_all=True, simplify=False)
+        graph = osmnx.graph_from_place(place, custom_filter=_EVERY_HIGHWAY, retain_all=True, simplify=False)
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"the roads of {place!r} could not be downloaded: {error}") from error
-    return read_roads(osmnx.simplify_graph(graph, edge_attrs_differ=["osmid"]))
+    return osmnx.simplify_graph(graph, node_attrs_include=["barrier"], edge_attrs_differ=["osmid"])
 
 
 def _object_ways(source: object) -> Ways:
@@ -56,19 +68,20 @@ def _object_ways(source: object) -> Ways:
     raise InputError(f"`source` must be a path, an OSMnx graph or a GeoDataFrame, but it is a {type(source).__name__}")
 
 
-def _file_ways(path: Path) -> Ways:
+def _file_ways(path: Path, *, paths: bool) -> Ways:
     """Each kind of file needs other libraries, which are slow to import, so only its own are imported."""
     if not path.exists():
         raise InputError(f"there is no road map at {path}")
-    if path.name.lower().endswith(_OSM_SUFFIXES):
+    if is_osm_file(path):
         from tripmill.roads.osm import osm_ways
 
-        return osm_ways(path)
-    from tripmill.roads.lines import graph_ways, layer_ways
+        return osm_ways(path, paths=paths)
+    from tripmill.roads.lines import graph_ways, layer_ways, point_barriers
 
     if path.suffix.lower() == ".graphml":
         return graph_ways(_read_graphml(path))
-    return layer_ways(_read_line_layer(path))
+    lines, points = _read_layers(path)
+    return layer_ways(lines)._replace(barriers=() if points is None else point_barriers(points))
 
 
 def _read_graphml(path: Path) -> "MultiDiGraph":
@@ -76,22 +89,27 @@ def _read_graphml(path: Path) -> "MultiDiGraph":
     import osmnx
 
     try:
-        return osmnx.load_graphml(path)
+        return osmnx.load_graphml(path, edge_dtypes={"oneway": str})  # it may hold OSM's own words
     except (ParseError, networkx.NetworkXError, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as OSMnx GraphML: {error}") from error
 
 
-def _read_line_layer(path: Path) -> "GeoDataFrame":
-    """The file's first layer that may hold lines. OSMnx, for one, saves a layer of nodes before its edges."""
+def _read_layers(path: Path) -> tuple["GeoDataFrame", "GeoDataFrame | None"]:
+    """The file's first layer that may hold lines, and the layer `points` if it is the one that GDAL makes of OSM.
+
+    OSMnx, for one, saves a layer of nodes before its edges.
+    """
     import geopandas
 
     try:
         if path.suffix.lower() in (".parquet", ".geoparquet"):
-            return geopandas.read_parquet(path)
+            return geopandas.read_parquet(path), None
         layers = geopandas.list_layers(path)
         line_layers = layers.name[layers.geometry_type.str.contains("LineString|Unknown", na=False)]
         if line_layers.empty:
             raise ValueError("it has no layer of lines")
-        return geopandas.read_file(path, layer=line_layers.iloc[0])
+        lines = geopandas.read_file(path, layer=line_layers.iloc[0])
+        points = geopandas.read_file(path, layer="points") if "points" in set(layers.name) else None
+        return lines, points if points is not None and "barrier" in points else None
     except (RuntimeError, OSError, ValueError) as error:
         raise InputError(f"{path} is not an OSM file, GraphML or a line layer: {error}") from error

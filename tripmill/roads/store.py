@@ -1,4 +1,4 @@
-"""A prepared map as a file of plain arrays, which loads at once and can run no code."""
+"""Maps in a project's cache. A prepared one is a file of plain arrays, which loads at once and can run no code."""
 
 import json
 from dataclasses import fields
@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tripmill.roads.grid import SegmentGrid
-from tripmill.roads.network import Roads
+from tripmill.roads.network import EdgeAccess, Roads
+from tripmill.roads.reading import download_graph
 from tripmill.roads.shapes import StreetShapes
 from tripmill.roads.turns import Turns
 
-_ARRAY_GROUPS: dict[str, Any] = {"shapes": StreetShapes, "grid": SegmentGrid, "turns": Turns}
-_SINGLE_ARRAYS = [field.name for field in fields(Roads) if field.name not in (*_ARRAY_GROUPS, "names", "derived")]
+_ARRAY_GROUPS: dict[str, Any] = {"shapes": StreetShapes, "grid": SegmentGrid, "turns": Turns, "access": EdgeAccess}
+_OTHER_FIELDS = (*_ARRAY_GROUPS, "names", "source", "derived")
+_SINGLE_ARRAYS = [field.name for field in fields(Roads) if field.name not in _OTHER_FIELDS]
 
 
 def save_roads(roads: Roads, path: Path) -> None:
@@ -39,3 +42,22 @@ def load_roads(path: Path) -> Roads:
             attributes[group] = named_tuple(*arrays)
         attributes["names"] = json.loads(file["names"].tobytes())
     return Roads(**attributes)
+
+
+def save_download(place: str, path: Path) -> None:
+    """Download the roads of a place into a GraphML file."""
+    import osmnx
+
+    draft = path.with_suffix(".draft")
+    osmnx.save_graphml(download_graph(place), draft)
+    draft.replace(path)
+
+
+def save_edges(edges: pd.DataFrame, path: Path) -> None:
+    """Write the table `edges` as GeoParquet, which `read_roads` reads as a map."""
+    import geopandas
+
+    lines = geopandas.GeoSeries.from_wkb(edges.geometry.map(bytes), crs=4326)
+    draft = path.with_suffix(".draft")
+    geopandas.GeoDataFrame(edges, geometry=lines).to_parquet(draft)
+    draft.replace(path)

@@ -1,95 +1,85 @@
-"""What a road's OSM tags mean for a car."""
+"""What a way's OSM tags say: its name, class and speed, and who may use it."""
 
 import re
-from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-SPEEDS_KMH = {
-    "motorway": 90,
-    "motorway_link": 45,
-    "trunk": 70,
-    "trunk_link": 40,
-    "primary": 50,
-    "primary_link": 30,
-    "secondary": 40,
-    "secondary_link": 25,
-    "tertiary": 35,
-    "tertiary_link": 20,
-    "unclassified": 25,
-    "road": 25,
-    "residential": 25,
-    "busway": 25,
-    "service": 15,
-    "living_street": 10,
-    "track": 10,
-}
-"""The classes that a car can drive on, each with a nominal speed that is our estimate of free-flowing traffic."""
-CLASSES = list(SPEEDS_KMH)
+from tripmill.roads.access import ALL_MODE_KEYS, Tags, way_access
+from tripmill.roads.classes import CLASSES, SPEEDS_KMH
 
-# The keys and values below are OSM's own, from its scheme of `access` tags.
-_CAR_KEYS = ("motorcar", "motor_vehicle", "vehicle")  # from the narrowest to the widest
-_TRANSIT_KEYS = ("taxi", "psv", "bus")
-ACCESS_KEYS = (*_CAR_KEYS, "access", *_TRANSIT_KEYS)
-_OPEN_TO_ALL = {"yes", "designated", "permissive"}
-_OPEN_TO_SOME = {"private", "destination", "customers", "delivery", "permit", "agricultural", "forestry", "emergency"}
-_RESTRICTED_CLASSES = {"busway", "track"}
+_LANE_KEYS = [f"{lane}{side}" for lane in ("cycleway", "busway") for side in ("", ":left", ":right", ":both")]
+RULE_KEYS = {
+    *("highway", "area", "maxspeed", "oneway", "junction", "motorroad", "tunnel", "covered"),
+    *_LANE_KEYS,
+    *(f"{key}:oneway" for key in _LANE_KEYS),
+    *(f"oneway:{key}" for key in ALL_MODE_KEYS),
+    *(key + suffix for key in (*ALL_MODE_KEYS, "access") for suffix in ("", ":forward", ":backward", ":conditional")),
+}
+"""The keys that bear on a way's rules."""
+WAY_KEYS = {"name", "ref", *RULE_KEYS}
+
+_CYCLE_LANES = {"lane", "track", "opposite_lane", "opposite_track", "share_busway"}
 _KMH_PER_MPH = 1.609344
 
 
 class WayRules(NamedTuple):
-    """How a way may be driven. `forward` is the order of its points. A `restricted` way is open only to some."""
+    """How a way may be travelled. The last five fields are those of `access.WayAccess`."""
 
     name: str | None
     road_class: int
     speed_mps: float
-    forward: bool
-    backward: bool
-    restricted: bool
+    for_cycling: bool
+    """Whether it is a cycleway, a path that is designated for bicycles, or a road with a cycle lane."""
+    in_tunnel: bool
+    passable: int
+    limited: int
+    forbidden: int
+    forward: int
+    backward: int
 
 
-def way_rules(tags: Mapping[str, str]) -> WayRules | None:
-    """The rules of a way, or None if it is no road for cars, taxis or buses."""
+NO_ROAD = WayRules(None, 0, 0.0, False, False, 0, 0, 0, 0, 0)
+
+
+def way_rules(tags: Tags) -> WayRules:
+    """The rules of a way. Nobody can pass on a line that is no road."""
+    rules = _unnamed_rules(tuple(tag for tag in tags.items() if tag[0] in RULE_KEYS))
+    return WayRules(tags.get("name") or tags.get("ref"), *rules[1:])
+
+
+def strictest(parts: list[WayRules]) -> WayRules:
+    """The rules of several ways that were merged into one line. It has the class and the speed of the slowest."""
+    merged = min(parts, key=lambda part: (part.speed_mps, part.road_class))
+    for part in parts:
+        merged = merged._replace(
+            for_cycling=merged.for_cycling and part.for_cycling,
+            in_tunnel=merged.in_tunnel or part.in_tunnel,
+            passable=merged.passable & part.passable,
+            limited=merged.limited | part.limited,
+            forbidden=merged.forbidden | part.forbidden,
+            forward=merged.forward & part.forward,
+            backward=merged.backward & part.backward,
+        )
+    return merged
+
+
+@lru_cache(maxsize=2**14)
+def _unnamed_rules(rule_tags: tuple[tuple[str, str], ...]) -> WayRules:
+    """A map's ways have few distinct rules, so each is worked out once."""
+    tags = dict(rule_tags)
     road_class = tags.get("highway", "")
     if road_class not in SPEEDS_KMH or tags.get("area") == "yes":
-        return None
-    access = _first_value(tags, [*_CAR_KEYS, "access"])
-    is_open_to_transit = any(tags.get(key) in _OPEN_TO_ALL for key in _TRANSIT_KEYS)
-    if access == "no" and not is_open_to_transit:
-        return None
-    oneway = _oneway(tags)
+        return NO_ROAD
     speed_kmh = min(SPEEDS_KMH[road_class], _speed_limit_kmh(tags.get("maxspeed", "")))
+    has_cycle_lane = any(value in _CYCLE_LANES for key, value in rule_tags if key.startswith("cycleway"))
     return WayRules(
-        name=tags.get("name") or tags.get("ref"),
+        name=None,
         road_class=CLASSES.index(road_class),
         speed_mps=speed_kmh / 3.6,
-        forward=oneway not in ("-1", "reverse"),
-        backward=oneway not in ("yes", "true", "1"),
-        restricted=_is_restricted(road_class, access),
+        for_cycling=road_class == "cycleway" or tags.get("bicycle") in ("designated", "official") or has_cycle_lane,
+        in_tunnel=tags.get("tunnel", "no") != "no" or tags.get("covered") == "yes",
+        **way_access(tags)._asdict(),
     )
-
-
-def restriction_rule(tags: Mapping[str, str]) -> str:
-    """What a restriction relation asks of a car, such as `no_left_turn` or `only_straight_on`, or "" if nothing."""
-    exempt_vehicles = _listed_values(tags.get("except", ""))
-    if exempt_vehicles.intersection(_CAR_KEYS):
-        return ""
-    rule = _value_for_car(tags, "restriction")
-    always_applies = rule.startswith(("no_", "only_")) and not rule.endswith("_on_red")
-    return rule if always_applies else ""
-
-
-def _is_restricted(road_class: str, access: str) -> bool:
-    if access in _OPEN_TO_ALL:
-        return False
-    if access == "no" or road_class in _RESTRICTED_CLASSES:
-        return True
-    return any(user in _OPEN_TO_SOME or user in _TRANSIT_KEYS for user in _listed_values(access))
-
-
-def _oneway(tags: Mapping[str, str]) -> str:
-    """The value of `oneway` for a car. Motorways and roundabouts are one-way unless they say otherwise."""
-    is_implied = tags["highway"] == "motorway" or tags.get("junction") in ("roundabout", "circular")
-    return _value_for_car(tags, "oneway") or ("yes" if is_implied else "no")
 
 
 def _speed_limit_kmh(maxspeed: str) -> float:
@@ -98,21 +88,3 @@ def _speed_limit_kmh(maxspeed: str) -> float:
     if not limit:
         return float("inf")
     return int(limit["number"]) * (_KMH_PER_MPH if limit["mph"] else 1)
-
-
-def _value_for_car(tags: Mapping[str, str], key: str) -> str:
-    """The value of the narrowest form of a key that covers a car, such as `oneway:motorcar` before `oneway`."""
-    narrower_keys = [f"{key}:{vehicle}" for vehicle in _CAR_KEYS]
-    return _first_value(tags, [*narrower_keys, key])
-
-
-def _first_value(tags: Mapping[str, str], keys: list[str]) -> str:
-    """The value of the first of the keys that is present, or "" if none is."""
-    for key in keys:
-        if key in tags:
-            return tags[key]
-    return ""
-
-
-def _listed_values(text: str) -> set[str]:
-    return {value.strip() for value in text.split(";")}

@@ -7,22 +7,41 @@ import numpy as np
 import pandas as pd
 
 from tripmill.errors import InputError
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Flags, Floats, Ints
+from tripmill.roads.access import MOTOR, Tags, barrier_access
 from tripmill.roads.tags import WayRules
 
 UNITS_PER_DEGREE = 1e7  # OSM's precision, which is about a centimetre; every source is rounded to it
 NO_WAY = 0  # the way id of a road that does not come from OSM
 
-_NO_ROAD = WayRules(name=None, road_class=0, speed_mps=0.0, forward=False, backward=False, restricted=False)
+_MODE_SETS = ("passable", "limited", "forbidden", "forward", "backward")
 
 
 class TurnRestriction(NamedTuple):
-    """A turn from one OSM way onto another at a node, and what the map says of it, such as `no_left_turn`."""
+    """A turn from one OSM way onto another, and what the map says of it to some modes, such as `no_left_turn`.
+
+    The turn is made by way of the `via_ways` if there are any, or else at the `via_node`.
+    """
 
     from_way: int
-    via_node: int
+    via_node: int | None
+    via_ways: tuple[int, ...]
     to_way: int
     rule: str
+    modes: int
+
+
+class Barrier(NamedTuple):
+    """A node that `stops` some modes, and `limits` others to some purposes."""
+
+    node: int
+    stops: int
+    limits: int
+
+    @classmethod
+    def of(cls, node: int, tags: Tags) -> "Barrier":
+        """From the tags of a node, which include `barrier`."""
+        return cls(node, *barrier_access(tags))
 
 
 class Ways(NamedTuple):
@@ -39,6 +58,16 @@ class Ways(NamedTuple):
     lat: Floats
     lon: Floats
     restrictions: Sequence[TurnRestriction] = ()
+    barriers: Sequence[Barrier] = ()
+
+    def is_path(self) -> Flags:
+        """Whether each line is only for walking or cycling."""
+        passable = self.rules.passable.to_numpy()
+        return np.asarray((passable != 0) & (passable & MOTOR == 0))
+
+    def without_paths(self) -> "Ways":
+        """The same lines, with the paths made no roads."""
+        return self._replace(rules=self.rules.assign(passable=self.rules.passable.mask(self.is_path(), 0)))
 
 
 class StreetPoints(NamedTuple):
@@ -48,22 +77,23 @@ class StreetPoints(NamedTuple):
     bounds: Ints
 
 
-def rules_frame(rules: Sequence[WayRules | None]) -> pd.DataFrame:
-    """One row for each line. A line that is no road may be driven in neither direction."""
-    return pd.DataFrame([line_rules or _NO_ROAD for line_rules in rules], columns=WayRules._fields)
+def rules_frame(rules: Sequence[WayRules]) -> pd.DataFrame:
+    """One row for each line."""
+    return pd.DataFrame(rules, columns=WayRules._fields).astype(dict.fromkeys(_MODE_SETS, np.uint8))
 
 
 def cut_at_junctions(ways: Ways) -> StreetPoints:
-    """Cut the roads into streets. A way that leaves a clipped extract and comes back is also cut where it leaves."""
+    """Cut the roads into streets at junctions and barriers, and where a way leaves a clipped extract."""
     segment_start = _segment_starts(ways)
     if not len(segment_start):
-        raise InputError("the map holds no road that a car can drive on")
+        raise InputError("the map holds no road")
     segment_end = segment_start + 1
     segment_count = len(segment_start)
 
     node_numbers, _ = pd.factorize(np.concatenate([ways.node[segment_start], ways.node[segment_end]]))
     segments_at_node = np.bincount(node_numbers)
     starts_at_junction = segments_at_node[node_numbers[:segment_count]] > 2
+    starts_at_junction |= _is_at_barrier(ways, segment_start)
 
     same_line = ways.line[segment_start[1:]] == ways.line[segment_end[:-1]]
     same_node = ways.node[segment_start[1:]] == ways.node[segment_end[:-1]]
@@ -76,9 +106,19 @@ def cut_at_junctions(ways: Ways) -> StreetPoints:
     return StreetPoints(rows, segment_bounds + np.arange(len(segment_bounds)))
 
 
+def _is_at_barrier(ways: Ways, point: Ints) -> Flags:
+    """Whether each point is a barrier to some mode that can pass on its line."""
+    hindered_modes = {barrier.node: barrier.stops | barrier.limits for barrier in ways.barriers}
+    is_at_barrier = np.isin(ways.node[point], list(hindered_modes))
+    at_barrier = point[is_at_barrier]
+    hindered = np.array([hindered_modes[node] for node in ways.node[at_barrier].tolist()], np.uint8)
+    is_at_barrier[is_at_barrier] = hindered & ways.rules.passable.to_numpy()[ways.line[at_barrier]] != 0
+    return is_at_barrier
+
+
 def _segment_starts(ways: Ways) -> Ints:
     """The points of roads that are followed on their line by a different node, where both have a position."""
-    is_road = (ways.rules.forward | ways.rules.backward).to_numpy(bool)
+    is_road = ways.rules.passable.to_numpy() != 0
     usable = np.flatnonzero(is_road[ways.line] & ~np.isnan(ways.lat))
     next_is_usable = (np.diff(usable) == 1) & (np.diff(ways.line[usable]) == 0)
     starts = usable[:-1][next_is_usable]

@@ -21,6 +21,7 @@ SETS = {
     "ships": "--profile ships --gps ships/ais.csv.gz --timezone UTC",
     "harbour": "--profile ships --gps harbour/ais.csv.gz --timezone UTC",
     "shanghai": f"--profile fleet --gps shanghai/taxis.zip --roads shanghai/roads.osm.pbf {SHANGHAI}",
+    "sanfrancisco": "--profile fleet --gps sanfrancisco/cabs.parquet --roads sanfrancisco/streets.shp",
     "detours": "--profile fleet --gps detours/gps.csv.gz --roads detours/roads.osm.pbf",
     **{
         f"routes-{rate}s": f"--profile fleet --gps routes/gps-{rate}s.csv.gz --roads routes/roads.osm.pbf"

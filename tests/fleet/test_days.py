@@ -6,7 +6,6 @@ import pytest
 
 import tripmill
 from tests.detours.rides import TOWN
-from tests.projects import assert_same_results
 
 TARIFF = {"flag_fall": 3, "per_km": 2}
 
@@ -55,8 +54,8 @@ def test_a_stuck_or_silent_meter_is_neither_occupied_nor_vacant():
     assert day.unknown_s == pytest.approx(160 * 60, abs=30)
 
 
-def test_nights_of_days_agree_with_a_rebuild(project):
-    project.configure("fleet")
+def test_nights_of_days_agree_with_one_load(project):
+    project.configure("fleet", "[tariff]\nflag_fall = 3\nper_km = 2")
     project.only("fleet")
     spells = [(20, 5, False), (20, 8, True), (70, 0, False), (15, 8, True), (10, 3, False)]
     starts = ["2024-05-06 23:30+02:00", "2024-05-07 22:30+02:00", "2024-05-10 09:00+02:00"]
@@ -67,6 +66,15 @@ def test_nights_of_days_agree_with_a_rebuild(project):
     project.put("gps/late.csv", fixes[is_late])
     project.run()
     assert project.metrics()["fleet.rows"] == 6 < len(project.table("vehicle_days"))
-    project.run(start="fleet")
-    assert_same_results(project.results(run=2), project.results())
-    assert project.table("vehicle_days").vacant_m.tolist() == tables_of(fixes).vehicle_days.vacant_m.tolist()
+    at_once = tables_of(fixes)
+    for name in ("vehicle_days", "fleet_hours"):
+        stored = project.table(name)
+        pd.testing.assert_frame_equal(stored, at_once[name][stored.columns], check_dtype=False, check_exact=True)
+
+
+def test_a_fleet_with_no_fare_or_hardly_a_fix_has_valid_tables():
+    for count in (1, 20):
+        tables = tables_of(shift((10, 5, False))[:count])
+        assert tables.vehicle_days.fares.tolist() == [0] and tables.vehicle_rates.empty
+    settings = tripmill.Settings(profile="fleet")
+    assert tripmill.tabulate_fleet(tables.fixes[:0], tables.stops, tables.trips, None, settings).vehicle_days.empty

@@ -43,7 +43,7 @@ def detect_corrected_timeline(
     """
     settings = checked_settings(settings)
     wanted = corrections[corrections.action == "add_trip"]
-    if not wanted.subject.isin(fixes.subject).any():
+    if not wanted.subject.isin(fixes.subject.unique()).any():
         trips, gaps = detect_timeline(fixes, stops, settings, threads=threads)
         return TripsAndGaps(trips.assign(is_added=False), gaps)
 

@@ -26,12 +26,17 @@ points = warehouse.sql('''
     UNION ALL SELECT last_lat, last_lon FROM heard_spans''').df()
 pois = warehouse.sql("SELECT lat, lon FROM pois").df()
 distance_m(0.0, 0.0, 1.0, 1.0)  # a run has started Numba by then
-start = time.process_time()
-if sys.argv[2] == "with":
-    coast = Coast(Settings().ships)
-    coast.shore_m(points.lat, points.lon)
-    land_around(coast.index(), pois)
-print(time.process_time() - start)
+
+
+def peak_gb():  # `getrusage` would count the memory of the process that started this one
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e6
+
+
+start_s, start_gb = time.process_time(), peak_gb()
+coast = Coast(Settings().ships)
+coast.shore_m(points.lat, points.lon)
+land_around(coast.index(), pois)
+print(time.process_time() - start_s, peak_gb() - start_gb)
 """
 
 
@@ -57,11 +62,11 @@ def measure(bench: Bench) -> Iterator[Table]:
         list(with_sparse_fixes(fixes)),
     )
     warehouse = projects["default"] / "warehouse.duckdb"
-    without, with_coast = (command(sys.executable, "-c", USE_OF_THE_COAST, warehouse, how) for how in ("no", "with"))
+    seconds, gb = map(float, command(sys.executable, "-c", USE_OF_THE_COAST, warehouse).output.split())
     yield Table(
         "What the coast adds to a run of the ships",
         "With its index made, in a fresh process.",
-        [{"CPU seconds": float(with_coast.output), "GB": with_coast.peak_gb - without.peak_gb}],
+        [{"CPU seconds": seconds, "GB": gb}],
     )
 
 

@@ -54,7 +54,8 @@ def side_by_side(attributes: pd.DataFrame) -> pd.DataFrame:
     for (_, name, sql_type), rows in attributes.groupby(["position", "name", "type"]):
         values = rows.set_index("subject").value
         columns[name] = values if sql_type == "VARCHAR" else pd.to_numeric(values)
-    return pd.DataFrame(columns).rename_axis("subject")
+    wide = pd.DataFrame(columns)
+    return wide.set_axis(wide.index.astype("str")).rename_axis("subject")
 
 
 def ship_types(attributes: pd.DataFrame, column: str | None) -> pd.Series:

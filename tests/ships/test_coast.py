@@ -64,8 +64,9 @@ def test_ports_get_their_listed_names_and_nothing_else_does():
         ("port", 54.573, 11.925, None, "Gedser"),
         ("anchorage", 54.56, 11.9, "0", "Gedser anchorage"),
         ("offshore", 54.58, 11.9, None, ""),
-        ("port", 54.575, 11.97, None, "Gedser (3 km E)"),
-        ("port", 40.41, -74.07, None, ""),  # where the list misplaces Port Newark
+        ("port", 54.575, 11.97, None, "Near Gedser (3 km E)"),
+        ("port", 54.66, 11.93, None, "Near Gedser (9 km N)"),
+        ("port", 40.26, -74.07, None, ""),  # where the list misplaces Keansburg
         ("port", 32.805, -79.93, None, "Charleston"),  # where it puts Chattanooga
     ]
     pois = pd.DataFrame(rows, columns=["kind", "lat", "lon", "port_id", "expected"])

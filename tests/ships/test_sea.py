@@ -43,6 +43,12 @@ def test_every_port_anchorage_and_call_is_found_on_any_sea(moved_to):
     assert found.port_days.heard_s.min() < 23 * 3600
 
 
+def test_no_fixes_give_empty_tables():
+    tables = tripmill.process(simulate_ships(days=1, ships=1).fixes[:0], SHIPS)
+    assert {"subjects", "calls", "port_days"} <= set(tables)
+    assert all(rows.empty for rows in tables.values())
+
+
 def test_each_harbour_lies_on_the_worlds_coast_and_no_ship_crosses_land():
     sea = simulate_ships(ports=10, ships=20, days=3, interval_s=600)
     coast = Coast(SHIPS.ships)

@@ -30,7 +30,7 @@ def land_around(index: ShoreIndex, pois: pd.DataFrame) -> pd.DataFrame:
     is_ring_in_view = ((high >= south_west) & (low <= north_east)).all(axis=0)
     is_large = (high - low).max(axis=0) > overview_degrees
     rings = np.flatnonzero(is_ring_in_view & (is_large | np.isin(_squares(low), near_squares, kind="table")))
-    first, past = index.ring_bounds[rings], index.ring_bounds[rings + 1]
+    first, past = index.ring_bounds[[rings, rings + 1]].astype(np.int64)
     points = _in_degrees(index.vertices.take(ranges(first, past), axis=0))
     ring = np.repeat(rings.astype(np.int32), past - first)
 
@@ -66,7 +66,7 @@ def _leaving_their_step(points: np.ndarray, ring: np.ndarray, step_degrees: np.n
     is_kept[1:] = (square[:, 1:] != square[:, :-1]).any(axis=0) | (ring[1:] != ring[:-1])
     kept = np.flatnonzero(is_kept)
     kept_in_ring = np.bincount(ring[kept])
-    return kept[kept_in_ring[ring[kept]] >= 4]
+    return np.compress(kept_in_ring[ring[kept]] >= 4, kept)
 
 
 def _polygons(index: ShoreIndex, points: np.ndarray, ring: np.ndarray) -> np.ndarray:

@@ -66,6 +66,7 @@ def test_ports_get_their_listed_names_and_nothing_else_does():
         ("offshore", 54.58, 11.9, None, ""),
         ("port", 54.575, 11.97, None, "Near Gedser (3 km E)"),
         ("port", 54.66, 11.93, None, "Near Gedser (9 km N)"),
+        ("port", 54.66, 11.92, None, "Near Gedser (9 km N) 2"),
         ("port", 40.26, -74.07, None, ""),  # where the list misplaces Keansburg
         ("port", 32.805, -79.93, None, "Charleston"),  # where it puts Chattanooga
     ]

@@ -45,4 +45,10 @@ def _listed_names(ports: pd.DataFrame, radius_m: float) -> pd.Series:
             east_m, north_m = offset_m(entry.lat, entry.lon, port.lat, port.lon)
             point = round(math.degrees(math.atan2(east_m, north_m)) / 45) % len(_COMPASS)
             names[port.Index] = f"Near {entry.name} ({metres / 1000:.0f} km {_COMPASS[point]})"
-    return pd.Series(names, ports.index, dtype="str")
+    return _numbered_if_alike(pd.Series(names, ports.index, dtype="str"))
+
+
+def _numbered_if_alike(names: pd.Series) -> pd.Series:
+    """The second and later of each name get a number, so that a table of flows can be read by its names alone."""
+    number = names.groupby(names, dropna=False).cumcount() + 1
+    return names.mask(number > 1, names + " " + number.astype("str"))

@@ -25,7 +25,7 @@ _SHIP_TABLES = ("moorings", "passages", "turnarounds", "heard_spans", "subject_a
 
 
 @stage(
-    version=4,
+    version=5,
     reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes", "forgotten", *_SHIP_TABLES),
     writes=(*_TABLES, "stop_points"),
     settings=("pois", "ships", "stops.silence_s", "input.encoding"),

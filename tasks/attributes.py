@@ -10,7 +10,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=2,
+    version=3,
     reads=("raw_fixes", "quarantine", "forgotten"),
     writes=("subject_attributes",),
     settings=("input.encoding",),

@@ -18,6 +18,7 @@ SHIP_ATTRIBUTES = {
 """The columns of `raw_fixes` in which a ship describes itself, each with its name in `subjects`."""
 
 _TYPE_COLUMNS = ["shiptype", "vesseltype", "type"]  # a register's usual headers come before the ship's own word
+_CODES = ("imo", "mmsi")  # digits that count nothing, and stay text
 _WHOLE_NUMBER = r"-?(0|[1-9]\d{0,14})"  # a leading zero or more digits make a code, which stays text
 _NUMBER = rf"{_WHOLE_NUMBER}(\.\d+)?"
 
@@ -44,7 +45,8 @@ def subject_attributes(reported: pd.DataFrame, register: pd.DataFrame | None) ->
     for position, (name, column) in enumerate(wide.items()):
         values = column.dropna().rename("value").rename_axis("subject").reset_index()
         own_name = f"given_{name}" if name in TABLES["subjects"] else name
-        columns.append(values.assign(name=own_name, position=position, type=_sql_type(values.value)))
+        sql_type = "VARCHAR" if name in _CODES else _sql_type(values.value)
+        columns.append(values.assign(name=own_name, position=position, type=sql_type))
     return pd.concat(columns, ignore_index=True)
 
 

@@ -43,6 +43,19 @@ def test_every_port_anchorage_and_call_is_found_on_any_sea(moved_to):
     assert found.port_days.heard_s.min() < 23 * 3600
 
 
+def test_subjects_have_what_each_ship_last_reported_and_the_register_wins():
+    fixes = simulate_ships(days=1, ships=1, interval_s=1200).fixes
+    fixes["imo"] = fixes.subject.map({"s01": "9295268"})
+    fixes["draught_m"] = (fixes.time.dt.hour < 12).map({True: 11.5, False: 7.5})
+    register = pd.DataFrame({"subject": ["s02"], "name": "Stella"})
+    subjects = tripmill.process(fixes, SHIPS, subjects=register).subjects
+    assert subjects[["name", "type", "draught_m"]].to_numpy().tolist() == [
+        ["CARGO 1", "cargo", 7.5],
+        ["Stella", "passenger", 7.5],
+    ]
+    assert list(subjects.imo.fillna("")) == ["9295268", ""]
+
+
 def test_no_fixes_give_empty_tables():
     tables = tripmill.process(simulate_ships(days=1, ships=1).fixes[:0], SHIPS)
     assert {"subjects", "calls", "port_days"} <= set(tables)

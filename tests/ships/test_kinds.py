@@ -31,18 +31,20 @@ def test_a_stops_own_evidence_decides_its_kind():
     assert own_kinds(stops.assign(duration_s=stops.hours * 3600), ShipSettings()).to_dict() == stops.kind.to_dict()
 
 
-def test_the_status_that_most_fixes_report_counts():
-    fixes = Ship("a", WEST + 2000).lie(2).fixes()
-    mostly = np.where(fixes.index < 10, "under_way", "moored")
-    statuses = {"a": None, "b": "under_way", "c": mostly}
-    found = places(*(fixes.assign(subject=name, nav_status=status) for name, status in statuses.items()))
-    assert list(found.stop_kinds.kind) == ["anchorage", "anchorage", "berth"]
-
-
-def test_on_a_river_a_ship_that_moves_about_beside_a_known_berth_is_not_at_anchor():
-    quay = WEST - 30_000
-    found = places(Ship("a", quay).lie(5), Ship("beside", quay + 100).anchor(5), Ship("off", quay + 2000).anchor(5))
-    assert list(found.stop_kinds.kind) == ["berth", "berth", "anchorage"]
+def test_the_usual_status_and_the_berths_of_other_ships_settle_a_doubt():
+    off_a_jetty = Ship("", WEST + 2000).lie(2).fixes()
+    mostly_moored = np.where(off_a_jetty.index < 10, "under_way", "moored")
+    river_quay = WEST - 30_000
+    expected = [
+        (off_a_jetty, "anchorage"),
+        (off_a_jetty.assign(nav_status="under_way"), "anchorage"),
+        (off_a_jetty.assign(nav_status=mostly_moored), "berth"),
+        (Ship("", river_quay).lie(5).fixes(), "berth"),
+        (Ship("", river_quay + 100).anchor(5).fixes(), "berth"),
+        (Ship("", river_quay + 2000).anchor(5).fixes(), "anchorage"),
+    ]
+    found = places(*(fixes.assign(subject=f"s{number}") for number, (fixes, _) in enumerate(expected)))
+    assert list(found.stop_kinds.kind) == [kind for _, kind in expected]
 
 
 def test_a_wind_farm_is_no_anchorage_and_a_day_there_is_a_voyage():

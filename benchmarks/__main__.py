@@ -26,6 +26,7 @@ AREAS = [
     "matching",
     "detours",
     "report",
+    "review",
     "nights",
 ]
 

@@ -63,7 +63,7 @@ def parser() -> argparse.ArgumentParser:
     diff.add_argument("after", metavar="RUN", type=int)
     command("tune", "search the papers' thresholds against the diaries")
 
-    serve = command("serve", "run every night, and offer the Prefect UI on this machine")
+    serve = command("serve", "run every night, and offer the Prefect UI and the review pages on this machine")
     serve.add_argument("--port", type=int, default=4200)
 
     withdraw = command("withdraw", "take out the records of a file that was a mistake")

@@ -1,46 +1,46 @@
-"""The form in the Prefect UI: every setting that shapes a result, each left blank until it is changed."""
+"""The form of a rerun in the Prefect UI: the usual changes, each with its present value, and a list for any others."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field
-from pydantic.fields import FieldInfo
-from typing_extensions import TypedDict
+from pydantic import TypeAdapter
 
 from tripmill.project import as_toml, flattened
+from tripmill.report.phrases import phrase
 from tripmill.settings import Settings
 
-_NOT_OFFERED = (
-    "input",
-    "subjects",
-    "roads",
-    "transit",
-    "run",
-    "export",
-)  # where the files are, and the machine, stay with the project
+USUAL_SETTINGS = {
+    "people": (
+        *("stops.min_duration_s", "stops.radius_m"),
+        *("survey.min_trip_m", "survey.min_tracked_s", "survey.weights", "survey.corrections"),
+    ),
+    "fleet": ("detours.gamma", "trips.min_fare_m", "match.radius_m", "stops.min_duration_s", "pois.names"),
+    "ships": ("stops.min_duration_s", "stops.radius_m", "pois.strictness", "pois.names"),
+}
 
 
-def _blank(name: str, field: FieldInfo) -> Any:
-    """A field with its type, limits and meaning, but no default. A flag is a choice, since a switch is never blank."""
-    kind = Literal[True, False] if field.annotation is bool else field.annotation
-    return Annotated[kind, *field.metadata, Field(title=name, description=field.description)]
+def form_schema(flow_schema: Mapping[str, Any], present: Settings) -> dict[str, Any]:
+    """The JSON schema of the rerun flow's parameters, in which `settings` has a field for each usual change."""
+    values = flattened(present.model_dump(mode="json"))
+    names = (*USUAL_SETTINGS[present.profile], "preset")
+    fields = {name: _field(name) | {"default": values[name], "position": place} for place, name in enumerate(names)}
+    parameters = dict(flow_schema["properties"])
+    parameters["settings"] = parameters["settings"] | {"properties": fields, "position": -1}
+    parameters["project"] = parameters["project"] | {"position": len(parameters)}
+    return {**flow_schema, "properties": parameters}
 
 
-def _optional(name: str, fields: dict[str, Any]) -> Any:
-    return TypedDict(name, fields, total=False)  # type: ignore[operator]
+def changes_in(form: Mapping[str, Any], present: Settings) -> tuple[str, ...]:
+    """The values that differ from the present ones, as `--set` takes them. Nothing after the `=` means none."""
+    values = flattened(present.model_dump(mode="json"))
+    changed = {name: value for name, value in flattened(form).items() if name not in values or value != values[name]}
+    return tuple(f"{name}={'' if value in (None, '') else as_toml(value)}" for name, value in changed.items())
 
 
-Form = _optional(
-    "Form",
-    {"preset": _blank("preset", Settings.model_fields["preset"])}
-    | {
-        name: _optional(name, {key: _blank(key, field) for key, field in group.model_fields.items()})
-        for name, group in Settings.groups().items()
-        if name not in _NOT_OFFERED
-    },
-)
-
-
-def changes_in(form: Mapping[str, Any]) -> tuple[str, ...]:
-    """What was filled in, as `--set` would take it."""
-    return tuple(f"{name}={as_toml(value)}" for name, value in flattened(form).items() if value is not None)
+def _field(name: str) -> dict[str, Any]:
+    """A setting's type, limits and meaning."""
+    group, _, own_name = name.rpartition(".")
+    model = Settings.groups()[group] if group else Settings
+    field = model.model_fields[own_name]
+    kind = TypeAdapter(field.rebuild_annotation()).json_schema()
+    return kind | {"title": f"{phrase(name)} ({name})", "description": field.description}

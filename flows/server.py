@@ -13,15 +13,22 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from tripmill.errors import TripmillError
 
-_ONLY_OURSELVES = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+    from tripmill.project import Project
 
 
 @contextmanager
-def prefect_server(*, port: int = 0, password: str | None = None, with_ui: bool = False) -> Iterator[str]:
-    """Start a server and give its address. Enter this before importing Prefect, which reads the environment once."""
+def prefect_server(*, port: int = 0, password: str | None = None, project: "Project | None" = None) -> Iterator[str]:
+    """Start a server and give its address. With a `project` it has the UI, and that project's review pages.
+
+    Enter this before importing Prefect, which reads the environment once.
+    """
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
@@ -39,9 +46,9 @@ def prefect_server(*, port: int = 0, password: str | None = None, with_ui: bool 
         "PREFECT_SERVER_API_AUTH_STRING": password,
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": address,
         "PREFECT_SERVER_UI_API_URL": "/api",
-        "PREFECT_SERVER_UI_ENABLED": str(with_ui),
+        "PREFECT_SERVER_UI_ENABLED": str(project is not None),
     }
-    command = [sys.executable, "-P", "-m", __name__, str(listener.fileno()), *(["ui"] * with_ui)]
+    command = [sys.executable, "-P", "-m", __name__, str(listener.fileno()), str(project.folder) if project else ""]
     with listener:
         server = subprocess.Popen(
             command, env=os.environ | own, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], start_new_session=True
@@ -50,17 +57,18 @@ def prefect_server(*, port: int = 0, password: str | None = None, with_ui: bool 
         yield address
 
 
-def _serve(listener: socket.socket, *, with_ui: bool) -> None:
+def _serve(listener: socket.socket, project_folder: str) -> None:
     gc.disable()  # collecting garbage takes a quarter of the start-up
     import uvicorn
     from filelock import FileLock
     from prefect.server.api.server import create_app
     from prefect.settings import get_current_settings
 
-    app = create_app(ephemeral=not with_ui, final=True)
+    app: ASGIApp = create_app(ephemeral=not project_folder, final=True)
+    if project_folder:
+        app = _with_review_pages(app, project_folder)
     _keep_to_this_machine()
-    headers = [("content-security-policy", _ONLY_OURSELVES)]
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", headers=headers, timeout_graceful_shutdown=1))
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
     starting = FileLock(get_current_settings().home / "tripmill-start.lock", thread_local=False)
 
     def watch() -> None:
@@ -77,6 +85,16 @@ def _serve(listener: socket.socket, *, with_ui: bool) -> None:
     server.run([listener])
 
 
+def _with_review_pages(prefect: "ASGIApp", project_folder: str) -> "ASGIApp":
+    from tripmill.flows.deployments import Deployments
+    from tripmill.flows.gateway import Gateway
+    from tripmill.project import Project
+    from tripmill.review.app import review_app
+
+    project = Project.at(project_folder)
+    return Gateway(prefect, review_app(project, os.environ["PREFECT_SERVER_API_AUTH_STRING"], Deployments(project)))
+
+
 def _keep_to_this_machine() -> None:
     """Answer questions about kinds of worker from the files that Prefect ships; it would ask GitHub."""
     import json
@@ -90,5 +108,5 @@ def _keep_to_this_machine() -> None:
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])), with_ui="ui" in sys.argv)
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
     os._exit(0)  # the database is closed; unloading Prefect would keep the parent waiting

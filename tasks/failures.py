@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from tripmill.errors import TripmillError
+from tripmill.errors import MissingFile, TripmillError
 from tripmill.tasks.publish import prepare_announcement, publish_record
 from tripmill.tasks.run import Run
 from tripmill.warehouse import Writer
@@ -23,7 +23,10 @@ class StageFailed(TripmillError):
     """Its message leaves out the `cause`, since that may name a file, a subject or a place."""
 
     def __init__(self, stage: str, cause: BaseException | None = None) -> None:
-        super().__init__(f"the {stage} stage failed; the run's report says why")
+        why = "the run's report says why"
+        if isinstance(cause, MissingFile):
+            why = f"the setting {cause.setting} names a file that does not exist"
+        super().__init__(f"the {stage} stage failed; {why}")
         self.stage = stage
         self.cause = cause
 
@@ -31,8 +34,8 @@ class StageFailed(TripmillError):
 class RunFailed(TripmillError):
     """A run that published no results. `explain` is for the user's eyes, not for logs."""
 
-    def __init__(self, stage: str, explain: str = "", report: Path | None = None) -> None:
-        super().__init__(f"the run failed at the {stage} stage; `tripmill runs` and the run's report say why")
+    def __init__(self, message: str, explain: str = "", report: Path | None = None) -> None:
+        super().__init__(message)
         self.explain = explain
         self.report = report
 
@@ -64,7 +67,7 @@ def record_failure(run: Run, draft: Draft, failure: StageFailed) -> RunFailed:
         report = announcement.report
     with _if_possible("recorded in the warehouse"):
         publish_record(run, draft)
-    return RunFailed(failure.stage, explanation, report)
+    return RunFailed(str(failure), explanation, report)
 
 
 @contextmanager

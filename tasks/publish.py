@@ -71,7 +71,7 @@ def prepare_announcement(run: Run, warehouse: Writer, status: str, error: str | 
     enter_run(run, warehouse, status, error)
     report = _clear_way_for_report(run.project, run.run_id)
     page = write_report(warehouse, run.project.scratch / report.name, run.project.folder.name, run.run_id)
-    return Announcement(page, report, RunArtifacts.of(warehouse, run.run_id))
+    return Announcement(page, report, RunArtifacts.of(run.project, warehouse, run.run_id))
 
 
 def enter_run(run: Run, warehouse: Writer, status: str, error: str | None = None) -> None:

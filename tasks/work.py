@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tripmill.errors import TripmillError
+from tripmill.errors import MissingFile
 from tripmill.project import Project
 from tripmill.settings import Settings
 from tripmill.tasks.run import Run
@@ -53,7 +53,7 @@ class Work(Writer):
         """The file at the path that a setting gives. It must exist."""
         file = self.project.path(path)
         if not file.is_file():
-            raise TripmillError(f"{setting} names {path}, but there is no such file")
+            raise MissingFile(setting, path)
         return file
 
     def storage_of(self, table: str) -> str:

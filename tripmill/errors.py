@@ -11,3 +11,11 @@ class InputError(TripmillError, ValueError):
 
 class UsageError(TripmillError, ValueError):
     """A command or setting is wrong."""
+
+
+class MissingFile(TripmillError):
+    """A setting names a file that does not exist."""
+
+    def __init__(self, setting: str, path: str) -> None:
+        super().__init__(f"{setting} names {path}, but there is no such file")
+        self.setting = setting

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tripmill.digests import digest
 from tripmill.errors import UsageError
 from tripmill.settings import Settings, no_such_setting
 
@@ -24,6 +25,11 @@ class Project:
         if not project.settings_file.is_file():
             raise UsageError(f"{folder} is not a project: it has no tripmill.toml. Make one with `tripmill init`")
         return project
+
+    @property
+    def label(self) -> str:
+        """A plain name that tells the project from any other on this machine."""
+        return f"{''.join(filter(str.isalnum, self.folder.name))}-{digest(self.folder)[:4]}"
 
     @property
     def settings_file(self) -> Path:

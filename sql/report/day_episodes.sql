@@ -14,18 +14,18 @@ stop_episodes AS (
 -- A confidence of 1 means that a setting fixes the mode. A fixed `other`, as for ships, is shown as plain travel.
 leg_episodes AS (
     SELECT
-        subject, started_at, finished_at, distance_m, trip_id,
+        subject, started_at, finished_at, distance_m, trip_id, submode, line,
         'leg' AS kind,
         if(mode = 'other' AND confidence = 1, 'travel', mode) AS look,
         if(inferred_mode <> mode, inferred_mode, NULL) AS corrected_from,
-        if(inferred_mode = mode AND confidence <> 1, confidence, NULL) AS confidence
+        if(inferred_mode = mode AND confidence <> 1, confidence, NULL) AS confidence,
+        trip_id IN (SELECT trip_id FROM trips WHERE is_added) AS is_added
     FROM legs
 ),
 -- A trip that has no legs is shown as one leg.
 trip_episodes AS (
     SELECT subject, started_at, finished_at, distance_m, trip_id, 'leg' AS kind, 'travel' AS look
-    FROM trips
-    WHERE main_mode IS NULL
+    FROM trips ANTI JOIN legs USING (trip_id)
 ),
 gap_episodes AS (
     SELECT subject, started_at, finished_at, 'gap' AS kind, 'untracked' AS look

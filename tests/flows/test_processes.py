@@ -30,7 +30,7 @@ def test_the_demo_attempts_no_outside_connection_and_prefect_records_all_of_it(t
     for project in projects:
         assert str(project.reports / "run-1.html") in printed
         with reading(project) as database:
-            assert all(name in said for name in database.read("metrics").query("stage != 'publish'").name)
+            assert all(name in said for name in database.read("metrics").query("name not in ('seconds', 'rows')").name)
             assert not any(subject in said for subject in database.read("subjects").subject)
 
 

@@ -1,14 +1,13 @@
 """The pages as a reader meets them, in headless Chromium."""
 
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import drawn_names, place_of, watched_page
+from tests.flows.processes import listener
 from tests.report.conftest import MARKUP
 from tripmill.report import show
 from tripmill.report.page import write_page
@@ -106,23 +105,8 @@ def test_a_browser_without_webgl_says_so(taxis):
 
 @pytest.fixture
 def tile_server():
-    """A server on loopback that has no tile, and notes what it is asked for."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(204)
-            self.send_header("Access-Control-Allow-Origin", "*")
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", asked
-        server.shutdown()
+    with listener() as server:
+        yield server
 
 
 def test_the_policy_refuses_a_request_that_no_setting_asked_for(taxis, tile_server, page):

@@ -5,6 +5,7 @@ import shutil
 from base64 import b64decode
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from markupsafe import Markup
 from prefect.artifacts import Artifact
@@ -12,6 +13,7 @@ from prefect.artifacts import Artifact
 from tests.report.conftest import MARKUP
 from tripmill.errors import UsageError
 from tripmill.report import show, summarise, write_report
+from tripmill.report.speeds import speeds
 from tripmill.tasks.failures import RunFailed
 from tripmill.warehouse import Writer, reading
 from tripmill.warehouse.publishing import Draft, locked
@@ -104,3 +106,12 @@ def test_any_trip_has_a_page_and_only_a_case_is_called_a_detour(people, taxis):
 def test_show_says_what_is_wrong(taxis, asked, told):
     with pytest.raises(UsageError, match=told):
         show(taxis.folder, **asked)
+
+
+def test_a_two_way_road_gives_its_own_direction_first_and_then_the_other(taxis):
+    with reading(taxis.project) as database:
+        [layer] = speeds(database).scene.layers
+    ends = np.split(layer.shapes.points, np.cumsum(layer.shapes.sizes)[:-1])
+    northward = [note.detail for note, line in zip(layer.notes, ends, strict=True) if line[-1, 1] - line[0, 1] > 0.001]
+    assert all(detail.startswith("Going north") for detail in northward)
+    assert any("Going south" in detail for detail in northward)

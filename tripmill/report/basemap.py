@@ -10,12 +10,17 @@ from tripmill.report.scenes import Box, Layer, MapShapes, Scene, Style
 from tripmill.warehouse import Database
 
 MOST_STREETS = 30_000
+MOST_RAILS = 3_000
 MOST_PLACES = 1_500
 MOST_DOTS = 30_000
+SEA = "#d9e7f1"
+PAPER = "#fbfbfa"
 _MAIN_ROAD_MPS = 11  # the nominal speed of secondary roads and up
 _TOLERANCE_DEGREES = 1e-5  # about a metre
+_LAND = Style("", "#f7f6f1", 0)
 _MINOR_ROAD = Style("", "#dde1e6", 1.2)
 _MAIN_ROAD = Style("", "#c9cfd7", 2.2)
+_RAIL = Style("", "#cdbfdb", 1.4)
 _UNMARKED = Style("", "#00000000", 1)
 _FIX = Style("", "#b9c0c9", 2)
 
@@ -24,7 +29,7 @@ def ground_layers(database: Database, scenes: Sequence[Scene]) -> list[Layer]:
     """What the project knows of the ground in and around the scenes, from the bottom up."""
     outlines = [outline for scene in scenes for outline in _windows_around(scene.box)]
     windows = pd.DataFrame({"outline": shapely.to_wkb(outlines), "perimeter": shapely.length(outlines)})
-    layers = [_street_layer(database, windows), _place_layer(database, windows)]
+    layers = [make(database, windows) for make in (_land_layer, _street_layer, _rail_layer, _place_layer)]
     return [layer for layer in layers if len(layer.shapes.points)]
 
 
@@ -33,6 +38,16 @@ def fix_layer(database: Database) -> Layer:
     newest = database.record("report/newest_fixes")
     sample = database.query("report/sample_fixes", run=newest["run"], fixes=newest["fixes"], most=MOST_DOTS)
     return Layer("traffic", "dots", MapShapes.dots(sample[["lon", "lat"]]), [_FIX])
+
+
+def _land_layer(database: Database, windows: pd.DataFrame) -> Layer:
+    """Land that has holes is drawn first, then the holes as sea, and then the other land, which may lie in them."""
+    land = shapely.get_parts(shapely.from_wkb(database.query("report/coast", windows=windows).geometry))
+    rings, polygon = shapely.get_rings(land, return_index=True)
+    is_hole = pd.Index(polygon).duplicated()
+    has_holes = shapely.get_num_interior_rings(land)[polygon] > 0
+    style = np.select([is_hole, has_holes], [1, 0], 2).tolist()
+    return Layer("land", "areas", MapShapes.from_shapes(rings), [_LAND, Style("", SEA, 0), _LAND], [style])
 
 
 def _street_layer(database: Database, windows: pd.DataFrame) -> Layer:
@@ -44,6 +59,12 @@ def _street_layer(database: Database, windows: pd.DataFrame) -> Layer:
     is_main = streets.is_main.astype(int).tolist()
     names = streets["name"].fillna("").tolist()
     return Layer("streets", "lines", MapShapes.from_shapes(joined), [_MINOR_ROAD, _MAIN_ROAD], [is_main], names=names)
+
+
+def _rail_layer(database: Database, windows: pd.DataFrame) -> Layer:
+    rails = database.query("report/rails", windows=windows, most=MOST_RAILS)
+    lines = shapely.simplify(shapely.from_wkb(rails.geometry), _TOLERANCE_DEGREES, preserve_topology=False)
+    return Layer("rails", "lines", MapShapes.from_shapes(lines), [_RAIL], names=rails["name"].fillna("").tolist())
 
 
 def _place_layer(database: Database, windows: pd.DataFrame) -> Layer:

@@ -107,6 +107,15 @@ class DayView:
                 right = self.timeline.place(episode["end_s"])
                 yield TimelineBlock(left, round(right - left, 2), episode, self.note(episode), layer, feature)
 
+    def track_points(self) -> list[dict[str, Any]]:
+        """Each point of the track, with the local `clock` at it."""
+        points = self.track[["time_s", "lon", "lat"]].round(6).to_dict("records")
+        zones = map(ZoneInfo, self._zones)
+        return [
+            point | {"clock": f"{datetime.fromtimestamp(point['time_s'], zone):%H:%M:%S}"}
+            for point, zone in zip(points, zones, strict=True)
+        ]
+
     @cached_property
     def _zones(self) -> pd.Categorical:
         return clock.zones(self.track.lat.to_numpy(), self.track.lon.to_numpy())

@@ -20,6 +20,8 @@ def title_of(episode: Episode) -> str:
     what = words(episode["look"])
     if episode["kind"] == "diary":
         return f"Diary: {what}"
+    if episode["submode"] or episode["line"]:
+        return " ".join(filter(None, [words(episode["submode"] or episode["look"]), episode["line"]]))
     if episode["name"]:
         return f"{what} {_at(episode['name'])}"
     return what
@@ -40,6 +42,8 @@ def details_of(episode: Episode) -> Iterator[str]:
         yield f"confidence {percent(episode['confidence'])}"
     if episode["corrected_from"]:
         yield f"corrected from {episode['corrected_from']}"
+    if episode["is_added"]:
+        yield "added by the analyst"
     if episode["purpose"]:
         yield f"purpose: {episode['purpose']}"
     if episode["trip_id"]:

@@ -10,19 +10,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tripmill.cleaning import REASONS
 from tripmill.report import charts, phrases, words
-from tripmill.report.basemap import ground_layers
+from tripmill.report.basemap import PAPER, SEA, ground_layers
 from tripmill.report.scenes import UNITS_PER_DEGREE, Scene
 from tripmill.settings.report import ReportSettings
 from tripmill.warehouse import Database
 
 _OWN_SCRIPTS = ("charts.js", "layers.js", "maps.js", "page.js")
+_LOADER = ChoiceLoader([PackageLoader("tripmill.report"), PackageLoader("tripmill.review")])
 _TEMPLATES = Environment(
-    loader=PackageLoader("tripmill.report"),
+    loader=_LOADER,
     bytecode_cache=FileSystemBytecodeCache(),
     autoescape=True,
     undefined=StrictUndefined,
@@ -42,10 +43,11 @@ def render(template: str, **values: Any) -> str:
 def write_page(
     file: Path, template: str, database: Database, settings: ReportSettings, scenes: Sequence[Scene], **values: Any
 ) -> Path:
-    """Write a page with its scripts inside it, and the streets under its maps."""
+    """Write a page with its scripts inside it, and the ground under its maps."""
+    texts = [Markup(text) for text in scripts().values()]
+    policy = content_security_policy(settings, scripts=" ".join(map(_hash_source, texts)), forms="'none'")
     ground = ground_under(database, settings, scenes)
-    policy = _content_security_policy(settings)
-    page = render(template, scripts=_scripts(), policy=policy, ground=ground, settings=settings, **values)
+    page = render(template, scripts=texts, policy=policy, ground=ground, settings=settings, **values)
     file.parent.mkdir(exist_ok=True)
     file.write_text(page, "utf-8", errors="replace")
     return file
@@ -54,20 +56,29 @@ def write_page(
 def ground_under(database: Database, settings: ReportSettings, scenes: Sequence[Scene]) -> dict[str, Any]:
     """What lies under a page's maps, as JSON for the page."""
     layers = ground_layers(database, scenes) if scenes and not settings.tiles else []
-    return {"layers": [layer.packed() for layer in layers], "tiles": settings.tiles, "unitsPerDegree": UNITS_PER_DEGREE}
+    return {
+        "colour": SEA if scenes and not settings.tiles and database.count("coast") else PAPER,
+        "layers": [layer.packed() for layer in layers],
+        "tiles": settings.tiles,
+        "unitsPerDegree": UNITS_PER_DEGREE,
+    }
 
 
 @cache
-def _scripts() -> list[Markup]:
-    """The text of plotly.js and of our own scripts, in the order in which they must run."""
-    plotly = files("plotly") / "package_data/plotly.min.js"
-    own = [files("tripmill.report") / "templates" / name for name in _OWN_SCRIPTS]
-    return [Markup(file.read_text("utf-8")) for file in (plotly, *own)]
+def scripts() -> dict[str, str]:
+    """The text of plotly.js and of our own scripts by name, in the order in which they must run."""
+    plotly = (files("plotly") / "package_data/plotly.min.js").read_text("utf-8")
+    return {"plotly.js": plotly} | {name: template_text(name) for name in _OWN_SCRIPTS}
 
 
-def _content_security_policy(settings: ReportSettings) -> str:
+def template_text(name: str) -> str:
+    """A file among the templates, as it stands."""
+    text, _, _ = _LOADER.get_source(_TEMPLATES, name)
+    return text
+
+
+def content_security_policy(settings: ReportSettings, *, scripts: str, forms: str) -> str:
     """The browser runs these scripts and no other, and fetches nothing but the tiles that were asked for."""
-    script_hashes = " ".join(_hash_source(script) for script in _scripts())
     tile_server = ""
     if settings.tiles:
         address = urlsplit(settings.tiles)
@@ -75,8 +86,8 @@ def _content_security_policy(settings: ReportSettings) -> str:
     directives = [
         "default-src 'none'",
         "base-uri 'none'",
-        "form-action 'none'",
-        f"script-src {script_hashes}",
+        f"form-action {forms}",
+        f"script-src {scripts}",
         "style-src 'unsafe-inline'",
         "worker-src blob: data:",  # MapLibre starts its worker from its own text
         f"img-src data: blob: {tile_server}",

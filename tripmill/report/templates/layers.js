@@ -128,7 +128,7 @@ function styleOf(ground, layers, view) {
     version: 8,
     sources,
     layers: [
-      { id: "paper", type: "background", paint: { "background-color": "#fbfbfa" } },
+      { id: "paper", type: "background", paint: { "background-color": GROUND.colour } },
       ...tiles,
       ...ground.flatMap((layer) => paintLayers(layer, 0)),
       { id: "picked line", type: "line", source: "picked", layout: { "line-cap": "round", "line-join": "round" }, paint: { "line-color": halo, "line-width": 13 } },

@@ -81,9 +81,9 @@ class SceneMap {
     map.on("movestart", () => figure.classList.remove("drawn"));
     map.on("idle", () => this.keepPicture());
     map.on("mousemove", ({ point }) => this.plot.classList.toggle("over", Boolean(this.featureAt(point))));
-    map.on("click", ({ point }) => {
+    map.on("click", ({ point, lngLat }) => {
       const found = this.featureAt(point);
-      if (found) this.pick(...found);
+      if (found) this.pick(...found, lngLat);
     });
     on(figure.querySelector("[data-zoom=in]"), "click", () => map.zoomIn());
     on(figure.querySelector("[data-zoom=out]"), "click", () => map.zoomOut());
@@ -135,13 +135,18 @@ class SceneMap {
     }
   }
 
-  /* Mark a feature and tell of it. The page hears of it through the event `picked`. */
-  pick(name, number) {
+  /* The reader has chosen a feature, perhaps at a place on it. The page hears of it through the event `picked`. */
+  pick(name, number, place) {
+    this.mark(name, number);
+    this.figure.dispatchEvent(new CustomEvent("picked", { bubbles: true, detail: { name, number, place } }));
+  }
+
+  /* Mark a feature, and tell of it. */
+  mark(name, number) {
     const layer = this.layers.find((layer) => layer.name === name);
     this.picked = layer.features.filter((feature) => feature.properties.number === number);
-    this.map?.getSource("picked").setData({ type: "FeatureCollection", features: this.picked });
+    this.map?.getSource("picked")?.setData({ type: "FeatureCollection", features: this.picked });
     this.tell(...layer.notes[number]);
-    this.figure.dispatchEvent(new CustomEvent("picked", { bubbles: true, detail: { name, number } }));
   }
 
   /* Go to the marked feature, but not so close that its surroundings are lost. */

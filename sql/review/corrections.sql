@@ -1,0 +1,2 @@
+-- One subject's published corrections.
+FROM corrections WHERE subject = $subject

@@ -1,0 +1,2 @@
+-- Every driver who has a judged ride.
+FROM driver_rates

@@ -15,8 +15,6 @@ from tripmill.readers.mode_words import map_modes
 from tripmill.readers.previews import preview
 from tripmill.readers.survey_files import read_corrections, read_places, read_weights
 
-read_table = read_places
-
 __all__ = [
     "map_modes",
     "preview",
@@ -24,6 +22,5 @@ __all__ = [
     "read_diary",
     "read_fixes",
     "read_places",
-    "read_table",
     "read_weights",
 ]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, repeat
 from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
@@ -89,7 +89,7 @@ def _columns(kinds: Iterable[Points], names: Iterable[str], entries: list[Any]) 
         places, points = _points(kind, entries)
         if not points:
             continue
-        their_entries = [entries[place] for place in places]
+        their_entries = list(map(entries.__getitem__, places))
         entry_of_point += places
         for column, values in columns.items():
             path = kind.paths.get(column)
@@ -107,6 +107,8 @@ def _points(kind: Points, entries: list[Any]) -> tuple[list[int], list[Any]]:
         path, wanted = kind.only_where
         stated = _values_at(path, entries, entries)
         found = [point if value in wanted else None for point, value in zip(found, stated, strict=True)]
+    if not any(found):
+        return [], []
     places = list(compress(range(len(found)), found))
     points = list(filter(None, found))
     if list not in map(type, points):
@@ -121,19 +123,24 @@ def _values_at(path: str, points: list[Any], entries: list[Any]) -> list[Any]:
     values = entries if first.startswith("/") else points
     for key in filter(None, first.removeprefix("/").split(".")):
         values = _inner_values(values, key)
+        if not any(values) and values.count(None) == len(values):  # there is no need to go deeper
+            break
     if has_others and None in values:
-        pairs = zip(values, _values_at(others, points, entries), strict=True)
-        return [other if value is None else value for value, other in pairs]
+        other_values = _values_at(others, points, entries)
+        if values.count(None) == len(values):
+            return other_values
+        return [other if value is None else value for value, other in zip(values, other_values, strict=True)]
     return values
 
 
 def _inner_values(values: list[Any], key: str) -> list[Any]:
-    if not any(values):
-        return [None] * len(values)
     if key.isdigit():
         place = int(key)
         return [value[place] if type(value) is list and len(value) > place else None for value in values]
-    return [value.get(key) if type(value) is dict else None for value in values]
+    try:
+        return list(map(dict.get, values, repeat(key)))  # this is twice as fast, where all of them are objects
+    except TypeError:
+        return [value.get(key) if type(value) is dict else None for value in values]
 
 
 def table_of_objects(

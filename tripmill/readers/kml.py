@@ -86,7 +86,7 @@ def _placemark_points(parts: dict[str, Element], data: _Point, settings: InputSe
         yield data | _point(end, first)
     elif "Point" in parts and (stamp or begin):
         yield data | _point(stamp or begin, first)
-    elif "Point" in parts and not {"time", "date"}.isdisjoint(_columns(tuple(data), tuple(settings.names.items()))):
+    elif "Point" in parts and _has_time(tuple(data), tuple(settings.names.items())):
         point = _point(None, first)
         del point["timestamp"]
         yield data | point
@@ -116,8 +116,8 @@ def _is_position(header: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _columns(headers: tuple[str, ...], names: tuple[tuple[ColumnName, str], ...]) -> tuple[str, ...]:
-    return recognise(headers, dict(names))
+def _has_time(headers: tuple[str, ...], names: tuple[tuple[ColumnName, str], ...]) -> bool:
+    return not {"time", "date"}.isdisjoint(recognise(headers, dict(names)))
 
 
 def _point(time: str | None, coordinates: list[str]) -> _Point:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from tripmill.geodesy import in_space
+from tripmill.geodesy import METRES_PER_DEGREE, in_space
 from tripmill.kernels import Flags, Floats
 from tripmill.readers.columns import comparable
 from tripmill.readers.layouts import Layout
@@ -47,9 +47,12 @@ def refusal(fixes: pa.Table, layout: Layout, read_with_subject: Callable[[str], 
 
     `read_with_subject` gives its valid fixes again, with their subjects from the column that has some header.
     """
-    if len(fixes) <= _LEAST_JUMPS:
+    if (np.diff(fixes["time"].cast(pa.int64()).to_numpy()) < 0).any():
+        fixes = fixes.sort_by("time")
+    step_degrees = abs(np.diff(fixes["lat"].to_numpy())) + abs(np.diff(fixes["lon"].to_numpy()))
+    if np.count_nonzero(step_degrees * METRES_PER_DEGREE > _JUMP_M) < _LEAST_JUMPS:  # this quickly clears most files
         return None
-    points, seconds = _points_and_seconds(fixes.sort_by("time"))
+    points, seconds = _points_and_seconds(fixes)
     step_m = _lengths(points[1:] - points[:-1])
     is_jump = (step_m > _JUMP_M) & (step_m > _JUMP_MPS * np.diff(seconds))
     if is_jump.sum() < max(_LEAST_JUMPS, _LEAST_JUMP_SHARE * len(step_m)):

@@ -48,11 +48,14 @@ def reconciled(chunks: Iterable[Chunk], scratch: Path) -> Iterator[Chunk]:
             stated_visits.append(fixes[(fixes.until > fixes.micros) & fixes.is_valid])
         if not heads:
             return
-        carried = _carried_devices(pd.concat(device_days))
+        giving_way = _giving_way(pd.concat(device_days))
         visits = _without_overlaps(pd.concat(stated_visits))
         for head, table in zip(heads, spool, strict=True):
-            fixes = _frame(table)
-            marks = {"other_device": _is_other_device(fixes, carried), **_visit_marks(fixes, visits)}
+            marks: dict[str, object] = {}
+            if len(giving_way):
+                marks["other_device"] = _is_other_device(_frame(table), giving_way)
+            if len(visits):
+                marks |= _visit_marks(_frame(table), visits)
             yield head._replace(body=table.drop_columns(_PARSED)).with_cells(marks)
         if (repeats := _repeats(visits, first_line=table["line"][-1].as_py() + 1)).num_rows:
             yield Chunk(Layout(head.layout.format, columns=("time", "lat", "lon")), repeats, head.subject)
@@ -88,7 +91,7 @@ def _device_days(fixes: pd.DataFrame) -> pd.DataFrame:
     return precise.assign(micros=fixes.micros).groupby([fixes.device, fixes.day]).agg(["min", "max"])
 
 
-def _carried_devices(parts: pd.DataFrame) -> pd.DataFrame:
+def _giving_way(parts: pd.DataFrame) -> pd.DataFrame:
     """For each device and day, the times between which it gives way to another device. Most days have no row.
 
     The carried device is one that moved that day. Among equals, it is the one that moved on the most days. That
@@ -111,8 +114,6 @@ def _carried_devices(parts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_other_device(fixes: pd.DataFrame, giving_way: pd.DataFrame) -> Flags:
-    if giving_way.empty:
-        return np.zeros(len(fixes), bool)
     spans = fixes[["device", "day", "micros"]].merge(giving_way, how="left")
     return np.asarray(spans.micros.between(spans.start, spans.end))
 
@@ -127,8 +128,6 @@ def _without_overlaps(visits: pd.DataFrame) -> pd.DataFrame:
 
 def _visit_marks(fixes: pd.DataFrame, visits: pd.DataFrame) -> dict[str, object]:
     """The start of each position's visit, and which lie away from its place, or vie with that at its start or end."""
-    if visits.empty:
-        return {}
     micros = fixes.micros.to_numpy()
     visit = visits.iloc[np.searchsorted(visits.micros, micros, "right") - 1]
     is_during = (visit.micros.to_numpy() <= micros) & (micros <= visit.until.to_numpy())

@@ -12,6 +12,6 @@ def figures(work: Work) -> dict[str, float]:
         return {}
     known = read_layer(work.project.path(settings.names), settings.name_column, work.settings.input, BadLines())
     pois = work.read("pois")
-    listable = pois[pois.kind.isna() | (pois.kind == "port")]  # a list of ports has no anchorages or rigs
+    listable = pois[~pois.kind.isin(["anchorage", "offshore"])]  # a list of ports has no anchorages or rigs
     scores = score_pois(listable, known, settings.name_radius_m)
     return {f"pois_{name}": value for name, value in scores.items()}

@@ -45,7 +45,7 @@ class MatchedRides:
         return Settings(profile="fleet", preset=self.preset, **groups)
 
     def match(self) -> SimpleNamespace:
-        """Match with empty distance tables, and build all three frames."""
+        """Match on a map that is not yet costed, and build all three frames."""
         self.roads.derived.clear()
         found = match(self.fixes, self.roads, self.trips, self.settings(), threads=1)
         return SimpleNamespace(routes=found.routes, traversals=found.traversals, matched_fixes=found.matched_fixes)
@@ -192,6 +192,6 @@ def beside_matching(bench: Bench, simulated: MatchedRides) -> Table:
         rows.append(row(name, len(trial.fixes), fastest(trial.match, 2), fastest(trial.judge, 2)))
     return Table(
         "Time beside matching",
-        "The library runs on one thread, and each side builds its own search tables anew. Fixes are those of trips.",
+        "The library runs on one thread, and each side costs the map anew. Fixes are those of trips.",
         rows,
     )

@@ -1,9 +1,11 @@
-"""Map matching: route mismatch, confidence, speed beside FMM, preparing a map, and odd inputs."""
+"""Map matching: route mismatch, confidence, speed beside FMM and Valhalla, preparing a map, and odd inputs."""
 
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import pandas as pd
@@ -14,14 +16,18 @@ from tripmill import Settings, match, read_roads
 from tripmill.roads import Roads
 
 RATES_S = (1, 10, 30, 60)  # the seconds between fixes in the four files of `routes`
+VALHALLA_NOISE_AND_RADIUS_M = (6, 30)  # the best of the settings that were tried on `paths`
+SAN_FRANCISCO_CABS = 30
 CONFIDENCE_BANDS = [0, 0.9, 0.95, 1]
 
 
 def measure(bench: Bench) -> Iterator[Table]:
     yield speed(bench)
+    yield walks_and_bicycles(bench)
     yield mismatch(bench)
     yield confidence(bench)
     yield preparation(bench)
+    yield cost_of_paths(bench)
     yield odd_inputs(bench)
 
 
@@ -31,14 +37,14 @@ def read_fixes(path: Path) -> pd.DataFrame:
 
 
 def matching_seconds(
-    fixes: pd.DataFrame, roads: Roads, *, threads: int = 1, empty_tables: bool = False, repeat: int = 5
+    fixes: pd.DataFrame, roads: Roads, *, first_call: bool = False, repeat: int = 5, **arguments: Any
 ) -> float:
-    """The least time from a frame of fixes to timed traversals."""
+    """The least time from a frame of fixes to timed traversals. A `first_call` has to cost the map too."""
 
     def once() -> object:
-        if empty_tables:
+        if first_call:
             roads.derived.clear()
-        return match(fixes, roads, threads=threads).traversals
+        return match(fixes, roads, **({"threads": 1} | arguments)).traversals
 
     return fastest(once, repeat)
 
@@ -50,7 +56,7 @@ def speed(bench: Bench) -> Table:
     roads = read_roads(map_file)
     times = {
         "FMM": bench.peer("peer_match.py", "fmm", gps, map_file, bench.scratch / "fmm.parquet")["match_s"],
-        "tripmill, tables empty": matching_seconds(fixes, roads, empty_tables=True, repeat=3),
+        "tripmill, first call": matching_seconds(fixes, roads, first_call=True, repeat=3),
         "tripmill": matching_seconds(fixes, roads),
         "tripmill, two threads": matching_seconds(fixes, roads, threads=2),
     }
@@ -62,6 +68,35 @@ def speed(bench: Bench) -> Table:
             {"matcher": name, "fixes/s": len(fixes) / time, "times FMM": times["FMM"] / time}
             for name, time in times.items()
         ],
+    )
+
+
+def walks_and_bicycles(bench: Bench) -> Table:
+    map_file = bench.data / "paths/map.osm.pbf"
+    roads = read_roads(map_file)
+    rows = []
+    for mode in ("walk", "bike"):
+        gps = bench.data / f"paths/{mode}/gps.csv.gz"
+        fixes = read_fixes(gps)
+        peer_routes = bench.scratch / "valhalla.parquet"
+        peer = bench.peer("peer_match.py", f"valhalla-{mode}", gps, map_file, peer_routes, *VALHALLA_NOISE_AND_RADIUS_M)
+        own_s = matching_seconds(fixes, roads, mode=mode)
+        own_mismatch = bench.score("routes", match(fixes, roads, mode=mode).routes, f"paths/{mode}")["mismatch"]
+        peer_mismatch = bench.score("routes", pd.read_parquet(peer_routes), f"paths/{mode}")["mismatch"]
+        rows.append(
+            {
+                "mode": mode,
+                "mismatch %": 100 * own_mismatch,
+                "Valhalla's %": 100 * peer_mismatch,
+                "fixes/s": len(fixes) / own_s,
+                "times Valhalla": peer["match_s"] / own_s,
+            }
+        )
+    return Table(
+        "Walks and bicycle rides",
+        "The simulated tracks of `paths`, which follow routes that Valhalla planned. Both run on one thread, with "
+        "their maps prepared. The costings for these two modes were checked on this set alone.",
+        rows,
     )
 
 
@@ -131,22 +166,46 @@ def preparation(bench: Bench) -> Table:
     )
 
 
+def cost_of_paths(bench: Bench) -> Table:
+    fixes = read_fixes(bench.data / "paths/bike/gps.csv.gz")
+    rows = []
+    for paths in (False, True):
+        read = partial(read_roads, bench.data / "paths/map.osm.pbf", paths=paths)
+        roads = read()
+        match_s = matching_seconds(fixes, roads, first_call=True, mode="car")
+        rows.append({"paths": paths, "edges": len(roads.edge_id), "reading s": fastest(read), "matching s": match_s})
+    return Table(
+        "What footways and cycle paths cost",
+        "The map of `paths`, with its bicycle rides matched as cars. A project of motor vehicles reads no paths.",
+        rows,
+    )
+
+
+def san_francisco_rides(bench: Bench) -> pd.DataFrame:
+    """The occupied runs of the first few cabs."""
+    fixes = pd.read_parquet(bench.data / "sanfrancisco/cabs.parquet")
+    fixes = fixes[fixes.subject.isin(fixes.subject.unique()[:SAN_FRANCISCO_CABS])].sort_values(["subject", "time"])
+    return fixes.assign(trip=(~fixes.occupied).cumsum().astype("str"))[fixes.occupied].drop(columns="occupied")
+
+
 def odd_inputs(bench: Bench) -> Table:
     grid = read_roads(odd.street_grid(bench.scratch / "grid.osm.pbf"))
     inputs = {
         "Shanghai rides": lambda: read_fixes(bench.data / "shanghai/rides.csv.gz"),
+        "San Francisco rides": lambda: san_francisco_rides(bench),
         "rides on a map of a million edges": odd.grid_rides,
         "one trip of 20 M fixes": lambda: odd.one_long_track().assign(trip="1"),
         "5,000 subjects of 50 fixes": lambda: odd.many_short_tracks(5_000).assign(trip="1"),
     }
+    own_maps = {"Shanghai rides": "shanghai/roads.osm.pbf", "San Francisco rides": "sanfrancisco/streets.shp"}
     rows = []
     for name, make_fixes in inputs.items():
         fixes = make_fixes()
-        roads = read_roads(bench.data / "shanghai/roads.osm.pbf") if "Shanghai" in name else grid
-        time = matching_seconds(fixes, roads, empty_tables=True, repeat=1)
+        roads = read_roads(bench.data / own_maps[name]) if name in own_maps else grid
+        time = matching_seconds(fixes, roads, first_call=True, repeat=1)
         rows.append({"input": name, "fixes": len(fixes), "seconds": time, "µs a fix": 1e6 * time / len(fixes)})
     return Table(
         "Odd inputs",
-        "One thread, tables empty. The last two wander across the million-edge grid with no regard for its streets.",
+        "One thread, first call. The last two wander across the million-edge grid with no regard for its streets.",
         rows,
     )

@@ -97,20 +97,14 @@ class RouteScorer:
     ) -> MeasuredPaths:
         """The cheapest lawful routes. One that would cost far more than a route of `known_cost` is not found."""
         limit_m = (_SEARCH_FACTOR * known_cost + _U_TURN_S) / self.usual_cost_per_m[period]
-        by_period = [np.flatnonzero(period == one_period) for one_period in range(len(self.costs.periods))]
-        found = [
-            cheapest_paths(
-                self._lawful_graph(one_period),
-                self.roads.length_m,
-                origins.take(rows),
-                goals.take(rows),
-                limit_m[rows],
-                threads,
-            )
-            for one_period, rows in enumerate(by_period)
-            if len(rows) or one_period == 0
-        ]
-        return self.measure(EdgePaths.concatenated(found).take(np.concatenate(by_period).argsort()), period)
+        found = [EdgePaths.none()]
+        for one_period in np.unique(period).tolist():
+            rows = np.flatnonzero(period == one_period)
+            graph = self._lawful_graph(one_period)
+            ends = (origins.take(rows), goals.take(rows))
+            found.append(cheapest_paths(graph, self.roads.length_m, *ends, limit_m[rows], threads))
+        place_among_found = period.argsort(kind="stable").argsort()
+        return self.measure(EdgePaths.concatenated(found).take(place_among_found), period)
 
     def shortest_m(self, origins: EdgePositions, goals: EdgePositions, driven_m: Floats, threads: int | None) -> Floats:
         """The length of each shortest lawful route, or `driven_m` where that is less."""
@@ -146,8 +140,17 @@ class RouteScorer:
         return self.costs.cost(np.ones(1), 1 / self.usual_mps)
 
     def _lawful_graph(self, period: int) -> Graph:
-        weighted_m = self._lenient_m[period] * np.where(self._is_rare & self.avoids_rare_roads, _RARE_FACTOR, 1)
-        return with_edge_costs(self._lawful_turns, self.roads, np.where(self._is_closed, np.inf, weighted_m))
+        return with_edge_costs(
+            self._lawful_turns, self.roads, (self._lenient_m[period] + self._closure) * self._avoidance
+        )
+
+    @cached_property
+    def _closure(self) -> NDArray[np.float32]:
+        return np.where(self._is_closed, np.inf, 0).astype(np.float32)
+
+    @cached_property
+    def _avoidance(self) -> NDArray[np.float32]:
+        return np.where(self._is_rare & self.avoids_rare_roads, _RARE_FACTOR, 1).astype(np.float32)
 
     @cached_property
     def _lenient_m(self) -> NDArray[np.float32]:
@@ -165,6 +168,8 @@ class RouteScorer:
 
     @cached_property
     def _lawful_turns(self) -> Graph:
+        if not self.rules.is_banned.any():
+            return self._lenient_turns
         turn_m = np.where(self.rules.is_banned, np.inf, self._turn_m)
         return self._steered_graph(self._lenient_m[0], turn_m, self._landmark_ticks)
 

@@ -103,7 +103,7 @@ _BIKE = Costing(
 _WALK = _BIKE._replace(
     weight=_walking_weight,
     top_mps=lambda _: 4.0,  # a run
-    turn_m={30: 0.0, 90: 5.0, 180: 30.0},
+    turn_m={30: 0.0, 90: 10.0, 180: 30.0},
     limited_weight=1.2,
     model=_BIKE.model._replace(usual_mps=2.0, fast_mps=4.0, impossible_mps=12.0),
 )

@@ -39,11 +39,14 @@ def add_transitions(job: MatchJob, link: LayerLink) -> None:
     """Lower the costs of the open layer's candidates by ways from the earlier layer."""
     graph = job.map.graph
     greatest_head_start_m = 0.0
+    wrong_way_entry_cost = job.model.wrong_way_cost  # unless some earlier candidate is already on the wrong way
     for row in range(link.earlier.first, link.earlier.past):
         _move_along_edge(job, link, row)
         greatest_head_start_m = max(greatest_head_start_m, _cost_so_far_m(link, job.candidates[row]))
+        if job.map.edges[job.candidates[row].edge].wrong_way:
+            wrong_way_entry_cost = 0.0
     longest_m = greatest_head_start_m + link.step.longest_m
-    limit_m = min(longest_m, _useful_m(job, link))
+    limit_m = min(longest_m, _useful_m(job, link, wrong_way_entry_cost))
 
     aim_at_layer(job, link.layer)
     for row in range(link.earlier.first, link.earlier.past):
@@ -56,7 +59,7 @@ def add_transitions(job: MatchJob, link: LayerLink) -> None:
         if arrival == NONE:
             return
         if _turn_onto_targets(job, link, arrival):
-            limit_m = min(longest_m, _useful_m(job, link))
+            limit_m = min(longest_m, _useful_m(job, link, wrong_way_entry_cost))
 
 
 @inner
@@ -72,14 +75,19 @@ def _highest_useful_cost(link: LayerLink, target: Record) -> float:
 
 
 @inner
-def _useful_m(job: MatchJob, link: LayerLink) -> float:
+def _useful_m(job: MatchJob, link: LayerLink, wrong_way_entry_cost: float) -> float:
     """The most weighted metres at which the search could still lower the cost of some candidate."""
     sought_cost = min(link.most_cost, link.layer.least_cost + link.beam - job.model.unsought_beam)
-    spare_cost = -np.inf
+    farthest_m = job.candidates[link.layer.past - 1].distance_m
+    useful_m = -np.inf
     for row in range(link.layer.first, link.layer.past):
         target = job.candidates[row]
-        spare_cost = max(spare_cost, min(target.cost, sought_cost) - target.observation_cost)
-    return link.step.free_m + (spare_cost - link.base_cost) * link.step.scale_m
+        own_cost = target.observation_cost + wrong_way_entry_cost * job.map.edges[target.edge].wrong_way
+        spare_m = (min(target.cost, sought_cost) - own_cost - link.base_cost) * link.step.scale_m
+        # The search's lower bound is for the farthest candidate, and falls short by more for a nearer one.
+        shortfall_m = (farthest_m - target.distance_m) * job.map.graph.least_cost_per_m
+        useful_m = max(useful_m, spare_m - shortfall_m * (len(job.search.goal_ticks) == 0))
+    return link.step.free_m + useful_m
 
 
 @inner

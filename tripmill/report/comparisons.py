@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from tripmill.detours import Peers, RoadCosts
 from tripmill.detours.complaints import RouteAndBest, peer_tracks, route_and_best
 from tripmill.detours.courses import TracedRides
+from tripmill.detours.matches import in_mode
 from tripmill.detours.route_scorer import RouteScorer
 from tripmill.geodesy import METRES_PER_DEGREE
 from tripmill.kernels import Floats
@@ -44,7 +45,10 @@ def best_route(
     model = database.record("warehouse/model", name="costs")
     if not (road_map and model and (project.cache / road_map["cache_file"]).exists()):
         return None
-    costs = RoadCosts.from_json(json.loads(model["content"]))
+    content = json.loads(model["content"])
+    if "mode" not in content:  # the costs and the cached map of 0.1.0 stand until the next run
+        return None
+    costs = RoadCosts.from_json(content)
     roads = load_roads(project.cache / road_map["cache_file"])
     scorer = RouteScorer.cached(roads, costs, avoids_rare_roads=settings.benefit_of_doubt)
     of_trip = [ride.trips.trip_id.iloc[0]]
@@ -52,4 +56,5 @@ def best_route(
         table: fetched(database.connection.sql(f"FROM {table} WHERE trip_id = ? ORDER BY ALL", params=of_trip))
         for table in ("routes", "traversals", "matched_fixes")
     }
-    return route_and_best(fixes, ride, costs.periods.index(period), SimpleNamespace(**matched), scorer, settings)
+    in_own_mode = in_mode(SimpleNamespace(**matched), costs.mode)
+    return route_and_best(fixes, ride, costs.periods.index(period), in_own_mode, scorer, settings)

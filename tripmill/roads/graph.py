@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripmill.geodesy import EARTH_RADIUS_M, cos_lat, in_space
+from tripmill.geodesy import EARTH_RADIUS_M, cos_lat
 from tripmill.kernels import Flags, Records, inner
 from tripmill.ragged import bounds_of
-from tripmill.roads.edges import by_edge, opposite
+from tripmill.roads.edges import opposite
 from tripmill.roads.network import Roads
 from tripmill.roads.turns import Turns
 
@@ -30,7 +30,7 @@ STATE = np.dtype(
     ]
 )
 TURN = np.dtype([("onto", "i4"), ("cost", "f4")])
-_SHORTEST_MEASURED_M = 1e-6
+_SHORTEST_M = 1e-9  # only keeps a division from warning
 
 LandmarkTicks = NDArray[np.int32]
 
@@ -48,18 +48,16 @@ class Graph(NamedTuple):
 def build_graph(roads: Roads, is_passable: Flags, edge_cost: np.ndarray, turn_cost: np.ndarray) -> Graph:
     """The graph of the passable edges, without the turns whose cost is infinite."""
     all_turns = roads.turns
-    is_kept = is_passable[all_turns.from_edges()] & is_passable[all_turns.onto_edges()] & np.isfinite(turn_cost)
+    is_kept = np.isfinite(turn_cost)
+    if not is_passable.all():
+        is_kept &= is_passable[all_turns.from_edges()] & is_passable[all_turns.onto_edges()]
     turns = np.empty(np.count_nonzero(is_kept), TURN)
     turns["onto"] = all_turns.onto[is_kept]
     turns["cost"] = turn_cost[is_kept]
     turn_bounds = bounds_of(is_kept)[all_turns.bounds]
 
-    shapes = roads.shapes
-    last_point = by_edge(shapes.bounds[1:] - 1, shapes.bounds[:-1])[all_turns.edge]
     states = np.empty(len(all_turns.edge), STATE)
-    states["x"], states["y"], states["z"] = in_space(
-        shapes.points["lat"][last_point], shapes.points["lon"][last_point]
-    ).T
+    states["x"], states["y"], states["z"] = roads.junctions_in_space[all_turns.end_junction].T
     states["junction"] = all_turns.end_junction
     states["first_turn"] = turn_bounds[:-1]
     states["turn_count"] = np.diff(turn_bounds)
@@ -94,8 +92,7 @@ def point_in_space(lat: float, lon: float) -> tuple[float, float, float]:
 
 def with_edge_costs(graph: Graph, roads: Roads, edge_cost: np.ndarray) -> Graph:
     """The same graph with other costs for its edges."""
-    states = graph.states.copy()
-    states["cost"] = edge_cost[states["edge"]]
-    is_measured = np.isfinite(edge_cost) & (roads.length_m > _SHORTEST_MEASURED_M)
-    cost_per_m = edge_cost[is_measured] / roads.length_m[is_measured]
-    return graph._replace(states=states, least_cost_per_m=float(cost_per_m.min()) if len(cost_per_m) else 0.0)
+    states = graph.states.view(np.uint8).copy().view(STATE)  # NumPy would copy records one field at a time
+    states["cost"] = edge_cost[roads.turns.edge]
+    least_cost_per_m = (edge_cost / roads.length_m.clip(min=_SHORTEST_M)).min(where=roads.length_m > 0, initial=np.inf)
+    return graph._replace(states=states, least_cost_per_m=float(least_cost_per_m) if least_cost_per_m < np.inf else 0.0)

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tripmill.errors import InputError
+from tripmill.geodesy import in_space
 from tripmill.kernels import Flags, Floats, Ints
 from tripmill.roads.access import EVERYONE, MODE_BITS, MOTOR, TRAVEL_MODES
 from tripmill.roads.classes import CLASSES
@@ -112,6 +114,14 @@ class Roads:
     def without_paths(self) -> "Roads":
         """The map that `read_roads` gives with `paths=False`. Its roads are not cut where paths meet them."""
         return self if self.source is None else prepare(self.source.without_paths())
+
+    @cached_property
+    def junctions_in_space(self) -> NDArray[np.float32]:
+        """A row of x, y and z for each junction, in metres from the Earth's centre."""
+        end_junction = self.turns.end_junction[: len(self.edge_id)]
+        point = np.empty(end_junction.max() + 1, np.int64)
+        point[end_junction] = by_edge(self.shapes.bounds[1:] - 1, self.shapes.bounds[:-1])
+        return in_space(self.shapes.points["lat"][point], self.shapes.points["lon"][point]).astype(np.float32)
 
     @cached_property
     def _edge_index(self) -> pd.Index:

@@ -62,6 +62,11 @@ class EdgePaths(NamedTuple):
         return EdgePaths(bounds_of(past - first), self.edge[traversals], self.from_m[traversals], self.to_m[traversals])
 
     @classmethod
+    def none(cls) -> "EdgePaths":
+        """No paths."""
+        return cls(np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))
+
+    @classmethod
     def concatenated(cls, parts: Sequence["EdgePaths"]) -> "EdgePaths":
         """The paths of one part after those of another."""
         return cls(

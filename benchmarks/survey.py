@@ -18,10 +18,15 @@ SURVEYS = 4000  # simulated for each row of the table of intervals
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    sets = {name: tripmill.process(tripmill.read_fixes(bench.data / name / file)) for name, file in SOURCES.items()}
+    fixes = {name: tripmill.read_fixes(bench.data / name / file) for name, file in SOURCES.items()}
+    sets = {name: tripmill.process(fixes[name]) for name in SOURCES}
+    lines = {name: tripmill.read_transit(bench.data / name / "transit.parquet") for name in SOURCES}
     yield purposes(bench, sets["toronto"])
     yield beside_trackintel(bench, {name: sets[name] for name in ("toronto", "geolife")})
-    yield doubt(bench, sets)
+    yield doubt(bench, sets, "Doubt, with no transit lines")
+    yield doubt(
+        bench, {name: tripmill.process(fixes[name], transit=lines[name]) for name in SOURCES}, "Doubt, with lines"
+    )
     yield intervals()
     yield speed(sets["toronto"])
 
@@ -112,7 +117,7 @@ def judged(bench: Bench, name: str, tables: Tables) -> pd.DataFrame:
     return pd.merge_asof(rows.sort_values("started_at"), days.sort_values("started_at"), "started_at", by="subject")
 
 
-def doubt(bench: Bench, sets: dict[str, Tables]) -> Table:
+def doubt(bench: Bench, sets: dict[str, Tables], title: str) -> Table:
     every = []
     for name, tables in sets.items():
         rows = judged(bench, name, tables).dropna(subset="day")
@@ -127,10 +132,10 @@ def doubt(bench: Bench, sets: dict[str, Tables]) -> Table:
         shares = {"wrong on doubtful days": wrong[True], "on others": wrong[False], "ratio": wrong[True] / wrong[False]}
         table.append({"set": name, **counts, **shares})
     method = (
-        "With no diary and no transit lines. The doubtful days are the top fifth of those with truth. A true leg is "
+        "With no diary, and not held out. The doubtful days are the top fifth of those with truth. A true leg is "
         "wrong if most of it has another mode or none. In `toronto`, a found or true trip with no match is wrong."
     )
-    return Table("Doubt", method, table)
+    return Table(title, method, table)
 
 
 def intervals() -> Table:

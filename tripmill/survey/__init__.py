@@ -13,10 +13,10 @@ from tripmill.survey.arguments import SurveyInputs, checked_inputs
 from tripmill.survey.calendar import calendar
 from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, with_weights
 from tripmill.survey.diary import reported, reported_trips
-from tripmill.survey.doubt import with_doubt
+from tripmill.survey.doubt import LEAST_MOVE_M, with_doubt
 from tripmill.survey.flows import survey_flows
 from tripmill.survey.mobility import mobility
-from tripmill.survey.own_places import AT_HOME_M, with_own_places
+from tripmill.survey.own_places import with_own_places
 from tripmill.survey.purposes import purposes_on_arrival, stated_purposes, with_purposes
 from tripmill.survey.reconcile import link, logger_on, mode_confusion, reconcile, reporting_rates
 from tripmill.survey.totals import totals
@@ -108,7 +108,7 @@ def survey_tables(inputs: SurveyInputs, settings: Settings) -> SurveyTables:
         stops,
         trips,
         inputs.legs,
-        moves=unseen_journeys(stops, trips, subjects, AT_HOME_M),
+        moves=unseen_journeys(stops, trips, subjects, LEAST_MOVE_M),
         reconciliation=reconciliation,
         corrections=inputs.corrections,
         subjects=subjects,

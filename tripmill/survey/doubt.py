@@ -1,7 +1,7 @@
 """Which days to look at first, and why.
 
-Each sign of trouble gives a trip some chance of being wrong, and the signs are taken as independent. A trip that seems
-to be missing has a chance too. A day's doubt is the mean over its trips, found or missing.
+Each sign of trouble gives a leg some chance of being wrong, and the signs are taken as independent. Travel that seems
+to be missing counts as one more leg. A day's doubt is the mean over its legs.
 """
 
 import numpy as np
@@ -11,18 +11,16 @@ from tripmill.clock import seconds
 from tripmill.modes.corrected import corrected_legs
 from tripmill.spans import Spans
 
-# These chances were set by judgement. `benchmarks/survey.py` measures how well they rank days.
-CHANCE_WITH_UNSEEN_END = 0.3
-CHANCE_IF_ALL_SILENT = 0.5
-CHANCE_BESIDE_BRIEF_STOP = 0.2  # the stop may be a wait, and the two trips one
-CHANCE_WITH_TRANSFER = 0.2  # the transfer may be an errand, and the trip two
-CHANCE_IF_SHORT = 0.3  # the position of a phone at rest can wander this far
+# These were set by judgement, with the sets of `benchmarks/survey.py` in view. There the model's confidence tells far
+# more than any other sign in the tracks, so those signs share one small chance.
+CHANCE_WITH_WEAK_SIGN = 0.1
+CHANCE_WITH_UNTRACKED_MOVE = 0.5
 CHANCE_AGAINST_DIARY = 0.8
-CHANCE_OF_MISSING_TRIP = 0.8
-
+SURE_LEGS_ADDED = 1  # to each day's mean, so that one doubtful leg does not outrank several
+LEAST_MOVE_M = 1000.0  # a phone often wakes a few hundred metres down the road, and no trip is lost by that
 BRIEF_STOP_S = 600.0
 SHORT_TRIP_M = 300.0
-LEAST_NAMED_CHANCE = 0.15  # a reason is named if it gives some trip at least this chance
+UNSURE_BELOW = 0.75  # the confidence under which `unsure_mode` is named as a reason
 
 
 def with_doubt(
@@ -36,76 +34,84 @@ def with_doubt(
     corrections: pd.DataFrame,
     subjects: pd.Index,
 ) -> pd.DataFrame:
-    """The days with `doubt` and `doubt_reasons`. `moves` is the untracked time in which someone changed place.
+    """The days with `doubt` and `doubt_reasons`. `moves` is the untracked time in which someone went `LEAST_MOVE_M`.
 
     The trips must be classified, and each row of the reconciliation must have its `day_row`.
     """
-    trips = trips[(trips.scope != "none") & (trips.day_row >= 0)].set_index("trip_id")
-    of_found = _chances_of_found(trips, stops, legs, corrections, subjects).join(_against_diary(trips, reconciliation))
-    of_found = of_found.mul(~trips.is_added, axis=0).set_axis(trips.day_row)
+    trips = trips[(trips.scope != "none") & (trips.day_row >= 0) & ~trips.is_added].set_index("trip_id")
+    legs = legs[legs.trip_id.isin(trips.index)]
+    signs = pd.concat(
+        [
+            _signs_of_legs(legs, trips, stops, reconciliation, corrections),
+            _untracked_moves(Spans.read(days, subjects), moves),
+            _reported_only(reconciliation),
+        ]
+    ).fillna(0)
+    signs = signs[signs.index.isin(days.index[~days.status.isin(["excluded", "no_data"])])]
 
-    untracked = pd.DataFrame({"untracked_move": CHANCE_OF_MISSING_TRIP}, Spans.read(days, subjects).overlaps(moves).own)
-    is_reported_only = reconciliation.trip_id.isna() & (reconciliation.day_row >= 0)
-    reported = pd.DataFrame({"diary_only": CHANCE_AGAINST_DIARY}, reconciliation.day_row[is_reported_only])
-    chances = pd.concat([of_found, untracked, reported]).fillna(0)
-    chances = chances[~chances.index.isin(days.index[days.status.isin(["excluded", "no_data"])])]
-
-    doubt = (1 - (1 - chances).prod(axis=1)).groupby(level=0).mean()
-    return days.assign(doubt=doubt.reindex(days.index, fill_value=0).round(3), doubt_reasons=_reasons(chances))
+    count = signs.pop("count")
+    chance = 1 - (1 - signs).prod(axis=1)
+    doubt = (chance * count).groupby(level=0).sum() / (count.groupby(level=0).sum() + SURE_LEGS_ADDED)
+    return days.assign(doubt=doubt.reindex(days.index, fill_value=0).round(3), doubt_reasons=_reasons(signs))
 
 
-def _chances_of_found(
-    trips: pd.DataFrame, stops: pd.DataFrame, legs: pd.DataFrame, corrections: pd.DataFrame, subjects: pd.Index
+def _signs_of_legs(
+    legs: pd.DataFrame,
+    trips: pd.DataFrame,
+    stops: pd.DataFrame,
+    reconciliation: pd.DataFrame,
+    corrections: pd.DataFrame,
 ) -> pd.DataFrame:
-    """For each trip, the chance that each sign in the tracks gives it."""
-    duration_s = seconds(trips.finished_at) - seconds(trips.started_at)
-    silent_share = (1 - trips.observed_s / duration_s.clip(1)).clip(0, 1).fillna(0)
-    is_brief = (stops.duration_s < BRIEF_STOP_S) & ~stops.is_added
-    brief_stop_ids = stops.stop_id[is_brief]
-    is_beside_brief_stop = trips.origin_stop_id.isin(brief_stop_ids) | trips.destination_stop_id.isin(brief_stop_ids)
-    has_transfer = Spans.read(stops[stops.is_transfer], subjects).meet(Spans.read(trips, subjects))
-    return pd.DataFrame(
-        {
-            "unsure_mode": _chance_of_wrong_mode(legs, corrections).reindex(trips.index, fill_value=0),
-            "unseen_end": CHANCE_WITH_UNSEEN_END * trips.status.isin(["start_unseen", "unfinished", "partial"]),
-            "few_fixes": CHANCE_IF_ALL_SILENT * silent_share,
-            "brief_stop": CHANCE_BESIDE_BRIEF_STOP * is_beside_brief_stop,
-            "transfer": CHANCE_WITH_TRANSFER * has_transfer,
-            "short_trip": CHANCE_IF_SHORT * (trips.distance_m < SHORT_TRIP_M),
-        },
-        trips.index,
-    )
-
-
-def _chance_of_wrong_mode(legs: pd.DataFrame, corrections: pd.DataFrame) -> pd.Series:
-    """For each trip id, the mean chance that a leg's mode is wrong. A mode that the analyst has set is right."""
-    chance = 1 - legs.confidence.fillna(1).to_numpy()
+    """The chance that each sign gives each leg, indexed by the row of its day. A mode that the analyst set is right."""
+    signs = _signs_of_trips(trips, stops, reconciliation).reindex(legs.trip_id)
+    signs["unsure_mode"] = 1 - legs.confidence.fillna(1).to_numpy()
     stated = corrections[corrections.action.isin(["set_mode", "split_leg"]) & corrections.value.notna()]
     if len(stated):
-        chance[corrected_legs(legs, stated).leg] = 0
-    return pd.Series(chance, legs.index).groupby(legs.trip_id).mean()
+        is_stated = np.isin(np.arange(len(legs)), corrected_legs(legs, stated).leg)
+        signs.loc[is_stated, ["unsure_mode", "diary_mode"]] = 0.0
+    return signs.assign(count=1.0).set_axis(trips.day_row.reindex(legs.trip_id).to_numpy())
 
 
-def _against_diary(trips: pd.DataFrame, reconciliation: pd.DataFrame) -> pd.DataFrame:
-    """For each trip, the chance that the diary's disagreements give it."""
+def _signs_of_trips(trips: pd.DataFrame, stops: pd.DataFrame, reconciliation: pd.DataFrame) -> pd.DataFrame:
+    duration_s = seconds(trips.finished_at) - seconds(trips.started_at)
+    brief_stop_ids = stops.stop_id[(stops.duration_s < BRIEF_STOP_S) & ~stops.is_added]
+    in_tracks = {
+        "few_fixes": (1 - trips.observed_s / duration_s.clip(1)).clip(0, 1).fillna(0),
+        "unseen_end": trips.status.isin(["start_unseen", "unfinished", "partial"]),
+        "brief_stop": trips.origin_stop_id.isin(brief_stop_ids) | trips.destination_stop_id.isin(brief_stop_ids),
+        "short_trip": trips.distance_m < SHORT_TRIP_M,
+    }
     is_other_trip = reconciliation.outcome.isin(["gps_only", "split", "merged"])
-    has_other_mode = (reconciliation.outcome == "matched") & reconciliation.diary_mode.notna()
-    has_other_mode &= reconciliation.diary_mode != reconciliation.gps_mode
-    return pd.DataFrame(
-        {
-            "diary_trips": CHANCE_AGAINST_DIARY * trips.index.isin(reconciliation.trip_id[is_other_trip]),
-            "diary_mode": CHANCE_AGAINST_DIARY * trips.index.isin(reconciliation.trip_id[has_other_mode]),
-        },
-        trips.index,
-    )
+    is_comparable = (reconciliation.outcome == "matched") & reconciliation.diary_mode.notna()
+    has_other_mode = is_comparable & (reconciliation.diary_mode != reconciliation.gps_mode)
+    against_diary = {
+        "diary_trips": trips.index.isin(reconciliation.trip_id[is_other_trip]),
+        "diary_mode": trips.index.isin(reconciliation.trip_id[has_other_mode]),
+    }
+    chances = {name: CHANCE_WITH_WEAK_SIGN * sign for name, sign in in_tracks.items()}
+    chances |= {name: CHANCE_AGAINST_DIARY * sign for name, sign in against_diary.items()}
+    return pd.DataFrame(chances, trips.index, dtype=np.float64)
 
 
-def _reasons(chances: pd.DataFrame) -> pd.Series:
-    """For each day's row, its reasons as one text, with the weightiest first."""
-    weights = chances.where(chances >= LEAST_NAMED_CHANCE, 0).groupby(level=0).sum()
+def _untracked_moves(days: Spans, moves: Spans) -> pd.DataFrame:
+    """Nothing shows when a move was made, so it counts for each day by that day's share of its time."""
+    pairs = days.overlaps(moves)
+    share = pairs.seconds.to_numpy() / moves.duration_s[pairs.other]
+    return pd.DataFrame({"untracked_move": CHANCE_WITH_UNTRACKED_MOVE, "count": share}, pairs.own.to_numpy())
+
+
+def _reported_only(reconciliation: pd.DataFrame) -> pd.DataFrame:
+    day_rows = reconciliation.day_row[reconciliation.trip_id.isna()].to_numpy(np.int64)
+    return pd.DataFrame({"diary_only": CHANCE_AGAINST_DIARY, "count": 1.0}, day_rows)
+
+
+def _reasons(signs: pd.DataFrame) -> pd.Series:
+    """For each day's row, its reasons as one text, with the weightiest first. A faint sign is not named."""
+    is_named = signs >= CHANCE_WITH_WEAK_SIGN / 2
+    is_named["unsure_mode"] = signs.unsure_mode > 1 - UNSURE_BELOW
+    weights = signs.where(is_named, 0).groupby(level=0).sum()
     values = weights.to_numpy(np.float64)
-    order = np.argsort(-values, axis=1, kind="stable")
-    names = weights.columns.to_numpy()[order]
+    names = weights.columns.to_numpy()[np.argsort(-values, axis=1, kind="stable")]
     counts = (values > 0).sum(axis=1)
     texts = [", ".join(row[:count]) or None for row, count in zip(names, counts, strict=True)]
     return pd.Series(texts, weights.index, "str")

@@ -51,6 +51,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--anonymise", action="store_true", help="pseudonyms, coarse places and no small counts")
     export.add_argument("--where", metavar="SQL", help="only the rows that meet this condition")
     export.add_argument("--matrix", action="store_true", help="flows as a square of origins and destinations")
+    export.add_argument("--cells", metavar="COLUMN", help="the column of flows that the matrix sums")
 
     show = command("show", "write a page with the map of one subject's day, or of one trip")
     show.add_argument("--subject")

@@ -39,11 +39,20 @@ def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> i
 
 
 def export(
-    folder: Path, table: str, file: Path, run: int | None, anonymise: bool, where: str | None, matrix: bool
+    folder: Path,
+    table: str,
+    file: Path,
+    run: int | None,
+    anonymise: bool,
+    where: str | None,
+    matrix: bool,
+    cells: str | None,
 ) -> None:
     from tripmill import exports
 
-    exports.export(Project.at(folder), table, file, run=run, anonymise=anonymise, where=where, matrix=matrix)
+    exports.export(
+        Project.at(folder), table, file, run=run, anonymise=anonymise, where=where, matrix=matrix, cells=cells
+    )
     print(f"Wrote {file}")
 
 

@@ -33,6 +33,13 @@ PEOPLE_WEIGHTED = Concern(
     title="People have no weight",
     advice="Without a weight a person counts in no total. Give each a number as their weight, or 0 if that is meant.",
 )
+PEOPLE_DESCRIBED = Concern(
+    name="people_described",
+    description="Everyone with a valid day is in the person file.",
+    table_name="days",
+    title="People are not in the person file",
+    advice="In the totals by group they count with those who have no value. Check that the ids are the tracks' own.",
+)
 VALID_DAYS = Concern(
     name="valid_days",
     description="Everyone has a valid day.",
@@ -43,7 +50,7 @@ VALID_DAYS = Concern(
 
 
 @stage(
-    version=4,
+    version=5,
     reads=(*_TABLES, "subject_attributes", "overruled_stops", "fixes", "forgotten"),
     writes=_WRITTEN,
     settings=(
@@ -72,11 +79,14 @@ def survey(work: Work) -> Result:
     for table in _WRITTEN:
         work.replace(table, getattr(result, table))
 
+    person_file = work.settings.subjects.path
     checks = [*_corrections_apply(work, "days"), _valid_days(result.days)]
     if settings.weights:
         checks.append(bad_lines_check(work, "weights", settings.weights, bad_lines))
     if weights is not None:
-        checks.append(_people_weighted(result.days, weights, settings.weights or work.settings.subjects.path))
+        checks.append(_people_listed(PEOPLE_WEIGHTED, result.days, weights.index, settings.weights or person_file))
+    if person_file:
+        checks.append(_people_listed(PEOPLE_DESCRIBED, result.days, pd.Index(attributes.subject), person_file))
     failures = {check.name: check.failed for check in checks}
     counts = {
         "idle_corrections": failures.get(CORRECTIONS_APPLY.name, 0),
@@ -132,6 +142,7 @@ def _valid_days(days: pd.DataFrame) -> Check:
     return VALID_DAYS.check(culprits, len(is_accounted_for))
 
 
-def _people_weighted(days: pd.DataFrame, weights: pd.Series, file: str | None) -> Check:
+def _people_listed(concern: Concern, days: pd.DataFrame, listed: pd.Index, file: str | None) -> Check:
+    """The check that everyone with a valid day is among the subjects that a file lists."""
     people = days.loc[days.is_valid, ["subject"]].drop_duplicates()
-    return PEOPLE_WEIGHTED.check(people[~people.subject.isin(weights.index)].assign(file=file), len(people))
+    return concern.check(people[~people.subject.isin(listed)].assign(file=file), len(people))

@@ -10,6 +10,7 @@ CREATE TABLE flows (
     median_duration_s DOUBLE NOT NULL,  -- Their typical duration.
     median_distance_m DOUBLE NOT NULL,  -- Their typical length.
     trips_per_day DOUBLE,               -- For a survey, the sum of their weights: the trips that all its people, as weighted, make on an average day.
+    trips_per_day_of_type DOUBLE,       -- The same on an average day of this `day_type`, such as an average weekday.
     ship_type VARCHAR,                  -- For voyages, the type of the ships, if they have one.
     origin_name VARCHAR,                -- For voyages, the name of the port or zone that they left.
     destination_name VARCHAR            -- The same, for where they ended.

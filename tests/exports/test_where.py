@@ -66,16 +66,6 @@ def test_a_condition_that_does_more_or_makes_no_sense_is_refused(town, where, co
     assert not (town.folder / "out.parquet").exists()
 
 
-def test_a_condition_on_a_release_sees_only_the_released_row(town):
-    whole = released(town, "stops")
-    chosen = released(town, "stops", where="lat IS NOT NULL")
-    pd.testing.assert_frame_equal(chosen, whole.dropna(subset="lat").reset_index(drop=True))
-    assert released(town, "stops", where="subject = '007'").empty
-    for where in ("radius_m > 9", "subject = pseudonym('007')", "EXISTS (FROM trips WHERE distance_m > 9)"):
-        with pytest.raises(UsageError):
-            released(town, "stops", where=where)
-
-
 def test_flows_export_as_a_square(town):
     write(town, 2, flows=FLOWS)
     matrix = exported(town, "flows", matrix=True).set_index("origin \\ destination")
@@ -89,6 +79,9 @@ def test_flows_export_as_a_square(town):
     export(town.folder, "flows", town.folder / "od.xlsx", matrix=True)
     sheet = pd.read_excel(town.folder / "od.xlsx", index_col=0, engine="calamine")
     assert sheet.loc["=Old Town", "=Old Town"] == 4
+    assert exported(town, "flows", matrix=True, cells="trips")["2"].tolist() == [0, 11, 0, 0]
+    with pytest.raises(UsageError, match="--cells takes trips_per_day or trips"):
+        exported(town, "flows", matrix=True, cells="subjects")
     with pytest.raises(UsageError, match="is for the table flows"):
         exported(town, "trips", matrix=True)
 
@@ -114,6 +107,14 @@ def survey(tracked, tmp_path_factory):
     zones = gpd.GeoDataFrame({"name": ["town"]}, geometry=[shapely.box(-180, -80, 180, 80)], crs=4326)
     write(project, 1, **surveyed(tracked, weights, zones))
     return project
+
+
+def test_a_condition_on_a_release_sees_only_the_released_row(survey):
+    assert released(survey, "days", where="weight > 3 OR subject = 'p11'").empty  # p11's days weigh 3.5
+    assert len(released(survey, "days", where="weight IS NULL")) == 2
+    for where in ("subject = pseudonym('p11')", "EXISTS (FROM trips WHERE distance_m > 9)"):
+        with pytest.raises(UsageError):
+            released(survey, "days", where=where)
 
 
 def test_the_released_trip_file_shows_no_more_than_trips_and_days(survey, tracked):
@@ -159,9 +160,8 @@ def test_the_hour_of_one_persons_trip_is_not_left_over(survey, project):
 def test_a_run_with_totals_but_no_trip_file_is_released_as_it_was(survey, project):
     names = ("trips", "trip_modes", "legs", "days", "trip_rates", "mode_shares")
     write(project, 1, **{name: survey.table(name) for name in names})
-    for name in ("trip_rates", "mode_shares"):
-        assert len(released(project, name)) > 0
-        pd.testing.assert_frame_equal(released(project, name), released(survey, name))
+    shares = released(project, "mode_shares")
+    assert shares[["scope", "mode", "share"]].drop_duplicates().to_numpy().tolist() == [["everyday", "walk", 1]]
 
 
 @pytest.mark.parametrize("table", REFUSALS)

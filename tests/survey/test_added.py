@@ -127,7 +127,12 @@ def test_a_stops_times_as_a_page_shows_them_mean_that_stop():
 def test_a_night_with_new_corrections_equals_a_rebuild(project):
     track = Track(step_s=30).until(8).stay(20).go(600, east=800).go(600, east=7200).until(14).ride(-4000).until(30)
     project.only("flows").put("gps/a.csv", track.silence(3 * HOUR, east=30_000).until(47.9).fixes)
+    project.put("persons.csv", "id;weight;sex\nann;2,5;f\n")
+    project.configure("people", '[subjects]\npath = "persons.csv"')
     project.run()
+    assert project.table("days").weight.sum() == 2.5
+    assert set(project.table("trip_rates_by_group").value) == {"all", "f"}
+    project.put("persons.csv", "id;sex\nanne;f\n")
     leg = project.table("legs").query("started_at.dt.second > 0").iloc[0]
     lines = [
         f"ann,{leg.started_at:%FT%H:%MZ},,set_mode,other",
@@ -141,5 +146,6 @@ def test_a_night_with_new_corrections_equals_a_rebuild(project):
     assert {"rail", "bike"} <= set(night["legs"]["mode"])
     assert night["days"].is_valid.all()
     assert project.findings("corrections_apply").line.tolist() == [5]
+    assert project.findings("people_described").subject.tolist() == ["ann"]
     project.run("survey.corrections=corrections.csv", start="stops")
     assert_same_results(night, project.results())

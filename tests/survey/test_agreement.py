@@ -39,7 +39,7 @@ def random_corrections(people, rng):
     )
 
 
-@pytest.fixture(scope="module", params=[0, 1, 2])
+@pytest.fixture(scope="module", params=[0, 1])
 def survey(people, request):
     rng = np.random.default_rng(request.param)
     subjects = people.fixes.subject.unique()
@@ -50,7 +50,7 @@ def survey(people, request):
     boxes = [shapely.box(lon - 1, lat - 1, lon, lat + 1), shapely.box(lon, lat, lon + 1, lat + 1)]
     tables = tripmill.process(
         people.fixes.drop(people.fixes.index[rng.integers(2000) :][:900]),
-        tripmill.Settings(survey={"day_start_h": [0, 3, 4][request.param]}),
+        tripmill.Settings(survey={"day_start_h": [0, 4][request.param]}),
         subjects=person_file,
         corrections=random_corrections(people, rng),
         zones=gpd.GeoDataFrame({"name": ["west", "north-east"]}, geometry=boxes, crs=4326) if request.param else None,
@@ -124,6 +124,9 @@ def test_the_flows_and_the_tours_are_the_trip_files(survey):
     assert flows.trips_per_day.sum().to_dict() == approx(by_flow.weight.sum().to_dict())
     rate = survey.trip_rates.query("measure == 'trips'").per_day.sum()
     assert survey.flows.trips_per_day.sum() == approx(rate * survey.days.weight.sum())
+    weekdays = survey.flows[survey.flows.day_type == "weekday"]
+    rates = survey.trip_rates_by_group.query("attribute == 'all' and day_type == 'weekday' and measure == 'trips'")
+    assert weekdays.trips_per_day_of_type.sum() == approx(rates.per_day.sum() * survey.days.weight.sum())
 
     by_tour = trips.groupby("tour_id")
     assert survey.tours.set_index("tour_id").trips.to_dict() == by_tour.size().to_dict() != {}

@@ -32,11 +32,12 @@ def export(
     anonymise: bool = False,
     where: str | None = None,
     matrix: bool = False,
+    cells: str | None = None,
 ) -> int:
     """Write a table, or `codebook`, in the format of the file's extension, and return the number of rows.
 
     `run` reads the table as it stood after that run. `anonymise` gives the form for release. `where` is a condition in
-    SQL on the rows that would otherwise be written. `matrix` lays out flows as a square.
+    SQL on the rows that would otherwise be written. `matrix` lays out flows as a square of their column `cells`.
     """
     project = _checked_project(project)
     run = _checked_run(run)
@@ -47,6 +48,8 @@ def export(
         raise UsageError(f"{file.name} must end in one of {', '.join(suffixes)}, which sets the format")
     if matrix and wanted.name not in ("flows", "tracked_flows"):
         raise UsageError(f"--matrix is for the table flows, and not for {wanted.name}")
+    if cells and not matrix:
+        raise UsageError("--cells goes with --matrix")
     rule = release_rule(wanted) if anonymise and wanted is not CODEBOOK else None
     condition = None if where is None else checked_condition(where, is_release=anonymise)
 
@@ -64,7 +67,7 @@ def export(
         chosen = narrowed(whole, condition) if condition else whole
 
         if matrix:
-            square = flow_matrix(whole, chosen, is_release=anonymise)
+            square = flow_matrix(whole, chosen, cells, is_release=anonymise)
             write_matrix(square, draft)
             return len(square)
         WRITERS[file.suffix.lower()](chosen, draft)

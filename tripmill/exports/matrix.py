@@ -16,10 +16,12 @@ SUFFIXES = (".csv", ".xlsx", ".parquet")
 MOST_PLACES = 5000  # 25 million cells, which take 200 MB
 CORNER = "origin \\ destination"
 ELSEWHERE = "(elsewhere)"
+_ENDS = ("origin", "destination")
+_SUMMABLE = ("trips_per_day", "trips_per_day_of_type", "trips")
 
 
-def flow_matrix(whole: Selection, chosen: Selection, *, is_release: bool) -> pa.Table:
-    """The chosen flows' `trips_per_day`, or their `trips` where flows have no weights.
+def flow_matrix(whole: Selection, chosen: Selection, column: str | None, *, is_release: bool) -> pa.Table:
+    """The sums of a column of the chosen flows: by default of `trips_per_day`, or of `trips` if there are no weights.
 
     The places are those of the `whole` table, so that the matrices of several modes or periods line up. In a release
     a cell with no flow is empty, since its flows may be hidden.
@@ -31,23 +33,32 @@ def flow_matrix(whole: Selection, chosen: Selection, *, is_release: bool) -> pa.
         advice = "set pois.zones to fewer zones, or export the flows without --matrix"
         raise UsageError(f"there are {len(places):,} places, and a matrix may have {MOST_PLACES:,}; {advice}")
 
-    is_weighted = "trips_per_day" in every_flow and every_flow.trips_per_day.notna().any()
-    amounts = _flows(chosen).groupby(["origin", "destination"])["trips_per_day" if is_weighted else "trips"]
+    amounts = _flows(chosen).groupby(["origin", "destination"])[_checked_column(column, every_flow)]
     sums = amounts.sum(skipna=False).reset_index(name="amount")
     cells = np.full((len(places), len(places)), np.nan if is_release else 0.0)
     cells[places.get_indexer(sums.destination), places.get_indexer(sums.origin)] = sums.amount
     columns = [pa.array(to_one_place, from_pandas=True) for to_one_place in cells]
-    return pa.table([pa.array(places, pa.string()), *columns], names=[CORNER, *places])
+    labels = _labels(places, every_flow)
+    return pa.table([pa.array(labels, pa.string()), *columns], names=[CORNER, *labels])
 
 
 def _flows(selection: Selection) -> pd.DataFrame:
-    """The flows with a label at each end. A named port keeps its id too, since several may share a name."""
-    flows = as_frame(selection.rows().read_all())
-    for end in ("origin", "destination"):
-        if f"{end}_name" in flows:
-            name = flows[f"{end}_name"]
-            flows[end] = flows[end].mask(name.notna() & (name != flows[end]), name + " (" + flows[end] + ")")
-    return flows.fillna({"origin": ELSEWHERE, "destination": ELSEWHERE})
+    return as_frame(selection.rows().read_all()).fillna({"origin": ELSEWHERE, "destination": ELSEWHERE})
+
+
+def _checked_column(column: str | None, flows: pd.DataFrame) -> str:
+    usable = [name for name in _SUMMABLE if name in flows and (flows.empty or flows[name].notna().any())]
+    if column is not None and column not in usable:
+        raise UsageError(f"for these flows, --cells takes {' or '.join(usable)}, and not {column}")
+    return column or usable[0]
+
+
+def _labels(places: pd.Index, flows: pd.DataFrame) -> list[str]:
+    """Each place's name, if the flows give it one that no other place has, or else its id."""
+    ends = [flows.reindex(columns=[end, f"{end}_name"]).set_axis(["place", "label"], axis=1) for end in _ENDS]
+    names = pd.concat(ends).dropna().drop_duplicates("place").drop_duplicates("label", keep=False)
+    name_of = dict(zip(names.place, names.label, strict=True))
+    return [name_of.get(place, place) for place in places]
 
 
 def _natural_order(place: str) -> tuple[bool, bool, int, str]:

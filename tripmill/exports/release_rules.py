@@ -208,6 +208,7 @@ TOTALS = {
             "median_duration_s": shown_if("shown.shows_medians", "coarse_duration(own.median_duration_s)"),
             "median_distance_m": shown_if("shown.shows_medians", "coarse_length(own.median_distance_m)"),
         },
+        withheld=("trips_per_day_of_type",),
     ),
     # Behind a cost stand the subjects whose traversals of that edge, in that mode and period, it was learned from.
     "road_costs": ReleaseRule(

@@ -15,6 +15,7 @@ from tripmill.survey.days import is_mostly_at_home, with_status, with_totals, wi
 from tripmill.survey.diary import reported, reported_trips
 from tripmill.survey.doubt import LEAST_MOVE_M, with_doubt
 from tripmill.survey.flows import survey_flows
+from tripmill.survey.ids import is_among
 from tripmill.survey.mobility import mobility
 from tripmill.survey.own_places import with_own_places
 from tripmill.survey.purposes import purposes_on_arrival, stated_purposes, with_purposes
@@ -101,7 +102,7 @@ def survey_tables(inputs: SurveyInputs, settings: Settings) -> SurveyTables:
 
     reconciliation = _reconciliation(days, trips, inputs, subjects, settings)
     is_compared = ~trips.is_added & ~trips.day_row.isin(days.index[days.status == "excluded"])
-    compared_legs = inputs.legs[inputs.legs.trip_id.isin(trips.trip_id[is_compared])]
+    compared_legs = inputs.legs[is_among(inputs.legs.trip_id, trips.trip_id[is_compared])]
 
     days = with_doubt(
         days,
@@ -132,7 +133,7 @@ def survey_tables(inputs: SurveyInputs, settings: Settings) -> SurveyTables:
         survey_trips=survey_trips,
         tours=tours(survey_trips, inputs.legs, settings),
         mobility=mobility(days, stops, survey_trips, subjects),
-        flows=survey_flows(survey_trips),
+        flows=survey_flows(survey_trips, days),
         **totals(days, survey_trips, inputs.legs, inputs.attributes, settings.survey)._asdict(),
     )
 

@@ -10,6 +10,7 @@ import pandas as pd
 from tripmill.clock import seconds
 from tripmill.modes.corrected import corrected_legs
 from tripmill.spans import Spans
+from tripmill.survey.ids import is_among
 
 # These were set by judgement, with the sets of `benchmarks/survey.py` in view. There the model's confidence tells far
 # more than any other sign in the tracks, so those signs share one small chance.
@@ -39,7 +40,7 @@ def with_doubt(
     The trips must be classified, and each row of the reconciliation must have its `day_row`.
     """
     trips = trips[(trips.scope != "none") & (trips.day_row >= 0) & ~trips.is_added].set_index("trip_id")
-    legs = legs[legs.trip_id.isin(trips.index)]
+    legs = legs[is_among(legs.trip_id, trips.index)]
     signs = pd.concat(
         [
             _signs_of_legs(legs, trips, stops, reconciliation, corrections),
@@ -78,15 +79,16 @@ def _signs_of_trips(trips: pd.DataFrame, stops: pd.DataFrame, reconciliation: pd
     in_tracks = {
         "few_fixes": (1 - trips.observed_s / duration_s.clip(1)).clip(0, 1).fillna(0),
         "unseen_end": trips.status.isin(["start_unseen", "unfinished", "partial"]),
-        "brief_stop": trips.origin_stop_id.isin(brief_stop_ids) | trips.destination_stop_id.isin(brief_stop_ids),
+        "brief_stop": is_among(trips.origin_stop_id, brief_stop_ids)
+        | is_among(trips.destination_stop_id, brief_stop_ids),
         "short_trip": trips.distance_m < SHORT_TRIP_M,
     }
     is_other_trip = reconciliation.outcome.isin(["gps_only", "split", "merged"])
     is_comparable = (reconciliation.outcome == "matched") & reconciliation.diary_mode.notna()
     has_other_mode = is_comparable & (reconciliation.diary_mode != reconciliation.gps_mode)
     against_diary = {
-        "diary_trips": trips.index.isin(reconciliation.trip_id[is_other_trip]),
-        "diary_mode": trips.index.isin(reconciliation.trip_id[has_other_mode]),
+        "diary_trips": is_among(trips.index.to_series(), reconciliation.trip_id[is_other_trip]),
+        "diary_mode": is_among(trips.index.to_series(), reconciliation.trip_id[has_other_mode]),
     }
     chances = {name: CHANCE_WITH_WEAK_SIGN * sign for name, sign in in_tracks.items()}
     chances |= {name: CHANCE_AGAINST_DIARY * sign for name, sign in against_diary.items()}

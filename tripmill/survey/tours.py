@@ -8,6 +8,7 @@ from tripmill.ids import content_ids
 from tripmill.modes import main_modes
 from tripmill.settings import Settings
 from tripmill.spans import Spans
+from tripmill.survey.ids import is_among
 
 # By judgement: a ride underground is untracked for less than this, and a longer gap may well hide a visit home.
 LONGEST_GAP_S = 3600.0
@@ -23,8 +24,8 @@ def tour_ids(trips: pd.DataFrame, stops: pd.DataFrame, subjects: pd.Index) -> pd
     """
     home_stop_ids = stops.stop_id[stops.is_home]
     trips = trips.assign(
-        leaves_home=trips.origin_stop_id.isin(home_stop_ids),
-        reaches_home=trips.destination_stop_id.isin(home_stop_ids),
+        leaves_home=is_among(trips.origin_stop_id, home_stop_ids),
+        reaches_home=is_among(trips.destination_stop_id, home_stop_ids),
         is_missing=(trips.scope != "none") & ~trips.is_counted,
     )
     begins_chain = trips.leaves_home | trips.reaches_home.shift(fill_value=False) | _follows_gap(trips, stops, subjects)

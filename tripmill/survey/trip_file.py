@@ -11,6 +11,7 @@ from tripmill.pois.layers import zones_at
 from tripmill.settings import Settings
 from tripmill.spans import Spans
 from tripmill.survey.groups import day_types
+from tripmill.survey.ids import is_among
 
 _UNSEEN_STATUSES = {"origin": ("start_unseen", "partial"), "destination": ("unfinished", "partial")}
 _COLUMNS = [
@@ -34,7 +35,7 @@ def classified_trips(
     main_mode = main_modes(legs, settings).set_index("trip_id").main_mode.reindex(trips.trip_id)
     day_row = Spans.read(days, subjects).holding(Spans.read(trips, subjects).start)
     is_too_short = (trips.distance_m < settings.survey.min_trip_m) & ~trips.is_added
-    has_flight = trips.trip_id.isin(legs.trip_id[legs["mode"] == "air"])
+    has_flight = is_among(trips.trip_id, legs.trip_id[legs["mode"] == "air"])
     is_long_distance = trips.is_long_distance.to_numpy(bool) | has_flight
     scope = np.select([is_too_short, is_long_distance], ["none", "long_distance"], "everyday")
     return trips.assign(main_mode=main_mode.astype("str").array, day_row=day_row, scope=scope)

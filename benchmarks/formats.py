@@ -1,6 +1,6 @@
 """Reading a million fixes in each format, beside that format's bare parser.
 
-Run as a module, this times one of the two in a process of its own: python -m benchmarks.formats FORMAT FILE [bare]
+Each step runs in a process of its own: python -m benchmarks.formats SAMPLE FILE write|bare|tripmill
 """
 
 import json
@@ -51,10 +51,11 @@ def measure(bench: Bench, names: Iterable[str] = ()) -> Iterator[Table]:
     rows = []
     for name in names or SAMPLES:
         file = bench.scratch / name
-        SAMPLES[name].write(file)
-        ours = command(sys.executable, "-m", "benchmarks.formats", name, file)
+        run = partial(command, sys.executable, "-m", "benchmarks.formats", name, file)
+        run("write")  # a process starts with the peak memory of its parent, which must therefore stay small
+        ours = run("tripmill")
         cpu_s, fixes = json.loads(ours.output)
-        bare_s, _ = json.loads(command(sys.executable, "-m", "benchmarks.formats", name, file, "bare").output)
+        bare_s, _ = json.loads(run("bare").output)
         figures = {"fixes": fixes, "bare s": bare_s, "tripmill s": cpu_s, "times bare": cpu_s / bare_s}
         rows.append({"file": name, "MB": file.stat().st_size / 1e6, **figures, "peak GB": ours.peak_gb})
         file.unlink()
@@ -255,7 +256,8 @@ def read(path: Path) -> int:
 
 
 if __name__ == "__main__":
-    name, file, *is_bare = sys.argv[1:]
+    name, file, step = sys.argv[1:]
+    work = {"write": SAMPLES[name].write, "bare": SAMPLES[name].bare, "tripmill": read}[step]
     start_s = time.process_time()
-    result = SAMPLES[name].bare(Path(file)) if is_bare else read(Path(file))
-    print(json.dumps([time.process_time() - start_s, None if is_bare else result]))
+    result = work(Path(file))
+    print(json.dumps([time.process_time() - start_s, result if step == "tripmill" else None]))

@@ -75,6 +75,8 @@ def chunks_of_rows(layout: Layout, rows: Iterator[Row], subject: str) -> Iterato
 
 def as_array(values: Sequence[object]) -> pa.Array:
     """Values in their own type if they share a simple one, and otherwise as text."""
+    if values and values[0] is None and values.count(None) == len(values):
+        return pa.nulls(len(values))
     with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
         array = pa.array(values)
         if not pa.types.is_nested(array.type):

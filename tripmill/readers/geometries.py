@@ -1,7 +1,10 @@
 """A column that holds a whole point or polyline: WKT, WKB, GeoJSON, or a list such as `[[11.4,48.2],[11.5,48.3]]`."""
 
+from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -45,7 +48,7 @@ def _times_of_points(cells: CellTable, row: Ints) -> dict[str, object]:
     if len(row) == len(cells) and not has_lists:
         return {}
     point_count = np.bincount(row)[row]
-    place_in_row = np.arange(len(row)) - np.searchsorted(row, row)
+    place_in_row = np.arange(len(row)) - np.searchsorted(row, np.arange(len(cells)))[row]
     if has_lists:
         lists = pc.split_pattern(pc.replace_substring_regex(time.fill_null(""), "[][\"']", ""), ",")
         offsets = lists.offsets.to_numpy()
@@ -91,7 +94,7 @@ def _shapes(cells: pa.Array, *, may_be_encoded: bool) -> np.ndarray:
     if mostly(r"^\[\s*(\[\s*[-\d]|\]$)"):
         text = _lists_as_wkt(text)
     elif may_be_encoded and mostly("^[?-~]+$"):
-        return np.array([_decoded(cell) for cell in text.to_pylist()], object)
+        return _decoded(text.to_pylist())
     elif mostly("^0[01]"):
         parser = shapely.from_wkb
     elif mostly(r"^\{"):
@@ -109,13 +112,23 @@ def _lists_as_wkt(text: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(pc.if_else(has_several, "LINESTRING(", "POINT("), pc.ascii_ltrim(text, "["), "")
 
 
-def _decoded(cell: str | None) -> object:
-    """A polyline in Google's encoding as a shape, or None."""
+def _decoded(cells: list[str | None]) -> np.ndarray:
+    """Each polyline in Google's encoding as a shape, or None."""
     import polyline
     import shapely
 
-    try:
-        points = polyline.decode(cell or "", geojson=True)
-    except IndexError:  # it is cut short
-        return None
-    return shapely.linestrings(points) if len(points) > 1 else shapely.Point(*points)
+    shapes = np.full(len(cells), None)
+    coordinates = array("d")
+    counts = np.zeros(len(cells), np.int64)
+    for row, cell in enumerate(cells):
+        with suppress(IndexError):  # one that is cut short gives no points
+            points = polyline.decode(cell or "")
+            if len(points) == 1:
+                shapes[row] = shapely.Point(points[0][::-1])
+            else:
+                coordinates.extend(chain.from_iterable(points))
+                counts[row] = len(points)
+    lat, lon = np.array(coordinates).reshape(-1, 2).T
+    if len(lat):
+        shapely.linestrings(lon, lat, indices=np.repeat(np.arange(len(cells)), counts), out=shapes)
+    return shapes

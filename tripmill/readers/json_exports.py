@@ -74,7 +74,8 @@ EXPORTS = (
         *_visit("placeVisit", {"lat": "location.latitudeE7|centerLatE7", "lon": "location.longitudeE7|centerLngE7"},
                 *_OLD_SPAN),
         *_ends("activitySegment.startLocation", "activitySegment.endLocation", _E7, *_OLD_SPAN),
-        Points("activitySegment.simplifiedRawPath.points", {**_E7, **_TIME, "accuracy_m": "accuracyMeters"}),
+        Points("activitySegment.simplifiedRawPath.points",
+               {"lat": "latE7", "lon": "lngE7", **_TIME, "accuracy_m": "accuracyMeters"}),
     )),
     Export("google", r'"timelineEdits"\s*:', ("timelineEdits",), (
         Points("rawSignal.signal.position", {"lat": "point.latE7", "lon": "point.lngE7", **_TIME, "device": "/deviceId",

@@ -28,7 +28,7 @@ Pieces = Callable[[], Iterable[bytes]]
 
 _Columns = dict[str, list[Any]]
 
-_ENTRIES_AT_A_TIME = 256  # if many more are alive at once, Python's garbage collector takes most of the time
+_ENTRIES_AT_A_TIME = 128  # if many more are alive at once, Python's garbage collector takes most of the time
 _NO_BRACKET_OR_QUOTE = bytes(set(range(256)) - set(b'[]{}"'))
 
 

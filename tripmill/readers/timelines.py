@@ -78,7 +78,7 @@ def _frame(table: pa.Table) -> pd.DataFrame:
         "accuracy_m" in table.column_names and values.plain_numbers(column_of(table, "accuracy_m")) > _COARSE_M
     )
     fixes["until"] = NO_TIME
-    if "until" in table.column_names:
+    if "until" in table.column_names and table["until"].null_count < len(table):
         until = read_times(column_of(table, "until"), np.zeros(len(table), np.int64), None).micros
         fixes["until"] = np.where(is_possible_time(until / 1e6), until, NO_TIME)
     return fixes

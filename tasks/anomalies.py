@@ -20,7 +20,7 @@ _MATCHED_TABLES = ("routes", "traversals", "matched_fixes")
 
 
 @stage(
-    version=2,
+    version=3,
     reads=("fixes", "trips", *_MATCHED_TABLES, "coverage"),
     rebuilds_on=("road_map", "peer_rides"),
     writes=("anomalies",),

@@ -59,7 +59,7 @@ class PeerComparison(NamedTuple):
     are_decisive: Flags
     """Whether the peers are so many, or lie so near, that they count for more than a map."""
     ratio: Floats
-    """How many times as long as theirs the ride was, after an allowance for the offset of their ends."""
+    """How many times as long as theirs the ride was, after an allowance for the offset of indecisive ones."""
     is_quicker: Flags
 
     def take(self, rows: Ints) -> "PeerComparison":
@@ -99,7 +99,8 @@ def compare_with_peers(
     time_s = summary["time_s"] * peers.slowness[starting_hours(courses)]
     has_enough = summary["count"] >= settings.min_peers
     free_offset_m = np.clip(_FREE_OFFSET_SHARE * courses.straight_m, *_FREE_OFFSET_RANGE_M)
-    allowance_m = np.maximum(summary["offset_m"] - free_offset_m, 0)
+    are_decisive = has_enough & ((summary["count"] >= _DECISIVE_PEERS) | (summary["offset_m"] <= _SAME_DOORS_M))
+    allowance_m = np.where(are_decisive, 0, np.maximum(summary["offset_m"] - free_offset_m, 0))
     return PeerComparison(
         peers=summary["count"],
         as_far=summary["as_far"],
@@ -107,7 +108,7 @@ def compare_with_peers(
         time_s=time_s,
         typical=summary["typical"],
         has_enough=has_enough,
-        are_decisive=has_enough & ((summary["count"] >= _DECISIVE_PEERS) | (summary["offset_m"] <= _SAME_DOORS_M)),
+        are_decisive=are_decisive,
         ratio=length_ratio(courses.length_m - allowance_m, summary["distance_m"], settings),
         is_quicker=rides.taken_s < _QUICKER_SHARE * time_s,
     )

@@ -91,3 +91,9 @@ def test_fixes_that_drift_beside_a_street_do_not_break_its_route(every_s):
     east = np.arange(50, 950, 8.0 * every_s)
     north = 45 * np.sin(np.pi * ((east - 200) / 500).clip(0, 1))
     assert len(match(town.fixes_at(np.column_stack([east, north]), every_s), town.roads).routes) == 1
+
+
+def test_a_bend_that_is_drawn_too_deep_does_not_break_a_route():
+    places = {"A": (0, 0), "B": (500, 0), "C": (500, 45), "D": (620, 45), "E": (620, 0), "F": (1100, 0)}
+    town = DrawnTown(places, "ABCDEF")
+    assert len(match(town.drive("AF", 1, noise_m=1), town.roads).routes) == 1

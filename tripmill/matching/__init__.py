@@ -2,10 +2,10 @@
 
 | step | files |
 |---|---|
-| Choose the trips or legs, and share them among threads | `matcher`, `selection`, `workers`, `job` |
+| Choose the trips or legs, and share them among threads | `matcher`, `selection`, `workers`, `job`, `batches` |
 | Weigh the roads for each mode, and find the paths between fixes | `costing`, `graph`, `paths` |
 | Set out the costs and the bookkeeping of Viterbi's algorithm | `model`, `lattice` |
-| Choose a position on the roads for each fix, by default | `likelihood`, `candidates`, `transitions` |
+| Choose a position on the roads for each fix, by default | `likelihood`, `candidates`, `transitions`, `unmapped` |
 | Or choose it as the paper does | `published` |
 | Join those positions into routes | `assembly`, `timing`, `borders`, `confidence`, `result` |
 """

@@ -21,7 +21,7 @@ def batch_columns(routes: Records, traversals: Records) -> BatchColumns:
 
 
 def in_track_order(batches: list[BatchColumns]) -> BatchColumns:
-    """All batches as one. Each mode has batches of its own, so their tracks may be interleaved."""
+    """All batches as one, in the order of their tracks."""
     batches = batches or [batch_columns(np.empty(0, ROUTE), np.empty(0, TRAVERSAL))]
     columns = {name: np.concatenate([batch.pop(name) for batch in batches]) for name in list(batches[0])}
     if (np.diff(columns["track"]) >= 0).all():

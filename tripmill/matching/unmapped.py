@@ -6,7 +6,7 @@ far from their route, over which the route is much longer than the track. The va
 """
 
 from tripmill.kernels import inner
-from tripmill.matching.job import INTERPOLATED, MATCHED, OFF_MAP, ROUTE_START, MatchJob, metres_between
+from tripmill.matching.job import INTERPOLATED, MATCHED, OFF_MAP, ROUTE_START, SAME_EDGE, MatchJob, metres_between
 from tripmill.roads.edges import NONE
 
 _LEAST_FAR_M = 25.0
@@ -15,6 +15,8 @@ _FAR_FACTOR = (
 )
 _NEAR_SHARE = 0.5  # the run lasts until a fix is within this share of that limit
 _FEWEST_FAR_FIXES = 2
+_CUT_CORNER_M = 40.0  # a receiver may round a junction this widely, so some fix must be farther
+_BADLY_DRAWN_M = 60.0  # or than this, where no junction is passed, since a winding road may be drawn so far out
 _LONGEST_MEAN_STEP_M = 120.0  # sparser fixes do not show the shape of the track
 _LEAST_CIRCUITY = 1.2  # round a block is up to 1.41 times as far as across it
 
@@ -61,6 +63,8 @@ def _cuts_across(job: MatchJob, start: int, end: int, far_m: float) -> bool:
     track_m = 0.0
     step_count = 0
     far_count = 0
+    farthest_m = 0.0
+    passes_junction = False
     before = start
     for fix in range(start + 1, end + 1):
         result = job.results[fix]
@@ -69,9 +73,13 @@ def _cuts_across(job: MatchJob, start: int, end: int, far_m: float) -> bool:
         is_matched = result.status == MATCHED
         is_vague = job.accuracy_m[fix] > far_m
         far_count += (not is_matched or result.distance_m > far_m) and not is_vague
+        farthest_m = max(farthest_m, result.distance_m if is_matched else _BADLY_DRAWN_M)
+        passes_junction |= is_matched and result.path_size != SAME_EDGE
         route_m += result.step_m if is_matched else 0.0
         track_m += metres_between(job.tracks, before, fix)
         step_count += 1
         before = fix
     is_frequent = track_m <= _LONGEST_MEAN_STEP_M * step_count
-    return far_count >= _FEWEST_FAR_FIXES and is_frequent and route_m > _LEAST_CIRCUITY * track_m
+    is_short_cut = route_m > _LEAST_CIRCUITY * track_m
+    is_far = far_count >= _FEWEST_FAR_FIXES and farthest_m >= (_CUT_CORNER_M if passes_junction else _BADLY_DRAWN_M)
+    return is_far and is_frequent and is_short_cut

@@ -29,6 +29,7 @@ _FIRST_TRAVERSAL_ROOM = 2**19
 _FIRST_PATH_ROOM = 2**23
 _MEAN_BATCH_FIXES = 25_000
 _EXTRA_BATCHES_PER_THREAD = 6
+_CELLS_PER_DEGREE = 50  # a cell is about 2 km high
 
 
 class MatchMethod(NamedTuple):
@@ -63,6 +64,7 @@ class FixesToMatch(NamedTuple):
 
 def track_batches(tracks: Tracks, chosen: Ints, threads: int | None) -> list[Ints]:
     """Some tracks, in batches. Each has fewer fixes than the one before, so that threads finish together."""
+    chosen = _by_place(tracks, chosen)
     fix_bounds = bounds_of(np.diff(tracks.bounds)[chosen])
     batch_count = 1 + fix_bounds[-1] // _MEAN_BATCH_FIXES
     if cores(threads) > 1:
@@ -70,6 +72,15 @@ def track_batches(tracks: Tracks, chosen: Ints, threads: int | None) -> list[Int
     share_remaining = np.linspace(1, 0, batch_count + 1) ** 2  # squares make the sizes fall in equal steps
     cuts = np.searchsorted(fix_bounds, fix_bounds[-1] * (1 - share_remaining)).tolist()
     return [chosen[first:past] for first, past in pairwise(sorted({*cuts, len(chosen)}))]
+
+
+def _by_place(tracks: Tracks, chosen: Ints) -> Ints:
+    """The tracks that have fixes, sorted by the cells of their ends. Each then finds its roads in the CPU's cache."""
+    chosen = chosen[np.diff(tracks.bounds)[chosen] > 0]
+    first = tracks.bounds[chosen]
+    last = tracks.bounds[chosen + 1] - 1
+    degrees = np.array([tracks.lon[last], tracks.lat[last], tracks.lon[first], tracks.lat[first]])
+    return np.asarray(chosen[np.lexsort(np.floor(degrees * _CELLS_PER_DEGREE))])
 
 
 class BatchMatcher(threading.local):

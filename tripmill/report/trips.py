@@ -180,7 +180,7 @@ def _beside_best(facts: dict[str, Any], best: dict[str, Any], settings: Settings
     if facts["follows_fixes"]:
         best |= {name: facts[name] for name in ("driven_geometry", "driven_m")}
     excess_s = max(best["expected_s"] - best["reference_s"], 0)
-    excess_fare = excess_fares(best["driven_m"], best["reference_m"], excess_s, settings.tariff)
+    excess_fare = excess_fares(best["driven_m"], best["reference_m"], np.asarray(excess_s), settings.tariff)
     return best | {
         "excess_m": max(best["driven_m"] - best["reference_m"], 0),
         "excess_s": excess_s,

@@ -27,7 +27,7 @@ from tripmill.trips import detect_trips
 Cutter = Callable[[Steps, ModeSettings, Transit | None], TripPieces]
 CUTTERS: dict[str, Cutter] = {"walks": cut_at_walks, "turning_points": cut_at_turning_points}
 FEATURES = {"extended": extended_features, "published": published_features}
-BATCH_FIXES = 100_000  # the steps of this many fixes fit in a processor's cache
+BATCH_FIXES = 250_000  # the steps of this many fixes fit in a processor's cache
 SLOWEST_RIDE_MPS = 1.5  # a slower piece is a walk, and is not laid on the map
 
 

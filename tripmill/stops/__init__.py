@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tripmill.arguments import checked_settings, checked_threads
@@ -83,7 +84,8 @@ def _inferred_stops(fixes: Ordered, silences: Silences, settings: StopSettings, 
     if settings.method == "published":
         stops = published_stops(tracks, settings, threads)
     else:
-        stops = gap_aware_stops(tracks, silences, numbers(fixes.frame, "accuracy_m"), settings, threads)
+        accuracy_m = numbers(fixes.frame, "accuracy_m") if "accuracy_m" in fixes.frame else np.empty(0)
+        stops = gap_aware_stops(tracks, silences, accuracy_m, settings, threads)
     stops["track"] = track_holding(fixes.tracks, tracks.bounds[stops["track"]])
     return with_stated_visits(fixes, stops, settings.min_duration_s)
 

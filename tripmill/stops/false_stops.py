@@ -38,14 +38,17 @@ def is_jam_or_stroll(tracks: Tracks, stops: Candidates, in_doubt: Flags, gaps: S
     return is_false
 
 
-def is_cold_start(tracks: Tracks, stops: Candidates, silences: Silences, settings: StopSettings) -> Flags:
+def is_cold_start(
+    tracks: Tracks, stops: Candidates, in_doubt: Flags, silences: Silences, settings: StopSettings
+) -> Flags:
     """Whether a receiver that was switched on gave a fix or so, fell silent for some minutes, and was then riding."""
-    spans = spans_of(stops)
+    is_starting = in_doubt & (spans_of(stops).duration_s < _COLD_START_S)
+    spans = spans_of(stops[is_starting])
     switched_off = silences.spans.take(silences.spans.duration_s > _SWITCHED_OFF_S)
     first_when_on, _ = switched_off.around(spans).fixes(tracks)
     was_just_switched_on = spans.start_s - tracks.time_s[first_when_on] < settings.silence_s
     is_mostly_silent = observed_s(tracks, *spans.fixes(tracks), float(settings.silence_s)) < spans.duration_s / 2
-    is_starting: Flags = was_just_switched_on & is_mostly_silent & (spans.duration_s < _COLD_START_S)
-    _, after = rides_around(tracks, spans.take(is_starting), switched_off, settings.silence_s)
+    is_starting[is_starting] = was_just_switched_on & is_mostly_silent
+    _, after = rides_around(tracks, spans_of(stops[is_starting]), switched_off, settings.silence_s)
     is_starting[is_starting] = after.fix >= 0
     return is_starting

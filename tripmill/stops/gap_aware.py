@@ -25,7 +25,10 @@ _TRIES = 10  # how often a run may begin within its least duration, which keeps 
 def gap_aware_stops(
     tracks: Tracks, silences: Silences, accuracy_m: Floats, settings: StopSettings, threads: int | None
 ) -> Candidates:
-    """The stops of all tracks, in order. Their `first` and `last` are rows among the fixes that are not coarse."""
+    """The stops of all tracks, in order. Their `first` and `last` are rows among the fixes that are not coarse.
+
+    `accuracy_m` has a value for each fix, or is empty.
+    """
     is_coarse = accuracy_m > _COARSE_RADII * settings.radius_m
     has_coarse = is_coarse.any()
     precise = without_fixes(tracks, is_coarse) if has_coarse else tracks
@@ -93,6 +96,6 @@ def _without_false_stops(tracks: Tracks, silences: Silences, stops: Candidates, 
     in_doubt = (spans.duration_s <= settings.max_jam_s) & (stops["uncertainty_m"] == 0)
     gaps = find_gaps(silences, spans, settings).spans
     is_false = is_jam_or_stroll(tracks, stops, in_doubt, gaps, settings)
-    is_false[in_doubt] |= is_cold_start(tracks, stops[in_doubt], silences, settings)
+    is_false |= is_cold_start(tracks, stops, in_doubt, silences, settings)
     kept: Candidates = stops[~is_false]
     return kept

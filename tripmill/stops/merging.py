@@ -58,9 +58,11 @@ def _joins_stop_before(tracks: Tracks, stops: Candidates, row: int, rule: MergeR
     """
     earlier = stops[row - 1]
     later = stops[row]
-    if not _follows_directly(tracks, earlier, later, rule):
+    are_near = _are_near(earlier, later, rule)
+    is_within_reach = are_near or _apart_m(earlier, later) < rule.drift_m
+    if not (is_within_reach and _follows_directly(tracks, earlier, later, rule)):
         return False
-    if _are_near(earlier, later, rule):
+    if are_near:
         return True
     if not _may_be_drift(tracks, earlier, later, rule):
         return False

@@ -71,37 +71,52 @@ class LineGrid:
 
     segments: _Segments
     route_names: pd.Index
-    districts: list[Ints]
-    """For each of `LINE_MODES`, the large cells that hold some line, and those next to them."""
+    districts: Ints
+    """The large cells that hold some line, and those next to them, in order."""
+    modes_in_district: Flags
+    """A row for each of those, and a last one for any other."""
 
     @classmethod
-    def of(cls, modes: pd.Series, names: pd.Series, shapes: np.ndarray) -> "LineGrid":
-        """Index Shapely's lines or points. The order in which they come changes no answer."""
+    def of_lines(cls, modes: pd.Series, names: pd.Series, shapes: np.ndarray) -> "LineGrid":
+        """Index Shapely's lines. The order in which they come changes no answer."""
         plain_names = names.astype("str").str.replace(_BRACKETED_ENDING, "", regex=True)
         own_number = np.where(plain_names.isna(), np.arange(len(names)), -1)
         keys = pd.DataFrame({"mode": pd.Index(LINE_MODES).get_indexer(modes), "name": plain_names, "own": own_number})
         route_of_shape = keys.groupby(list(keys), dropna=False).ngroup().to_numpy()
         routes = keys.take(np.unique(route_of_shape, return_index=True)[1])
-        mode_of_route = routes["mode"].to_numpy(np.int64, copy=True)
 
         parts, shape_of_part = shapely.get_parts(shapes, return_index=True)
         lon_lat, part = shapely.get_coordinates(parts, return_index=True)
         values, vertex = _cut_into_segments(lon_lat, part)
+        return cls._of_segments(values, route_of_shape[shape_of_part[part[vertex]]], routes)
+
+    @classmethod
+    def of_points(cls, modes: pd.Series, lat: Floats, lon: Floats) -> "LineGrid":
+        """Index points, as lines of no length. Those of each mode are one route with no name."""
+        values = np.array([lat, lon, np.zeros(len(lat)), np.zeros(len(lat))])
+        routes = pd.DataFrame({"mode": range(_MODE_COUNT), "name": None})
+        return cls._of_segments(values, pd.Index(LINE_MODES).get_indexer(modes), routes)
+
+    @classmethod
+    def _of_segments(cls, values: Floats, route: Ints, routes: pd.DataFrame) -> "LineGrid":
+        """`values` has the rows `lat, lon, half_east_m, half_north_m`, and `routes` the columns `mode, name`."""
+        mode_of_route = routes["mode"].to_numpy(np.int64, copy=True)
+        is_bare_track = routes["name"].isna().to_numpy() & (mode_of_route != LINE_MODES.index("bus"))
+        districts = _districts(values[0], values[1], mode_of_route[route])
         cell = _cells(values[0], values[1], _CELL_M)
         order = np.argsort(cell)
         lat, lon, half_east_m, half_north_m = values.take(order, axis=1)
-        route = route_of_shape[shape_of_part[part[vertex[order]]]]
-        is_bare_track = routes["name"].isna().to_numpy() & (mode_of_route != LINE_MODES.index("bus"))
-        segments = _Segments(cell[order], lat, lon, half_east_m, half_north_m, route, mode_of_route, is_bare_track)
-
-        mode = mode_of_route[route]
-        districts = [_districts_around(lat[mode == number], lon[mode == number]) for number in range(_MODE_COUNT)]
-        return cls(segments, pd.Index(routes["name"]), districts)
+        segments = _Segments(
+            cell[order], lat, lon, half_east_m, half_north_m, route[order], mode_of_route, is_bare_track
+        )
+        return cls(segments, pd.Index(routes["name"]), *districts)
 
     def covers(self, lat: Floats, lon: Floats) -> Flags:
         """For each position, a row of whether the map has a line of each of `LINE_MODES` in its district."""
-        district = pd.Index(_cells(lat, lon, _DISTRICT_M))
-        return np.column_stack([district.isin(of_mode) for of_mode in self.districts])
+        district = _cells(np.array(lat), np.array(lon), _DISTRICT_M)
+        row = np.searchsorted(self.districts, district)
+        is_known = np.searchsorted(self.districts, district, "right") > row
+        return self.modes_in_district[np.where(is_known, row, -1)]
 
     def distances_m(self, lat: Floats, lon: Floats, reach_m: float) -> Floats:
         """For each position, a row of the distance to the nearest line of each mode. Out of reach is infinite."""
@@ -117,11 +132,15 @@ def mode_columns(*modes: str) -> list[int]:
     return [LINE_MODES.index(mode) for mode in modes]
 
 
-def _districts_around(lat: Floats, lon: Floats) -> Ints:
-    is_first = ~pd.Index(_cells(lat, lon, _DISTRICT_M)).duplicated()
+def _districts(lat: Floats, lon: Floats, mode: Ints) -> tuple[Ints, Flags]:
+    """The `districts` and `modes_in_district` of some segments."""
+    is_first = ~pd.Index(_cells(lat, lon, _DISTRICT_M) * _MODE_COUNT + mode).duplicated()
     north = _DISTRICT_M / METRES_PER_DEGREE
     cells = np.array([_cells(lat[is_first] + rows * north, lon[is_first], _DISTRICT_M) for rows in (-1, 0, 1)])
-    return np.unique([cells - 1, cells, cells + 1])
+    districts, district = np.unique([cells - 1, cells, cells + 1], return_inverse=True)
+    modes_in_district = np.zeros((len(districts) + 1, _MODE_COUNT), np.bool_)
+    modes_in_district[district, mode[is_first]] = True
+    return districts, modes_in_district
 
 
 @kernel
@@ -135,8 +154,6 @@ def _cut_into_segments(lon_lat: Floats, part: Ints) -> tuple[Floats, Ints]:
             extents[vertex, 1] = lon_lat[vertex + 1, 1] - lon_lat[vertex, 1]
             length = math.hypot(extents[vertex, 0] * cos_lat(lon_lat[vertex, 1]), extents[vertex, 1])
             counts[vertex] = math.ceil(length * METRES_PER_DEGREE / _CELL_M)
-        elif vertex == 0 or part[vertex - 1] != part[vertex]:
-            counts[vertex] = 1  # a point
 
     values = np.empty((4, counts.sum()))
     vertices = np.empty(counts.sum(), np.int64)

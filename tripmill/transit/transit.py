@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from tripmill.columns import numbers
 from tripmill.errors import UsageError
 from tripmill.transit.grid import LineGrid
 
@@ -59,13 +60,12 @@ class Transit:
     def line_grid(self) -> LineGrid:
         """The index of the lines."""
         shapes = shapely.from_wkb([bytes(wkb) for wkb in self.lines.geometry])
-        return LineGrid.of(self.lines["mode"], self.lines["name"], shapes)
+        return LineGrid.of_lines(self.lines["mode"], self.lines["name"], shapes)
 
     @cached_property
     def stop_grid(self) -> LineGrid:
-        """The index of the stops, each of which is a line of no length."""
-        points = shapely.points(self.stops.lon.to_numpy(np.float64), self.stops.lat.to_numpy(np.float64))
-        return LineGrid.of(self.stops["mode"], pd.Series("", self.stops.index), points)
+        """The index of the stops."""
+        return LineGrid.of_points(self.stops["mode"], numbers(self.stops, "lat"), numbers(self.stops, "lon"))
 
 
 def checked_transit(transit: object) -> Transit | None:

@@ -21,7 +21,7 @@ from tripmill.transit import Transit, checked_transit
 
 
 @stage(
-    version=3,
+    version=4,
     reads=("fixes", "coverage", "stops", "trips", "diary", "corrections"),
     rebuilds_on=TRANSIT_TABLES,
     writes=("legs", "trip_modes"),

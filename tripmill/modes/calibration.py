@@ -29,7 +29,10 @@ BUILT_IN: Calibration = {
 
 _GREATEST_LOG_ODDS = 5.0  # beyond this the network's errors are those of the cuts, and do not grow rarer
 _SPARSEST_STEP_S = 300.0  # the sparsest fixes to which the built-in coefficients are fitted
-_HIDDEN_RIDE_CHANCE = 0.25  # by judgement: a walk with fixes that sparse may hold a whole short ride, unseen
+# By judgement, a walk that goes unseen for as long as a short ride takes has this chance of holding one.
+_HIDDEN_RIDE_CHANCE = 0.25
+_SHORT_RIDE_S = 180.0
+_FEWEST_STEPS = 3  # a walk of fewer may be only what was left of a silence, after the stop in it
 _WALKING_MPS = 1.3
 _DECIMALS = 4
 
@@ -37,8 +40,10 @@ _DECIMALS = 4
 def confidence(calibration: Calibration, pieces: pd.DataFrame, posterior: Floats) -> Floats:
     """The confidence in each piece's likeliest mode."""
     terms = _terms(pieces, posterior)
+    is_hardly_seen = pieces.step_count.to_numpy() < _FEWEST_STEPS
+    may_hide_ride = terms["walk"] * np.where(is_hardly_seen, 1, pieces.unseen_s.to_numpy() / _SHORT_RIDE_S).clip(max=1)
     log_odds = sum(calibration.get(name, 0.0) * values for name, values in terms.items())
-    ceiling = 1 - _HIDDEN_RIDE_CHANCE * terms["sparse_walk"]
+    ceiling = 1 - _HIDDEN_RIDE_CHANCE * may_hide_ride
     chance: Floats = np.minimum(1 / (1 + np.exp(-log_odds)), ceiling).round(_DECIMALS)
     return chance
 

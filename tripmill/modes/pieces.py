@@ -141,6 +141,8 @@ def _extents(pieces: TripPieces) -> dict[str, np.ndarray]:
         "end_s": steps.end_s[pieces.last_step],
         "length_m": pieces.length_m,
         "step_s": steps.usual_step_s[pieces.first_step],
+        "unseen_s": pieces.mean(steps.duration_s, steps.duration_s),  # the step in which a random moment lies
+        "step_count": np.diff(pieces.bounds),
         "silent_share": pieces.mean(steps.is_silent, steps.length_m),
         "lat": steps.lat[pieces.last_step],
         "lon": steps.lon[pieces.last_step],

@@ -30,7 +30,8 @@ def init(folder: Path, **options: str | list[str] | None) -> None:
 def run(folder: Path, changes: list[str], start: str | None, retrain: bool) -> int:
     project = Project.at(folder)
     settings = project.settings(changes)  # a wrong setting is refused before anything starts
-    if project.warehouse.exists():  # a run begins by copying it, so bring it from the disk while Prefect starts
+    will_copy = project.warehouse.exists() and not project.standby.exists()
+    if will_copy:  # bring the file from the disk while Prefect starts
         Thread(target=shutil.copyfile, args=[project.warehouse, os.devnull], daemon=True).start()
     will_train = settings.modes.fixed == "none" and (retrain or not project.warehouse.exists())
     with session(checks=True, trains=will_train), explaining_failure():

@@ -59,6 +59,11 @@ class Project:
         return self.folder / "cache"
 
     @property
+    def standby(self) -> Path:
+        """Holds the warehouse as it was one run ago. It may be deleted whenever no run is under way."""
+        return self.folder / ".standby"
+
+    @property
     def scratch(self) -> Path:
         """The private files of whoever holds the project's lock."""
         return self.folder / ".work"

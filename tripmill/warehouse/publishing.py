@@ -17,8 +17,9 @@ from filelock import BaseFileLock, FileLock, Timeout
 from tripmill.errors import TripmillError
 from tripmill.project import Project
 from tripmill.warehouse import formats
-from tripmill.warehouse.connection import Connection, Database, connect
+from tripmill.warehouse.connection import Database, connect
 from tripmill.warehouse.schema import TABLES
+from tripmill.warehouse.standby import catch_up, drop_standby, keep_standby, take_standby
 
 log = logging.getLogger("tripmill")
 SPARE_BYTES = 50_000_000  # room for a small night beyond the copy itself
@@ -62,19 +63,15 @@ class Draft(Database):
         self.published = project.warehouse
         self.path = draft_path(project)
         self._published_stamp = self._stamp_of_published()
+        self._project = project
         is_copy = self._published_stamp is not None and not empty
-        for stale in (self.path, _write_ahead_log(self.path)):
-            stale.unlink(missing_ok=True)
-        if self._published_stamp:
-            self._require_space()
-        if is_copy:
-            shutil.copyfile(self.published, self.path)
-            # The copy reaches the disk while the run works, so that publishing has little left to wait for.
-            descriptor = os.open(self.path, os.O_RDONLY)
-            Thread(target=_flush, args=[descriptor], daemon=True).start()
-        super().__init__(self._connect())
+        self._remove_file()
+        if not (is_copy and self._open_standby()):
+            drop_standby(project)
+            self._open_fresh_file(is_copy=is_copy)
         try:
-            self.execute("warehouse/draft")
+            # A migration changes rows in place, which a standby could not follow.
+            self._only_adds = is_copy and formats.stored_format(self.connection) == formats.FORMAT
             if is_copy:
                 formats.migrate(self.connection)
             else:
@@ -101,7 +98,7 @@ class Draft(Database):
         try:
             self._replace_published()
         except Exception:
-            super().__init__(self._connect())  # the run can still tell of its failure
+            self._connect()  # the run can still tell of its failure
             raise
 
     def _replace_published(self) -> None:
@@ -110,14 +107,45 @@ class Draft(Database):
             raise TripmillError(f"{self.published} was written to during the run; open it read-only, and run again")
         if self._published_stamp:
             shutil.copymode(self.published, self.path)
+        if self._only_adds:
+            keep_standby(self._project, self.path)
         self.path.replace(self.published)
 
-    def _connect(self) -> Connection:
+    def _open_standby(self) -> bool:
+        """Make the standby this draft, if there is one and it can be brought up to date."""
+        if not take_standby(self._project, self.path):
+            return False
+        self._require_space(self.published.stat().st_size - self.path.stat().st_size)
+        with suppress(duckdb.Error, TripmillError):  # a copy will serve, or fail with the true cause
+            self._connect()
+            if catch_up(self.connection, self.published):
+                return True
+        if hasattr(self, "connection"):
+            self.close()
+        self._remove_file()
+        return False
+
+    def _open_fresh_file(self, *, is_copy: bool) -> None:
+        if self._published_stamp:
+            self._require_space(self.published.stat().st_size)
+        if is_copy:
+            shutil.copyfile(self.published, self.path)
+            # The copy reaches the disk while the run works, so that publishing has little left to wait for.
+            descriptor = os.open(self.path, os.O_RDONLY)
+            Thread(target=_flush, args=[descriptor], daemon=True).start()
+        self._connect()
+
+    def _remove_file(self) -> None:
+        for file in (self.path, _write_ahead_log(self.path)):
+            file.unlink(missing_ok=True)
+
+    def _connect(self) -> None:
         try:
-            return connect(self.path)
+            self.connection = connect(self.path)
         except duckdb.Error as error:
             advice = "restore it, or move it away to rebuild"
             raise TripmillError(f"{self.published} is damaged; {advice} ({error})") from None
+        self.execute("warehouse/draft")
 
     def _stamp_of_published(self) -> tuple[int, int] | None:
         """The size and time of change of the published file, if there is one."""
@@ -132,8 +160,8 @@ class Draft(Database):
         status = self.published.stat()
         return status.st_size, status.st_mtime_ns
 
-    def _require_space(self) -> None:
-        needed = self.published.stat().st_size + SPARE_BYTES
+    def _require_space(self, copied_bytes: int) -> None:
+        needed = copied_bytes + SPARE_BYTES
         free = shutil.disk_usage(self.path.parent).free
         if free < needed:
             raise TripmillError(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tripmill.digests import digest
-from tripmill.project import Project, flattened
+from tripmill.project import Project
 from tripmill.tasks.graph import StageGraph
 from tripmill.tasks.run import Run
 from tripmill.tasks.stage import Stage
@@ -16,7 +16,7 @@ _SHAPEFILE_PARTS = (".dbf", ".prj", ".cpg", ".DBF", ".PRJ", ".CPG")
 
 def stage_key(stage: Stage, run: Run, warehouse: Database) -> str:
     """A digest of the stage's version, and of the settings, files and models that it declared."""
-    values = flattened(run.settings.model_dump(mode="json"))
+    values = run.flat_settings
     lists_of_paths = [values[name] if isinstance(values[name], list) else [values[name]] for name in stage.files]
     paths = [path for some in lists_of_paths for path in some]
     files = [(path, content_digest(run.project.path(path))) if path else None for path in paths]
@@ -45,7 +45,7 @@ def _configuration(stage: Stage, run: Run) -> list[Any]:
     """The stage's version, and the settings and suites by which it works."""
     settings = {
         name: value
-        for name, value in flattened(run.settings.model_dump(mode="json")).items()
+        for name, value in run.flat_settings.items()
         if _is_among(name, stage.settings) and not _is_among(name, stage.consults)
     }
     return [stage.version, settings, _suite_digests(run.project) if stage.uses_suites else None]

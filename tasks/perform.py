@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from tripmill.errors import TripmillError
 from tripmill.quality.checks import Check, check_rows, finding_rows
@@ -55,12 +56,14 @@ def perform(stage: Stage, graph: StageGraph, run: Run, warehouse: Writer) -> Non
 def enter_stage(warehouse: Writer, entry: StageEntry, result: Result) -> None:
     """Enter a stage in the logs `stages` and `metrics`, and print its line."""
     note = _note(result)
-    warehouse.append("stages", pd.DataFrame([entry._asdict() | {"note": note or None}]))
+    warehouse.append("stages", pa.Table.from_pylist([entry._asdict() | {"note": note or None}]))
 
     training_sizes = {f"{model.name}_model_training_size": model.training_size for model in result.models}
     figures = {**result.figures, **training_sizes, "seconds": entry.seconds, "rows": result.rows}
-    values = pd.Series(list(figures.values()), dtype="float64")
-    warehouse.append("metrics", pd.DataFrame({"stage": entry.stage, "name": list(figures), "value": values}))
+    values = pa.array(pd.Series(list(figures.values()), dtype="float64"))
+    warehouse.append(
+        "metrics", pa.table({"stage": [entry.stage] * len(figures), "name": list(figures), "value": values})
+    )
 
     rows = f"{result.rows:,} rows" if result.rows else ""
     log.info(f"{entry.stage:<12}{entry.outcome:<9}{entry.seconds:6.1f} s {rows:>16}  {note}".rstrip())
@@ -79,7 +82,7 @@ def _store(stage: Stage, result: Result, warehouse: Writer) -> None:
     if result.checks:
         warehouse.append("checks", check_rows(result.checks).assign(stage=stage.name))
     _stop_on_errors(result.checks)
-    own_findings = pd.DataFrame({"stage": [stage.name]})
+    own_findings = pa.table({"stage": [stage.name]})
     findings = finding_rows(result.checks)
     if findings.empty:
         warehouse.retire("findings", within=own_findings)

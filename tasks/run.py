@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from tripmill.project import Project
+from tripmill.project import Project, flattened
 from tripmill.settings import Settings
 
 
@@ -44,3 +45,8 @@ class Run:
     started_at: datetime
     settings: Settings
     request: Request
+
+    @cached_property
+    def flat_settings(self) -> dict[str, Any]:
+        """The settings as JSON, under the names that `--set` takes."""
+        return flattened(self.settings.model_dump(mode="json"))

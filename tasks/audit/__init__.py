@@ -23,7 +23,7 @@ def audit(work: Work) -> Result:
     auditor = Auditor.of(work)
     checks = [_counts_add_up(work)]
     new_rows = 0
-    for table in _DATA:
+    for table in auditor.filled(_DATA):
         rows = auditor.make_views(table)
         if table not in RAW:  # the gate has applied their critical rules
             checks += auditor.invariants(table, rows)

@@ -1,5 +1,6 @@
 """Running a table's suite: critical rules on the rows that this run added, and warnings on the table as it stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,11 @@ class Auditor:
 
         validation = Validation(work.connection, work.settings.quality.model_dump())
         return cls(work, suites(work.project.suites), validation)
+
+    def filled(self, tables: Sequence[str]) -> list[str]:
+        """Those of the tables that have ever held a row. A profile leaves most tables empty."""
+        sizes = dict(self.work.execute("audit/table_sizes").fetchall())
+        return [table for table in tables if sizes[table]]
 
     def make_views(self, table: str) -> int:
         """Make the views `all_<table>` and `new_<table>`, and count the new rows. On a rebuild every row is new."""
@@ -72,7 +78,8 @@ class Auditor:
                 )
                 continue
             allows_exceptions = "mostly" in rule.kwargs
-            culprits = self._culprits_of_bad_nights(table, rule, new_rows) if allows_exceptions else None
+            unjudged_rows = new_rows if new_rows < rows else 0  # if all rows are new, they have just passed
+            culprits = self._culprits_of_bad_nights(table, rule, unjudged_rows) if allows_exceptions else None
             if culprits is None:
                 checks.append(rule.check(table, "warning", True, checked=rows, failed=outcome.failed))
             else:

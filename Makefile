@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv/peers
 
-.PHONY: demo test lint docs versions bench
+.PHONY: demo test test-all lint docs versions bench
 
 demo: .venv/installed
 	$(BIN)/tripmill demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
+
+# Also the further seeds and variants of the slow tests.
+test-all: .venv/installed-dev
+	TRIPMILL_STORIES=5 $(BIN)/pytest -n 2 --dist worksteal -m ""
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

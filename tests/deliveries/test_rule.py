@@ -224,12 +224,12 @@ def test_a_project_and_its_data_can_move_together(tmp_path, is_relative):
         path = "../data" if is_relative else project.folder.parent / "data"
         project.put("tripmill.toml", f"[input]\ngps = ['{path}']\n")
 
-    project = Sandbox(tmp_path / "here/project")
+    project = Sandbox(tmp_path / "here/project").only("clean")
     point_at_data(project)
     project.put("../data/a.csv", day(0))
     project.put("../data/b.csv", day(2))
     project.run()
-    moved_project = Sandbox(tmp_path / "there/project")
+    moved_project = Sandbox(tmp_path / "there/project").only("clean")
     shutil.copytree(tmp_path / "here", tmp_path / "there", dirs_exist_ok=True)
     shutil.rmtree(tmp_path / "here")
     point_at_data(moved_project)

@@ -88,7 +88,7 @@ def test_a_failed_run_publishes_only_its_record(tripmill, loaded, inputs, monkey
 
     project, fixes = loaded("fleet"), inputs["fleet"]["gps"]
     project.put("gps/next.csv", fixes.assign(time=fixes.time + pd.Timedelta(days=7)))
-    monkeypatch.setattr("tripmill.tasks.trips.detect_timeline", broken)
+    monkeypatch.setattr("tripmill.tasks.trips.detect_corrected_timeline", broken)
     status, printed = tripmill("run", project.folder)
     assert status == 1
     assert "ZeroDivisionError" in printed
@@ -116,6 +116,7 @@ def test_forget_erases_a_subject_from_the_bytes_and_keeps_them_out(tripmill, pre
     paths = f"[input]\ngps = ['gps', 'gps/{name}.csv']\ndiary = ['diary']\n"
     project.put("tripmill.toml", f"{paths}[survey]\ncorrections = 'corrections.csv'\n")
     project.run_flow()
+    project.only("stops", "corrections")
 
     def holders():
         ours = [project.project.warehouse, *project.project.reports.iterdir()]

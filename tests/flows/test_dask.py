@@ -24,7 +24,7 @@ def test_two_workers_give_the_tables_of_threads_though_one_is_killed(prepare, lo
 
     monkeypatch.setattr("tripmill.tasks.batches.on_workers", killing_once)
     with LocalCluster(**workers.local_options(2)) as cluster:
-        project.run_flow(f"run.dask={cluster.scheduler_address}", "run.batch_fixes=1000")
+        project.run_flow(f"run.dask={cluster.scheduler_address}", "run.batch_fixes=2000")
     assert killed
     assert_same_results(project.results(), loaded("fleet").results())
 

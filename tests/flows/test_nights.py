@@ -32,7 +32,12 @@ def check_split(profile, how, seed, prepare, loaded, inputs):
 
 @pytest.mark.parametrize(
     ("profile", "how", "seed"),
-    [("people", "in order", 1), ("people", "interleaved", 2), ("fleet", "shuffled", 3), ("fleet", "scattered", 4)],
+    [
+        ("people", "interleaved", 2),
+        ("fleet", "scattered", 4),
+        pytest.param("people", "in order", 1, marks=pytest.mark.thorough),
+        pytest.param("fleet", "shuffled", 3, marks=pytest.mark.thorough),
+    ],
 )
 def test_any_split_into_nights_gives_the_tables_of_one_load(profile, how, seed, prepare, loaded, inputs):
     check_split(profile, how, seed, prepare, loaded, inputs)

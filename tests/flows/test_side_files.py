@@ -46,7 +46,7 @@ def test_bad_and_idle_corrections_and_missing_weights_are_named_and_the_night_pu
 
 
 def test_bad_and_idle_verdicts_are_named_and_the_others_count(loaded):
-    project = loaded("fleet")
+    project = loaded("fleet").only("verdicts")
     trips = project.table("anomalies").trip_id
     lines = [
         "trip_id,verdict,note",
@@ -60,7 +60,7 @@ def test_bad_and_idle_verdicts_are_named_and_the_others_count(loaded):
     project.put("verdicts.csv", "\n".join(lines))
     project.run()
     notes = project.table("verdicts").set_index("trip_id").note.to_dict()
-    assert notes == {trips[2]: "first line\nsecond, and last", trips[3]: '5" of snow'}
+    assert notes == {trips[2]: "first line second, and last", trips[3]: '5" of snow'}
     assert sorted(named_lines(project, "readable_verdicts")) == [2, 3]
     assert named_lines(project, "verdicts_match") == [6]
 

@@ -26,7 +26,7 @@ def test_a_correction_across_two_trips_gives_the_same_legs_in_a_night_as_in_a_re
     """It spans the first drive, the stop after it, and under half of the second drive, which holds its middle."""
     fixes = journey(STAY, CAR, STAY, CAR * 16, STAY)
     is_late = fixes.time == at(11_000)
-    nightly, rebuilt = Sandbox(tmp_path / "nightly"), Sandbox(tmp_path / "rebuilt")
+    nightly, rebuilt = Sandbox(tmp_path / "nightly").only("modes"), Sandbox(tmp_path / "rebuilt").only("modes")
     for project, first in ((nightly, fixes[~is_late]), (rebuilt, fixes)):
         project.put("gps/first.csv", first)
         line = f"ann,{at(1750)},{at(7500)},set_mode,bike"

@@ -12,7 +12,7 @@ from tripmill.tasks import pois as stage
 def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path, monkeypatch):
     sea = simulate_ships(ships=5, ports=3, days=10, interval_s=600)
     is_late = sea.fixes.time > sea.fixes.time.max() - pd.Timedelta("12h")
-    nightly, whole = Sandbox(tmp_path / "nightly"), Sandbox(tmp_path / "whole")
+    nightly, whole = Sandbox(tmp_path / "nightly").only("pois"), Sandbox(tmp_path / "whole").only("evaluate")
     for project, fixes in ((nightly, sea.fixes[~is_late]), (whole, sea.fixes)):
         project.configure("ships", '[pois]\nnames = "ports.csv"\nname_column = "port"')
         project.put("ports.csv", sea.ports.to_csv(index=False) + "3,north,east\n")
@@ -43,7 +43,7 @@ def test_an_excluded_day_leaves_the_flows(project):
     )
     project.put("corrections.csv", "subject,started_at,action\na,2024-05-07,exclude_day\n")
     project.configure("people", 'timezone = "UTC"\n[survey]\ncorrections = "corrections.csv"\n')
-    project.run()
+    project.only("flows").run()
     trips = project.table("trips").query("status == 'complete'")
     assert 0 < project.table("flows").trips.sum() == (trips.started_at.dt.day == 6).sum() < len(trips)
 
@@ -62,7 +62,7 @@ def test_the_library_gives_what_the_pipeline_gives(project):
     project.put("gps/all.csv", people.fixes)
     project.put("corrections.csv", "\n".join(lines))
     project.configure("people", '[survey]\ncorrections = "corrections.csv"\n')
-    project.run()
+    project.only("pois").run()
 
     found = find_pois(project.table("fixes"), corrections=project.table("corrections"))
     assert len(project.table("overruled_stops")) > 0

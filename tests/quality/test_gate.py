@@ -63,7 +63,8 @@ def test_nights_in_any_order_equal_one_load(project, tmp_path):
     shared = [track(300, step_s=120, subject="cy", lon=lon, speed_mps=2) for lon in (11, 11.2)]
     records = pd.concat([messy(1), messy(2, subject="bob"), *shared]).sort_values("time", kind="stable")
     nights = np.arange(len(records)) * 4 // len(records)
-    whole = Sandbox(tmp_path / "whole")
+    whole = Sandbox(tmp_path / "whole").only("clean")
+    project.only("clean")
     for night in (1, 3, 0, 2):
         for sandbox in (project, whole):
             sandbox.put(f"gps/{night}.csv", records[nights == night])

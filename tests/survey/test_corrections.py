@@ -99,7 +99,7 @@ def test_a_correction_that_touches_a_leg_or_a_day_but_changes_neither_is_idle(tm
 
 
 def test_corrections_reach_every_total_and_the_inferred_values_stay(project):
-    project.put("gps/fixes.csv", pd.concat([two_days(), two_days("bob")]))
+    project.only("survey").put("gps/fixes.csv", pd.concat([two_days(), two_days("bob")]))
     project.put("weights.csv", "subject,weight\n007,3\nbob,1")
     lines = [
         "007,2024-05-06 08:08,2024-05-06 08:12,add stop,school run",

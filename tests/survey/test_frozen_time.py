@@ -69,8 +69,8 @@ def test_a_day_frozen_for_sixteen_hours_is_not_valid_in_nights_or_at_once(projec
     records = frozen(track, 30, 46)
     for night, (since, until) in enumerate([(0, 30.1), (40, 72), (30.1, 40)]):
         project.put(f"gps/{night}.csv", records[records.time.between(at(since), at(until), "left")])
-        project.run(retrain=night == 2)
-    at_once = Sandbox(tmp_path / "at once")
+        project.only("survey").run(retrain=night == 2)
+    at_once = Sandbox(tmp_path / "at once").only("survey")
     at_once.put("gps/all.csv", records)
     at_once.run()
     assert_same_results(project.results(), at_once.results())

@@ -91,7 +91,7 @@ def test_a_frozen_day_with_a_diary_is_not_logger_on_in_a_run(project):
     fixes.loc[is_frozen, ["lat", "lon"]] = 48.2, 16.4
     project.put("gps/ann.csv", fixes.assign(speed_mps=np.where(is_frozen, 5.0, np.nan)))
     project.put("diary/ann.csv", diary_of((8, 8.17, "car", None), (33, 33.5, "bus", None)))
-    project.run()
+    project.only("survey").run()
     assert project.table("days").is_valid.tolist() == [True, False]
     outcomes = project.table("reconciliation").dropna(subset="diary_started_at").sort_values("diary_started_at").outcome
     assert outcomes.tolist() == ["matched", "diary_only_logger_off"]

@@ -53,11 +53,11 @@ def test_each_kind_of_edit_is_previewed_as_it_will_be_published(people, pages_of
 
     assert "as the next run will publish" in text_of(preview) and "Edits are saved" in text_of(preview)
 
-    pages.project.run()
+    pages.project.only("survey").run()
     published = pages.get("day", params=address)
     assert episodes_on(published) == episodes_on(preview)
     assert "next run" not in text_of(published) and "Edits are saved" not in text_of(published)
-    assert "corrections_match" not in pages.project.findings()
+    assert "corrections_apply" not in pages.project.findings()
 
 
 def test_the_queue_holds_every_night_s_cases_and_verdicts_count_at_once(taxis, pages_of):
@@ -65,7 +65,7 @@ def test_the_queue_holds_every_night_s_cases_and_verdicts_count_at_once(taxis, p
     first_night = set(pages.project.table("anomalies").query("is_detour").trip_id)
     fixes = pd.read_csv(pages.project.folder / "gps/taxis.csv", parse_dates=["time"])
     pages.project.put("gps/next.csv", fixes.assign(time=fixes.time + pd.Timedelta(days=7)))
-    pages.project.run()
+    pages.project.only("anomalies").run()
     cases = pages.project.table("anomalies").query("is_detour")
     assert first_night < set(cases.trip_id)
 

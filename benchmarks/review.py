@@ -57,8 +57,8 @@ def _timings(bench: Bench, name: str) -> dict[str, list[float]]:
     for link in links["trip"][:SAMPLE]:
         ask("a verdict", link, {"verdict": "honest"})
 
-    fullest = f"SELECT subject, day::VARCHAR AS day FROM coverage ORDER BY fixes DESC LIMIT {SAMPLE}"
-    for day in bench.query(project.folder, fullest).to_dict("records"):
+    fullest = "SELECT subject, day::VARCHAR AS day FROM coverage WHERE health = 'ok' ORDER BY -fixes"
+    for day in bench.query(project.folder, fullest).head(SAMPLE).to_dict("records"):
         link = address("day", **day)
         start_s, end_s = re.findall(r'data-episode="leg \d+" data-span="(\S+) (\S+)"', ask("a full day", link))[0]
         ask("an edit of a day", link, {"action": "set_mode", "value": "bus", "start_s": start_s, "end_s": end_s})

@@ -98,7 +98,9 @@ def test_an_earlier_run_lacks_the_columns_that_came_later(town):
         connection.execute("INSERT INTO history.added_columns VALUES ('stops', 'is_added', 2)")
     for run, has_column in ((1, False), (2, True), (None, True)):
         assert ("is_added" in open_table(town.folder, "stops", run=run)) == has_column
-        assert ("is_added" in set(open_table(town.folder, "codebook", run=run).query("table == 'stops'").column)) == has_column
+        assert (
+            "is_added" in set(open_table(town.folder, "codebook", run=run).query("table == 'stops'").column)
+        ) == has_column
         for anonymise in (False, True):
             rows = pd.read_csv(exported(town, "stops", "csv", run=run, anonymise=anonymise))
             assert ("is_added" in rows) == has_column

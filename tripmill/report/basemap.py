@@ -51,11 +51,13 @@ def _land_layer(database: Database, windows: pd.DataFrame) -> Layer:
 
 
 def _street_layer(database: Database, windows: pd.DataFrame) -> Layer:
-    """The pieces of a street are joined, since a name needs a long line to stand on."""
+    """The pieces of a named street are joined, since a name needs a long line to stand on."""
     pieces = database.query("report/streets", windows=windows, most=MOST_STREETS, main_mps=_MAIN_ROAD_MPS)
     streets = pieces.drop_duplicates("street")
     lines = shapely.multilinestrings(shapely.from_wkb(pieces.geometry), indices=pieces.street.to_numpy(int))
-    joined = shapely.simplify(shapely.line_merge(lines), _TOLERANCE_DEGREES, preserve_topology=False)
+    has_name = streets["name"].notna().to_numpy()
+    lines[has_name] = shapely.line_merge(lines[has_name])
+    joined = shapely.simplify(lines, _TOLERANCE_DEGREES, preserve_topology=False)
     is_main = streets.is_main.astype(int).tolist()
     names = streets["name"].fillna("").tolist()
     return Layer("streets", "lines", MapShapes.from_shapes(joined), [_MINOR_ROAD, _MAIN_ROAD], [is_main], names=names)

@@ -164,12 +164,16 @@ def days(database: Database, subject_days: Sequence[dict[str, Any]], home_zone: 
     return views
 
 
+def bare_day(database: Database, subject: str, day: str, home_zone: str | None = None) -> DayView:
+    """A day's facts and span alone, which are quicker to get. It has no track and no episodes."""
+    wanted = pd.DataFrame({"subject": [subject], "day": [_date(day)], "day_number": [0]})
+    facts = database.record("report/day_facts", wanted=wanted)
+    return DayView(facts, _span_of(facts, home_zone or "UTC"), pd.DataFrame(columns=["time_s", "lon", "lat"]), [])
+
+
 def find_day(database: Database, subject: str, day: str, home_zone: str | None = None) -> DayView:
     """The view of a day that a user has named, which must have fixes, a stop or a diary."""
-    try:
-        wanted = date.fromisoformat(day)
-    except ValueError:
-        raise UsageError(f"a day is a date such as 2024-05-06, not {day}") from None
+    wanted = _date(day)
     nearest = database.record("report/nearest_day", subject=subject, day=wanted)
     if not (nearest["day"] or nearest["has_diary"]):
         raise UsageError(f"there is no subject {subject}; the `subjects` table lists them")
@@ -178,6 +182,13 @@ def find_day(database: Database, subject: str, day: str, home_zone: str | None =
         other_day = f"; the nearest day with any is {nearest['day']}" if nearest["day"] else ""
         raise UsageError(f"{subject} has no record on {wanted}{other_day}")
     return view
+
+
+def _date(day: str) -> date:
+    try:
+        return date.fromisoformat(day)
+    except ValueError:
+        raise UsageError(f"a day is a date such as 2024-05-06, not {day}") from None
 
 
 def _span_of(facts: dict[str, Any], home_zone: str) -> DaySpan:

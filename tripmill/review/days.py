@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from tripmill.errors import UsageError
 from tripmill.report import words
-from tripmill.report.days import DayView, find_day
+from tripmill.report.days import DayView, bare_day, find_day
 from tripmill.review.edits import corrections_file, started_corrections_file
 from tripmill.review.links import day_link, subject_link
 from tripmill.review.listings import Choice, Column, Listing, list_page
@@ -43,18 +43,17 @@ def days(visit: Visiting) -> Response:
 
 @router.get("/day")
 def day(visit: Visiting, subject: str, day: str) -> Response:
-    view = _published_day(visit, subject, day)
+    bare = bare_day(visit.database, subject, day, visit.settings.input.timezone)
+    neighbours = visit.database.record("review/neighbouring_days", subject=subject, day=bare.facts["day"])
     file = corrections_file(visit.project)
     corrections = file.rows() if file else None
     edits = []
     is_preview = False
-    neighbours = visit.database.record("review/neighbouring_days", subject=subject, day=view.facts["day"])
     if corrections is not None:
         corrections = corrections[corrections.subject == subject]
-        is_preview = show_corrected(visit.project, visit.database, view, corrections)
-        edits = _edits_on(view, corrections)
-    if is_preview:
-        view = _published_day(visit, subject, day)
+        is_preview = show_corrected(visit.project, visit.database, bare, corrections)
+        edits = _edits_on(bare, corrections)
+    view = _day_view(visit, subject, day)
     return visit.page(
         "review_day.html",
         [view.scene] if view.scene else [],
@@ -69,7 +68,7 @@ def day(visit: Visiting, subject: str, day: str) -> Response:
 @router.post("/day")
 def correct(visit: Visiting, subject: str, day: str, form: Form) -> Response:
     """Write one correction, or with `undo` take one out."""
-    view = _published_day(visit, subject, day)
+    view = _day_view(visit, subject, day)
     file = started_corrections_file(visit.project)
     if "undo" in form:
         file.remove(form["undo"])
@@ -78,7 +77,7 @@ def correct(visit: Visiting, subject: str, day: str, form: Form) -> Response:
     return onward("day", subject=subject, day=day)
 
 
-def _published_day(visit: Visit, subject: str, day: str) -> DayView:
+def _day_view(visit: Visit, subject: str, day: str) -> DayView:
     return find_day(visit.database, subject, day, visit.settings.input.timezone)
 
 

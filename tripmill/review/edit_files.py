@@ -83,12 +83,14 @@ class EditFile:
             raise UsageError(f"these pages cannot write to {self.path.name}; save it as CSV, and use that")
         with self._locked():
             lines = self._lines()
-            faults_before = self._faults(self.path) if "".join(lines).strip() else []
+            was_empty = not "".join(lines).strip()
             yield lines
             draft = self.path.with_name(f".draft-{self.path.name}")
             try:
                 self._write(draft, lines)
-                if len(faults := self._faults(draft)) > len(faults_before):
+                faults = self._faults(draft)
+                faults_before = self._faults(self.path) if faults and not was_empty else []
+                if len(faults) > len(faults_before):
                     new_faults = [fault for fault in faults if faults.count(fault) > faults_before.count(fault)]
                     raise UsageError(f"the edit was not saved, since {new_faults[0]}")
                 draft.replace(self.path)

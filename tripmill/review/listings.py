@@ -78,6 +78,11 @@ class ListPage:
     number: int
 
     @property
+    def columns(self) -> list[Column]:
+        """Those that have a value on this page. A fleet with no drivers needs no column for them."""
+        return [column for column in self.listing.columns if any(row[column.key] is not None for row in self.rows)]
+
+    @property
     def pages(self) -> int:
         return max(1, ceil(self.total / PAGE_ROWS))
 

@@ -121,7 +121,9 @@ def real_cabs(bench: Bench) -> Table:
     fixes = bench.query(project, "SELECT subject, time, lat, lon FROM fixes")
     trips = bench.query(project, "FROM trips")
     judged_by = {
-        "peers and the map": bench.query(project, "SELECT COLUMNS(name -> name NOT LIKE '%geometry') FROM anomalies"),
+        "peers and the map": bench.query(
+            project, "SELECT * EXCLUDE (driven_geometry, reference_geometry) FROM anomalies"
+        ),
         "peers alone": score_detours(fixes, None, trips, Settings(profile="fleet")),
     }
     rows = []

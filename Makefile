@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv/peers
 
-.PHONY: demo test test-all lint docs versions bench
+.PHONY: demo test test-slow lint docs versions bench
 
 demo: .venv/installed
 	$(BIN)/tripmill demo
@@ -10,9 +10,9 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
 
-# Also the further seeds and variants of the slow tests.
-test-all: .venv/installed-dev
-	TRIPMILL_STORIES=5 $(BIN)/pytest -n 2 --dist worksteal -m ""
+# The long stories, with real servers and processes, and further seeds.
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

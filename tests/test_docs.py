@@ -51,6 +51,7 @@ def follow(page, names):
                     assert main(words) == 0, f"{page.name}: tripmill {shlex.join(words)}"
 
 
+@pytest.mark.slow
 def test_a_reader_can_follow_every_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = what_the_examples_assume()

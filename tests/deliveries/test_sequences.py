@@ -184,6 +184,7 @@ ACTIONS = ["overwrite"] * 3 + [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("TRIPMILL_STORIES", 1))))
 def test_any_sequence_keeps_the_right_records_and_equals_a_rebuild_under_frozen_models(tmp_path, people, seed):
     story = Story(tmp_path, people, seed)

@@ -49,7 +49,7 @@ def releases(tmp_path_factory):
     return release
 
 
-SURVEYS = [("people", 1), *(pytest.param(("people", seed), marks=pytest.mark.thorough) for seed in (2, 3))]
+SURVEYS = [("people", 1), *(pytest.param(("people", seed), marks=pytest.mark.slow) for seed in (2, 3))]
 FLEETS = [("fleet", 1)]
 SEAS = [("ships", 1)]
 on_surveys = pytest.mark.parametrize("simulated", SURVEYS, ids=str)

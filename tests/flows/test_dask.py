@@ -4,6 +4,7 @@ import os
 import signal
 
 import psutil
+import pytest
 from distributed import LocalCluster
 
 from tests.projects import assert_same_results
@@ -11,6 +12,7 @@ from tripmill.settings.run import RunSettings
 from tripmill.tasks import workers
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_tables_of_threads_though_one_is_killed(prepare, loaded, inputs, monkeypatch):
     project, killed = prepare("fleet"), []
     project.put("gps/all.csv", inputs["fleet"]["gps"])

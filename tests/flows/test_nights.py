@@ -35,8 +35,8 @@ def check_split(profile, how, seed, prepare, loaded, inputs):
     [
         ("people", "interleaved", 2),
         ("fleet", "scattered", 4),
-        pytest.param("people", "in order", 1, marks=pytest.mark.thorough),
-        pytest.param("fleet", "shuffled", 3, marks=pytest.mark.thorough),
+        pytest.param("people", "in order", 1, marks=pytest.mark.slow),
+        pytest.param("fleet", "shuffled", 3, marks=pytest.mark.slow),
     ],
 )
 def test_any_split_into_nights_gives_the_tables_of_one_load(profile, how, seed, prepare, loaded, inputs):

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pandas as pd
+import pytest
 
 from tests.flows.processes import Machine, eventually
 from tests.projects import assert_same_results
@@ -34,6 +35,7 @@ def test_the_demo_attempts_no_outside_connection_and_prefect_records_all_of_it(t
             assert not any(subject in said for subject in database.read("subjects").subject)
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_the_last_good_warehouse_and_a_rerun_finishes_its_work(loaded, inputs, tmp_path):
     killed, calm, fixes = loaded("fleet"), loaded("fleet"), inputs["fleet"]["gps"]
     for project in (killed, calm):

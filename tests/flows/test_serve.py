@@ -59,6 +59,7 @@ class Served:
         assert (run["auto_scheduled"], run["state_name"]) == (True, "Quarantined")
 
 
+@pytest.mark.slow
 def test_serve(loaded, tmp_path):
     """One story, since the server is slow to start."""
     project, machine, port = loaded("fleet"), Machine(tmp_path), free_port()

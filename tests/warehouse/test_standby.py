@@ -66,7 +66,7 @@ def sandbox(project):
     return project
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_rows_keep_their_order_over_many_row_groups(sandbox):
     night(sandbox, range(130_000))
     assert night(sandbox, range(1000, 129_000))

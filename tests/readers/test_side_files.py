@@ -123,6 +123,12 @@ def test_a_person_file_has_numbers_where_a_whole_column_does(folder):
     assert list(bad) == [4]
 
 
+def test_a_person_file_s_groups_do_not_depend_on_case(folder):
+    rows, _ = read(read_subjects, folder, "subject,area,remark\na,SUBURB,\nb,suburb,\nA,suburb,\nc,,\nd,Town,\n")
+    assert rows.area.fillna("").tolist() == ["suburb", "suburb", "suburb", "", "Town"]
+    assert rows.subject.tolist() == ["a", "b", "A", "c", "d"]
+
+
 def test_a_list_of_places_has_positions_as_tracks_do(folder):
     lines = "Name;Latitude;Longitude\nHafen;53,5;9°54'E\nnowhere;n/a;NaN\nlost;north;2\n"
     places, bad = read(read_places, folder, lines)

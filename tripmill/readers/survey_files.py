@@ -55,7 +55,8 @@ def read_subjects(
 ) -> pd.DataFrame:
     """A person file or a register as text, with a row for each `subject`.
 
-    In a column of numbers, each is written with a decimal point, and `NA` and the like are null.
+    In a column of numbers, each is written with a decimal point, and `NA` and the like are null. In a column of words,
+    those that differ only in case take their commonest spelling, so that they make one group.
     """
     encoding = (settings or InputSettings()).encoding
     with collecting(bad_lines, path) as bad_lines:
@@ -67,6 +68,8 @@ def read_subjects(
                 file.numbers(column)
             if column == "weight" or 0 < numbers.count() == file.words(column).count():
                 rows[column] = numbers
+            else:
+                rows[column] = _in_usual_case(rows[column])
         bad_lines.add(rows.subject.isna(), "it has no subject")
         bad_lines.add(bad_lines.dropped_from(rows).subject.duplicated(), "an earlier line has the same subject")
         return bad_lines.dropped_from(rows)
@@ -92,6 +95,12 @@ def read_places(
         file = read_side_file(path, bad_lines, ["lat", "lon"], encoding=encoding)
         lat, lon = file.positions()
         return bad_lines.dropped_from(file.text.assign(lat=lat, lon=lon))
+
+
+def _in_usual_case(words: pd.Series) -> pd.Series:
+    commonest_first = words.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    usual = pd.Series(commonest_first, commonest_first.str.casefold())
+    return words.str.casefold().map(usual[~usual.index.duplicated()]).astype("str")
 
 
 def _parse_corrections(file: SideFile, settings: InputSettings) -> pd.DataFrame:

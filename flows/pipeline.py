@@ -118,6 +118,7 @@ def _run_stage(stage: Stage, run: Run, draft: Draft, parents: list[Done]) -> Don
     def stage_task(after: list[Done]) -> Done:
         with failing_as(stage.name):
             perform(stage, GRAPH, run, Writer(draft.connection, run.run_id))
+            draft.free_memory()
         return Done()
 
     return stage_task(parents)

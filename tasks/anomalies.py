@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pandas as pd
 
 from tripmill.detours import Peers, RoadCosts, score_detours
+from tripmill.detours.scoring import MATCHED_COLUMNS
 from tripmill.roads import Roads
 from tripmill.settings import Settings
-from tripmill.tasks.batches import Frames
+from tripmill.tasks.batches import Columns, Frames
 from tripmill.tasks.models import stored_model
 from tripmill.tasks.peers import peers_of
 from tripmill.tasks.roads import roads_of
@@ -16,12 +17,12 @@ from tripmill.tasks.scopes import per_trip
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_MATCHED_TABLES = ("routes", "traversals", "matched_fixes")
+_MATCHED = [Columns(table, ["trip_id", *names]) for table, names in MATCHED_COLUMNS.items()]
 
 
 @stage(
-    version=3,
-    reads=("fixes", "trips", *_MATCHED_TABLES, "coverage"),
+    version=4,
+    reads=("fixes", "trips", *MATCHED_COLUMNS, "coverage"),
     rebuilds_on=("road_map", "peer_rides"),
     writes=("anomalies",),
     settings=("detours", "tariff"),
@@ -40,7 +41,7 @@ def anomalies(work: Work) -> Result:
     model = stored_model(work, "costs")
     costs = RoadCosts.from_json(model.content) if roads and model else None
     peers = peers_of(work) if settings.benefit_of_doubt and work.count("trips") else None
-    tables = ("fixes", "trips", *_MATCHED_TABLES) if roads else ("fixes", "trips")
+    tables = ("fixes", "trips", *_MATCHED) if roads else ("fixes", "trips")
     rows = per_trip(work, partial(_judged, roads, costs, peers, work.settings), *tables)
     if roads:
         roads.derived.clear()  # the routers of a large map take much memory

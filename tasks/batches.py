@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tripmill.tasks.work import Work
-from tripmill.tasks.workers import on_workers
+from tripmill.tasks.workers import computed
 from tripmill.warehouse import TABLES, Table
-from tripmill.warehouse.connection import fetched
+from tripmill.warehouse.connection import as_frame
 from tripmill.warehouse.schema import listed
 
 log = logging.getLogger("tripmill")
@@ -20,7 +21,17 @@ Frames = Mapping[str, pd.DataFrame]
 EARLIEST = pd.Timestamp("0001-01-02", tz="UTC")
 LATEST = pd.Timestamp("9999-12-30", tz="UTC")
 _ONE_DAY = pd.Timedelta(days=1)
+_FIXES_WORTH_A_CUT = 100  # to slice a table takes about as long as to sort so many rows
 _ONLY_HEALTHY_DAYS = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
+
+
+class Columns(NamedTuple):
+    """Some columns of a table, besides `subject`. A stage asks for these where a whole table would be slow to read."""
+
+    table: str
+    names: Sequence[str]
+    order: Sequence[str] = ()
+    """The columns by which each subject's rows are sorted. With none, the rows come in any order."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +63,7 @@ def all_time(subjects: pd.Series | list[str]) -> pd.DataFrame:
 
 
 def in_batches(
-    work: Work, compute: Callable[..., Output], tables: Sequence[str], scope: Batch
+    work: Work, compute: Callable[..., Output], tables: Sequence[str | Columns], scope: Batch
 ) -> Iterator[tuple[Batch, Output]]:
     """Call `compute` on each batch of the scope, with the batch's rows of each table as a keyword argument.
 
@@ -62,15 +73,12 @@ def in_batches(
     if scope.windows.empty:
         return
     batches = _split(work, scope)
-    columns = {name: _columns_to_read(work, TABLES[name]) for name in tables}
+    wanted = [table if isinstance(table, Columns) else _usual_columns(work, TABLES[table]) for table in tables]
 
     def read(batch: Batch) -> Frames:
-        return {name: _read(work, TABLES[name], columns[name], batch) for name in tables}
+        return {columns.table: _read(work, columns, batch) for columns in wanted}
 
-    if work.settings.run.dask:
-        outputs = on_workers(compute, map(read, batches))
-    else:
-        outputs = (compute(**read(batch)) for batch in batches)
+    outputs = computed(compute, map(read, batches), work.settings.run)
     for finished, (batch, output) in enumerate(zip(batches, outputs, strict=True), 1):
         yield batch, output
         log_progress(work, finished, len(batches))
@@ -83,7 +91,7 @@ def log_progress(work: Work, finished: int, batches: int) -> None:
 
 
 def _split(work: Work, scope: Batch) -> list[Batch]:
-    """Batches of subjects that hold about `run.batch_fixes` fixes each.
+    """Batches of subjects that hold about equally many fixes.
 
     The few windows that reach much further back than most get batches of their own, so that only those read old nights.
     """
@@ -96,24 +104,26 @@ def _split(work: Work, scope: Batch) -> list[Batch]:
     batches = []
     for group in groups:
         fixes_before = group.fixes.cumsum() - group.fixes
-        for _, part in group.groupby(fixes_before // work.settings.run.batch_fixes):
+        for _, part in group.groupby(fixes_before // work.settings.run.fixes_per_batch):
             part_windows = part[["subject", "since", "until"]].reset_index(drop=True)
             part_keys = None if scope.keys is None else scope.keys.merge(part_windows.subject)
             batches.append(Batch(part_windows, part_keys, part.first_fix_at.fillna(LATEST).min()))
     return batches
 
 
-def _columns_to_read(work: Work, table: Table) -> list[str]:
+def _usual_columns(work: Work, table: Table) -> Columns:
     """All columns but `subject`. Of `fixes`, only those that the library reads and that some fix fills."""
     if table.name != "fixes":
-        return [name for name in table.names if name != "subject"]
+        names = [name for name in table.names if name != "subject"]
+        return Columns(table.name, names, order=list(dict.fromkeys([*(table.span or ()), *names])))
     optional = [column.name for column in table.columns if not column.required]
     filled = [name for name in optional if work.connection.sql(f"FROM fixes WHERE {name} NOT NULL LIMIT 1").fetchall()]
-    return ["time", "lat", "lon", *filled]
+    return Columns("fixes", ["time", "lat", "lon", *filled])
 
 
-def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.DataFrame:
+def _read(work: Work, columns: Columns, batch: Batch) -> pd.DataFrame:
     """A batch's rows of one table. DuckDB hands over each subject as a number, which is far quicker than text."""
+    table = TABLES[columns.table]
     subjects = batch.windows.subject
     is_fixes = table.name == "fixes"
     work.register("windows", batch.windows.assign(subject_number=np.arange(len(subjects), dtype=np.int32)))
@@ -136,11 +146,32 @@ def _read(work: Work, table: Table, columns: list[str], batch: Batch) -> pd.Data
         values["since"] = since.to_pydatetime()
         values["until"] = batch.windows.until.max().to_pydatetime()
 
-    order = ["time"] if is_fixes else [*(table.span or ()), *columns]
-    query = f"""
-        SELECT subject_number, {listed(columns)} FROM {source}
-        WHERE {" AND ".join(conditions)} ORDER BY subject_number, {listed(order)}
-    """
-    frame = fetched(work.connection.sql(query, params=values))
+    query = f"SELECT subject_number, {listed(columns.names)} FROM {source} WHERE {' AND '.join(conditions)}"
+    if columns.order:
+        query += f" ORDER BY subject_number, {listed(columns.order)}"
+    rows = work.connection.sql(query, params=values).to_arrow_table()
+    frame = as_frame(_in_order_of_time(rows) if is_fixes else rows)
     frame.insert(0, "subject", subjects.array.take(frame.pop("subject_number").to_numpy()))
     return frame
+
+
+def _in_order_of_time(fixes: pa.Table) -> pa.Table:
+    """Sort by subject and time. Fixes are stored in long sorted stretches, so as a rule only whole stretches move."""
+    subject = fixes["subject_number"].to_numpy()
+    time = fixes["time"].to_numpy().view(np.int64)
+    begins_stretch = np.ones(len(fixes), bool)
+    begins_stretch[1:] = (subject[1:] != subject[:-1]) | (time[1:] < time[:-1])
+    first = np.flatnonzero(begins_stretch)
+    past = np.append(first, len(fixes))[1:]
+    order = np.lexsort([time[first], subject[first]])
+    first = first[order]
+    past = past[order]
+
+    overlaps_the_next = (subject[first[:-1]] == subject[first[1:]]) & (time[past[:-1] - 1] > time[first[1:]])
+    cuts = np.flatnonzero(past[:-1] != first[1:])
+    if overlaps_the_next.any() or len(cuts) > len(fixes) // _FIXES_WORTH_A_CUT:
+        return fixes.sort_by([("subject_number", "ascending"), ("time", "ascending")])
+    if not len(cuts):
+        return fixes
+    parts = zip(first[[0, *cuts + 1]], past[[*cuts, -1]], strict=True)
+    return pa.concat_tables(fixes[start:end] for start, end in parts)

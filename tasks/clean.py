@@ -1,16 +1,14 @@
 """The clean stage: raw records become fixes and diary rows, and `rejects` accounts for the rest."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 import pandas as pd
 
 from tripmill.cleaning import REACH_S, Cleaned, clean_diary, judge_records
-from tripmill.tasks.batches import Frames, log_progress
+from tripmill.tasks.batches import log_progress
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
-from tripmill.tasks.workers import on_workers
+from tripmill.tasks.workers import computed
 
 # Where files are ordered by time, every batch scans all the records. With more batches than this, a sort costs less.
 _MOST_BATCHES_UNSORTED = 32
@@ -40,7 +38,7 @@ def clean(work: Work) -> Result:
 
 def _clean_tracks(work: Work) -> int:
     """Clean the GPS records in the temporary table `windows`, batch by batch, and count the fixes."""
-    batch_size = work.settings.run.batch_fixes
+    batch_size = work.settings.run.fixes_per_batch
     work.execute("clean/split", size=batch_size, reach_s=REACH_S)
     # This step makes `batches` and `recent_records`, from which each batch's records are read.
     subjects_by_batch = dict(work.execute("clean/batches", size=batch_size).fetchall())
@@ -49,8 +47,7 @@ def _clean_tracks(work: Work) -> int:
     filled_columns = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
 
     inputs = ({"raw": _records(work, batch, subjects, filled_columns)} for batch, subjects in subjects_by_batch.items())
-    run_batches = on_workers if work.settings.run.dask else _in_background
-    results = run_batches(partial(judge_records, settings=work.settings), inputs)
+    results = computed(partial(judge_records, settings=work.settings), inputs, work.settings.run)
     fixes = 0
     for finished, (batch, cleaned) in enumerate(zip(subjects_by_batch, results, strict=True), 1):
         fixes += _store(work, batch, cleaned)
@@ -62,19 +59,6 @@ def _records(work: Work, batch: int, subjects: list[str], columns: list[str]) ->
     records = work.query("clean/records", number=batch, given=columns, first=subjects[0], last=subjects[-1])
     records["subject"] = pd.Categorical.from_codes(records.pop("subject_number"), subjects)
     return records
-
-
-def _in_background(compute: Callable[..., Cleaned], inputs: Iterable[Frames]) -> Iterator[Cleaned]:
-    """The results in order. Each batch is cleaned while DuckDB stores the one before it and reads the one after."""
-    previous: Future[Cleaned] | None = None
-    with ThreadPoolExecutor(1) as pool:
-        for frames in inputs:
-            current = pool.submit(compute, **frames)
-            if previous:
-                yield previous.result()
-            previous = current
-        if previous:
-            yield previous.result()
 
 
 def _store(work: Work, batch: int, cleaned: Cleaned) -> int:

@@ -16,7 +16,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=2,
+    version=3,
     reads=("fixes", "coverage", "trips", "legs"),
     rebuilds_on=("road_map",),
     writes=("routes", "traversals", "matched_fixes"),

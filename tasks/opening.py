@@ -18,7 +18,7 @@ def opened(project: Project, request: Request) -> Iterator[tuple[Run, Draft]]:
     """Begin a run. Should a stage fail, the warehouse gains the run's record and nothing else."""
     settings = project.settings(request.changes)
     with locked(project, settings.run.wait_s), Draft(project, empty=request.forgetting is not None) as draft:
-        draft.execute("warehouse/limits", memory=f"{settings.run.memory_gb}GB", threads=cores(settings.run.threads))
+        draft.execute("warehouse/limits", memory=f"{settings.run.duckdb_gb}GB", threads=cores(settings.run.threads))
         if request.forgetting is None:
             run_id = next_run_id(project, draft)
         else:

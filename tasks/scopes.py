@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from tripmill.tasks.batches import EARLIEST, LATEST, Batch, Frames, all_time, in_batches
+from tripmill.tasks.batches import EARLIEST, LATEST, Batch, Columns, Frames, all_time, in_batches
 from tripmill.tasks.work import Work
 from tripmill.warehouse import TABLES
 from tripmill.warehouse.connection import fetched
@@ -26,7 +26,7 @@ def per_day(work: Work, compute: Compute, *tables: str) -> int:
     return _store(work, compute, tables, _scope_of(work.query("scope/days"), "day"))
 
 
-def per_trip(work: Work, compute: Compute, *tables: str) -> int:
+def per_trip(work: Work, compute: Compute, *tables: str | Columns) -> int:
     """For rows with `trip_id` that depend only on that trip. `trips` holds just the trips that are wanted."""
     if work.rebuild:
         return _store(work, compute, tables, _whole_histories(work, ["trips", *work.stage.writes]))
@@ -69,7 +69,7 @@ def gather(work: Work, compute: Callable[..., Summary], *tables: str) -> list[Su
     return [summary for _, summary in in_batches(work, compute, tables, _whole_histories(work, tables))]
 
 
-def _store(work: Work, compute: Compute, tables: Sequence[str], scope: Batch) -> int:
+def _store(work: Work, compute: Compute, tables: Sequence[str | Columns], scope: Batch) -> int:
     """Replace the scope's rows with what is computed from it."""
     rows = 0
     for batch, frames in in_batches(work, compute, tables, scope):

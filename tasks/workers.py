@@ -1,8 +1,9 @@
-"""Sending batches to Dask, through Prefect's task runner."""
+"""Computing batches beside the writer: in a thread of this process, or on Dask through Prefect's task runner."""
 
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from tripmill.kernels import cores
 from tripmill.settings.run import RunSettings
 
 Output = TypeVar("Output")
+Inputs = Iterable[Mapping[str, Any]]
 
 
 @contextmanager
@@ -41,8 +43,26 @@ def local_options(workers: int) -> dict[str, Any]:
     }
 
 
-def on_workers(compute: Callable[..., Output], inputs: Iterable[Mapping[str, Any]]) -> Iterator[Output]:
-    """The results in order, with one batch in hand for each worker. Dask repeats what a lost worker held."""
+def computed(compute: Callable[..., Output], inputs: Inputs, settings: RunSettings) -> Iterator[Output]:
+    """The result of `compute` on each batch's keyword arguments, in order. It must pickle."""
+    return _on_workers(compute, inputs) if settings.dask else _in_background(compute, inputs)
+
+
+def _in_background(compute: Callable[..., Output], inputs: Inputs) -> Iterator[Output]:
+    """Each batch is computed while the caller stores the one before it, and reads the one after."""
+    previous: Future[Output] | None = None
+    with ThreadPoolExecutor(1) as pool:
+        for arguments in inputs:
+            current = pool.submit(compute, **arguments)
+            if previous:
+                yield previous.result()
+            previous = current
+        if previous:
+            yield previous.result()
+
+
+def _on_workers(compute: Callable[..., Output], inputs: Inputs) -> Iterator[Output]:
+    """Each worker has one batch in hand. Dask repeats what a lost worker held."""
     from distributed import Client
 
     client = Client.current()

@@ -8,6 +8,7 @@ from tripmill.kernels import Floats, kernel
 
 EARTH_RADIUS_M = 6_371_009.0  # the mean radius of the WGS 84 ellipsoid
 METRES_PER_DEGREE = EARTH_RADIUS_M * math.pi / 180
+DEGREE_DECIMALS = 7  # about a centimetre, which is all that OpenStreetMap keeps
 _FLAT_DEGREES = 0.5  # over a shorter step, a plane gives the distance to a part in 100,000
 
 

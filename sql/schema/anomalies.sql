@@ -1,4 +1,5 @@
 -- A trip considered for a detour. Each case has both its routes, and the places at which they part and rejoin.
+-- packed: driven_geometry, reference_geometry
 CREATE TABLE anomalies (
     subject VARCHAR NOT NULL,         -- The vehicle.
     trip_id VARCHAR NOT NULL,         -- The trip.

@@ -1,4 +1,5 @@
 -- An accepted position.
+-- sparse: trip, occupied, accuracy_m, speed_mps, driver, nav_status, visit_started_at, is_frozen
 CREATE TABLE fixes (
     subject VARCHAR NOT NULL,   -- The person, vehicle or ship.
     time TIMESTAMPTZ NOT NULL,  -- When the position was taken.

@@ -1,4 +1,5 @@
 -- A ride in the peers' model, which other rides are set beside. The rows change only when that model is refitted.
+-- packed: geometry
 CREATE TABLE peer_rides (
     subject VARCHAR NOT NULL,         -- The vehicle.
     trip_id VARCHAR NOT NULL,         -- The trip, as it was when the model was fitted.

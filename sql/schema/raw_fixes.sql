@@ -1,4 +1,6 @@
 -- A GPS record as parsed, unless a later delivery has replaced it. A value that did not parse is null.
+-- sparse: trip, occupied, accuracy_m, speed_mps, hdop, satellites, driver, nav_status, visit_started_at
+-- sparse: ship_name, ship_type, imo, length_m, draught_m
 CREATE TABLE raw_fixes (
     delivery_id BIGINT NOT NULL,  -- The delivery in `files` that brought it.
     file VARCHAR NOT NULL,        -- The file that it was read from.

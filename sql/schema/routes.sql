@@ -1,4 +1,5 @@
 -- An unbroken matched piece of a trip.
+-- packed: geometry
 CREATE TABLE routes (
     subject VARCHAR NOT NULL,          -- The person or vehicle.
     trip_id VARCHAR NOT NULL,          -- The trip.
@@ -13,5 +14,5 @@ CREATE TABLE routes (
     footway_m DOUBLE NOT NULL,         -- How much is on other paths, footways, steps and pedestrian streets.
     main_road_m DOUBLE NOT NULL,       -- How much is on motorways, on trunk, primary and secondary roads, and on their links.
     confidence DOUBLE NOT NULL,        -- From 0 to 1; a ranking of how far to trust the roads chosen, not a probability.
-    geometry BLOB NOT NULL             -- The line that was travelled.
+    geometry BLOB NOT NULL             -- The line that was travelled, to within half a metre of its edges.
 );

@@ -64,7 +64,9 @@ FROM query_table(records) AS given
 JOIN files USING (delivery_id)
 ANTI JOIN their_lines USING (delivery_id, line);
 
-INSERT INTO history.raw_fixes BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_fixes');
+INSERT INTO history.raw_fixes BY NAME
+SELECT * REPLACE ($run AS added_run) FROM others('old.history.raw_fixes') WHERE retired_run IS NULL;
+
 INSERT INTO history.raw_diary BY NAME SELECT *, $run AS added_run FROM others('old.main.raw_diary');
 
 -- A record that the subject's records replaced may be the subject's too, under a wrong id. So a retained record is

@@ -12,7 +12,6 @@ from tripmill.readers.problems import ADVICE
 from tripmill.tasks.records import RAW
 from tripmill.tasks.work import Work
 from tripmill.warehouse import TABLES
-from tripmill.warehouse.schema import listed
 
 if TYPE_CHECKING:
     from tripmill.quality.validation import Validation
@@ -43,7 +42,7 @@ class Auditor:
 
     def make_views(self, table: str) -> int:
         """Make the views `all_<table>` and `new_<table>`, and count the new rows. On a rebuild every row is new."""
-        rows = f"SELECT {listed(TABLES[table].names)} FROM history.{table} WHERE retired_run IS NULL"
+        rows = TABLES[table].select(public=False)
         if table in RAW:
             rows += " AND delivery_id NOT IN (SELECT delivery_id FROM quarantine)"
         first_run = 0 if self.work.rebuild else self.work.run_id

@@ -16,6 +16,7 @@ from tripmill.warehouse.schema import standing
 HERE = Path(__file__).parent
 RELEASED = sorted(HERE.glob("format-?.sql"))
 COLUMNS = "SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE schema_name = 'history'"
+SPARSE_COLUMNS = {(table.name, each.name, each.type) for table in TABLES.values() for each in table.sparse_columns}
 
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda file: file.stem)
@@ -25,7 +26,8 @@ def test_migrating_a_released_format_gives_todays_tables(released):
         old.execute(released.read_text())
         formats.migrate(old)
         formats.create(new)
-        assert set(old.sql(COLUMNS).fetchall()) == set(new.sql(COLUMNS).fetchall())
+        migrated = set(old.sql(COLUMNS).fetchall())
+        assert migrated - SPARSE_COLUMNS == set(new.sql(COLUMNS).fetchall())
     assert len(RELEASED) >= formats.FORMAT - 1
 
 

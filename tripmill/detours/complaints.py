@@ -6,6 +6,7 @@ A run stores these only for its cases, and searches the map only for the rides t
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from tripmill.detours.by_peers import NO_PEER, PeerSearch
@@ -57,8 +58,13 @@ def route_and_best(
     )
 
 
-def peer_tracks(ride: TracedRides, peers: Peers) -> list[Floats]:
-    """The longitudes and latitudes along each peer of one ride, less the ends, which are other passengers' doors."""
+def peer_trip_ids(ride: TracedRides, peers: Peers) -> list[str]:
+    """The peers of one ride, nearest first."""
     [chosen], _ = PeerSearch.of(ride, peers).choose(np.array([0]))
-    lines = shapely.from_wkb(peers.rides.geometry.iloc[chosen[chosen != NO_PEER]].to_numpy(object))
-    return [track for track in map(without_doorsteps, lines) if len(track) > 1]
+    return list(peers.rides.trip_id.iloc[chosen[chosen != NO_PEER]])
+
+
+def peer_tracks(lines: pd.Series) -> list[Floats]:
+    """The longitudes and latitudes along some peers' WKB, less the ends, which are other passengers' doors."""
+    tracks = map(without_doorsteps, shapely.from_wkb(lines.to_numpy(object)))
+    return [track for track in tracks if len(track) > 1]

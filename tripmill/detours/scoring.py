@@ -27,11 +27,12 @@ from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
 from tripmill.tracks import Ordered, ordered, ranges
 
-_NEEDED_COLUMNS = {
+MATCHED_COLUMNS = {
     "routes": ["mode", "confidence"],
     "traversals": ["mode", "sequence", "edge_id", "offset_m", "length_m"],
     "matched_fixes": ["mode", "time", "status"],
 }
+"""What scoring needs of the matched frames, besides `subject` and `trip_id`. Their rows may be in any order."""
 
 
 class _OnMap(NamedTuple):
@@ -84,7 +85,7 @@ def score_detours(
 
 def _check_models(roads: Roads | None, matched: object, costs: object, peers: object, settings: Settings) -> None:
     if matched is not None:
-        check_matched(matched, _NEEDED_COLUMNS)
+        check_matched(matched, MATCHED_COLUMNS)
     if not isinstance(costs, RoadCosts | None):
         raise InputError(f"`costs` must be the result of tripmill.learn_costs, but it is a {type(costs).__name__}")
     if not isinstance(peers, Peers | None):

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tripmill.clock import instants
-from tripmill.geodesy import distances_m
+from tripmill.geodesy import DEGREE_DECIMALS, distances_m
 from tripmill.kernels import Flags, Ints, Records
 from tripmill.matching.batches import BatchColumns, in_track_order
 from tripmill.matching.job import STATUSES
@@ -24,6 +24,9 @@ from tripmill.roads.paths import EdgePaths
 from tripmill.roads.shapes import positions_at
 from tripmill.roads.wkb import paths_as_wkb
 from tripmill.tracks import Tracks
+
+_LINE_TOLERANCE_M = 0.5  # less than any map's own error; in a street grid it halves the points of a route
+_METRE_DECIMALS = 2  # further digits would be noise, and take most of a number's room in the warehouse
 
 
 class TrackLabels(NamedTuple):
@@ -103,7 +106,7 @@ class Matched:
             footway_m=metres_on(is_path & ~self._roads.for_cycling),
             main_road_m=metres_on(is_among(road_class, MAIN_ROADS)),
             confidence=self._columns["confidence"],
-            geometry=paths_as_wkb(self._roads.shapes, paths),
+            geometry=paths_as_wkb(self._roads.shapes, paths, _LINE_TOLERANCE_M),
         )
 
     @cached_property
@@ -122,8 +125,8 @@ class Matched:
             way_id=nullable_way_ids(self._roads.way_id[edge]),
             entered_at=instants(self._columns["entered_s"]),
             left_at=instants(self._columns["left_s"]),
-            offset_m=from_m,
-            length_m=self._columns["to_m"] - from_m,
+            offset_m=from_m.round(_METRE_DECIMALS),
+            length_m=(self._columns["to_m"] - from_m).round(_METRE_DECIMALS),
             partial=self._columns["partial"],
             wrong_way=self._wrong_way,
         )
@@ -136,15 +139,16 @@ class Matched:
         is_on_route = edge != NONE
         offset_m = np.where(is_on_route, self._fix_results["offset_m"], np.nan)
         lat, lon = positions_at(self._roads.shapes, edge, offset_m)
+        error_m = np.where(is_on_route, distances_m(tracks.lat, tracks.lon, lat, lon), np.nan)
         frame = self._labelled_frame(
             group_of_items(tracks.bounds),
             time=instants(tracks.time_s),
             status=pd.Categorical.from_codes(self._fix_results["status"].copy(), STATUSES),
             edge_id=pd.arrays.IntegerArray(self._roads.edge_id[edge], ~is_on_route),
-            offset_m=offset_m,
-            lat=lat,
-            lon=lon,
-            error_m=np.where(is_on_route, distances_m(tracks.lat, tracks.lon, lat, lon), np.nan),
+            offset_m=offset_m.round(_METRE_DECIMALS),
+            lat=lat.round(DEGREE_DECIMALS),
+            lon=lon.round(DEGREE_DECIMALS),
+            error_m=error_m.round(_METRE_DECIMALS),
         )
         repeated = self._fixes_shared_with_previous_leg()
         return frame.drop(index=repeated).reset_index(drop=True) if len(repeated) else frame

@@ -85,7 +85,7 @@ def coverage_check(trips: int, off_map: int) -> Check:
 
 
 def holes_check(breaks: pd.DataFrame, trips: int, roads: Roads) -> Check:
-    """A finding for each place at which many routes break. `breaks` has the points `ends` and `resumes`, as in WKB."""
+    """A finding for each place at which many routes break. `breaks` has where each ends, and where it resumes."""
     every = 1 + len(breaks) // _MOST_BREAKS
     lat, lon = _break_positions(breaks[::every])
     points = in_space(lat, lon)
@@ -113,8 +113,8 @@ def _whole_map(*, is_at_fault: bool) -> pd.DataFrame:
 
 
 def _break_positions(breaks: pd.DataFrame) -> tuple[Floats, Floats]:
-    end_lon, end_lat = np.frombuffer(b"".join(breaks.ends), "<f8").reshape(-1, 2).T.copy()
-    resume_lon, resume_lat = np.frombuffer(b"".join(breaks.resumes), "<f8").reshape(-1, 2).T.copy()
+    ends = breaks[["end_lat", "end_lon", "resume_lat", "resume_lon"]]
+    end_lat, end_lon, resume_lat, resume_lon = ends.to_numpy(np.float64).T.copy()
     share = np.where(distances_m(end_lat, end_lon, resume_lat, resume_lon) < _WIDEST_HOLE_M, 0.5, 0.0)
     lon_change = (resume_lon - end_lon + 180) % 360 - 180
     return end_lat + share * (resume_lat - end_lat), (end_lon + share * lon_change + 180) % 360 - 180

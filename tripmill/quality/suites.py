@@ -97,7 +97,9 @@ def suites(project_folder: Path) -> dict[str, list[Rule]]:
 def _required_values(table: Table) -> Rule:
     """One rule for all of a table's required columns, since each rule has a fixed cost."""
     holds_parsed_records = "problem" in table and "line" in table
-    lacking = " OR ".join(f'"{column.name}" IS NULL' for column in table.columns if column.required)
+    # A packed line would have to be built just to see that it is there.
+    checked = [column for column in table.columns if column.required and not column.is_packed]
+    lacking = " OR ".join(f'"{column.name}" IS NULL' for column in checked)
     return Rule(
         type=BY_QUERY,
         kwargs={"unexpected_rows_query": f"SELECT 1 FROM {{batch}} WHERE {lacking}"},

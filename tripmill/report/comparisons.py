@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from tripmill.detours import Peers, RoadCosts
-from tripmill.detours.complaints import RouteAndBest, peer_tracks, route_and_best
+from tripmill.detours.complaints import RouteAndBest, peer_tracks, peer_trip_ids, route_and_best
 from tripmill.detours.courses import TracedRides
 from tripmill.detours.matches import in_mode
 from tripmill.detours.route_scorer import RouteScorer
@@ -34,7 +34,8 @@ def tracks_of_peers(database: Database, ride: TracedRides) -> list[Floats]:
         origin_lon=courses.lon[0],
         destination_lon=courses.lon[-1],
     )
-    return peer_tracks(ride, Peers.from_json(json.loads(model["content"]), nearby))
+    trip_ids = peer_trip_ids(ride, Peers.from_json(json.loads(model["content"]), nearby))
+    return peer_tracks(database.query("report/peer_lines", trip_ids=trip_ids).geometry) if trip_ids else []
 
 
 def best_route(

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tripmill.geodesy import DEGREE_DECIMALS, METRES_PER_DEGREE, cos_lat, wrapped
 from tripmill.kernels import Ints, Records, inner, lean
 from tripmill.roads.edges import is_backward, street_of
 from tripmill.roads.paths import EdgePaths
@@ -14,10 +15,14 @@ from tripmill.roads.shapes import StreetShapes, position_at, segment_at
 _HEADER = np.dtype([("is_little_endian", "u1"), ("geometry_type", "<u4"), ("vertex_count", "<u4")])
 _VERTEX = np.dtype([("lon", "<f8"), ("lat", "<f8")])
 _LINE_STRING = 2
+_LONGEST_RUN = 16  # of vertices that one segment may stand for, which bounds the time spent on each
 
 
-def paths_as_wkb(shapes: StreetShapes, paths: EdgePaths) -> pd.arrays.ArrowExtensionArray:
-    """Each path as a line string in longitude and latitude. No path may be empty."""
+def paths_as_wkb(shapes: StreetShapes, paths: EdgePaths, tolerance_m: float = 0.0) -> pd.arrays.ArrowExtensionArray:
+    """Each path as a line string in longitude and latitude. No path may be empty.
+
+    With a tolerance, a line leaves out the points that it passes so closely anyway.
+    """
     paths = EdgePaths(  # copies of one kind, so that the kernel is compiled once
         bounds=np.array(paths.bounds, np.int64),
         edge=np.array(paths.edge, np.int64),
@@ -28,6 +33,10 @@ def paths_as_wkb(shapes: StreetShapes, paths: EdgePaths) -> pd.arrays.ArrowExten
     vertices = np.empty(points_per_street[street_of(paths.edge)].sum(), _VERTEX)
     vertex_bounds = np.zeros(len(paths.bounds), np.int64)
     _list_vertices(shapes, paths, vertices, vertex_bounds)
+    if tolerance_m:
+        _drop_needless_vertices(vertices, vertex_bounds, tolerance_m)
+    coordinates = vertices[: vertex_bounds[-1]].view(np.float64)
+    coordinates.round(DEGREE_DECIMALS, out=coordinates)
 
     headers = np.empty(len(vertex_bounds) - 1, _HEADER)
     headers["is_little_endian"] = 1
@@ -72,3 +81,41 @@ def _points_passed(shapes: StreetShapes, edge: int, from_m: float, to_m: float) 
     if is_backward(edge):
         return range(first_segment, last_segment, -1)
     return range(first_segment + 1, last_segment + 1)
+
+
+@lean
+def _drop_needless_vertices(vertices: Records, bounds: Ints, tolerance_m: float) -> None:
+    """Move the vertices that each line needs to the front, and renew the bounds."""
+    count = 0
+    first = 0
+    for line in range(len(bounds) - 1):
+        past = bounds[line + 1]
+        last_kept = first
+        for vertex in range(first, past):
+            is_end = vertex in (first, past - 1)
+            if is_end or not _runs_straight(vertices, last_kept, vertex + 1, tolerance_m):
+                vertices[count] = vertices[vertex]
+                count += 1
+                last_kept = vertex
+        bounds[line + 1] = count
+        first = past
+
+
+@inner
+def _runs_straight(vertices: Records, start: int, end: int, tolerance_m: float) -> bool:
+    """Whether all vertices between two others lie near the segment that joins those two."""
+    if end - start > _LONGEST_RUN:
+        return False
+    origin = vertices[start]
+    east_scale = cos_lat(origin.lat)
+    end_east = wrapped(vertices[end].lon - origin.lon) * east_scale
+    end_north = vertices[end].lat - origin.lat
+    squared_length = end_east**2 + end_north**2 + 1e-30  # never zero, as it divides
+    for between in range(start + 1, end):
+        east = wrapped(vertices[between].lon - origin.lon) * east_scale
+        north = vertices[between].lat - origin.lat
+        share = min(1.0, max(0.0, (east * end_east + north * end_north) / squared_length))
+        squared_degrees = (east - share * end_east) ** 2 + (north - share * end_north) ** 2
+        if squared_degrees > (tolerance_m / METRES_PER_DEGREE) ** 2:
+            return False
+    return True

@@ -84,14 +84,17 @@ def _additions(connection: DuckDBPyConnection) -> list[str]:
         is_new = table.name not in stored_tables
         if is_new:
             statements.append(_create_table(table))
-        for column in table.columns:
-            if (table.name, column.name) in stored_columns:
+        else:
+            for column, sql_type in _first_columns(table).items():
+                if (table.name, column) not in stored_columns:
+                    statements.append(f'ALTER TABLE history.{table.name} ADD COLUMN "{column}" {sql_type}')
+        for column in table.names:
+            if (table.name, column) in stored_columns:
                 continue
             if not is_new:
-                statements.append(f'ALTER TABLE history.{table.name} ADD COLUMN "{column.name}" {column.type}')
-                statements.append(_note_added(table.name, column.name))
-            if table.extends and column.name not in TABLES[table.extends.table]:
-                statements.append(_note_added(table.extends.table, column.name))
+                statements.append(_note_added(table.name, column))
+            if table.extends and column not in TABLES[table.extends.table]:
+                statements.append(_note_added(table.extends.table, column))
     return statements
 
 
@@ -106,8 +109,14 @@ def _steps_to(number: int) -> list[str]:
 
 def _create_table(table: Table) -> str:
     """Required columns are left to the suites, which explain a fault better than a constraint does."""
-    columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+    columns = ", ".join(f'"{column}" {sql_type}' for column, sql_type in _first_columns(table).items())
     return f"CREATE TABLE history.{table.name} ({columns}, added_run INTEGER NOT NULL, retired_run INTEGER)"
+
+
+def _first_columns(table: Table) -> dict[str, str]:
+    """The types of the stored columns that a table has from the start."""
+    sparse = {column.name for column in table.sparse_columns}
+    return {name: sql_type for name, sql_type in table.stored_types.items() if name not in sparse}
 
 
 def _views() -> list[str]:

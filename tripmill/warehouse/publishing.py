@@ -23,6 +23,7 @@ from tripmill.warehouse.standby import catch_up, drop_standby, keep_standby, tak
 
 log = logging.getLogger("tripmill")
 SPARE_BYTES = 50_000_000  # room for a small night beyond the copy itself
+_MOST_UNWRITTEN_BYTES = 100_000_000
 
 
 @contextmanager
@@ -89,6 +90,12 @@ class Draft(Database):
 
     def close(self) -> None:
         self.connection.close()
+
+    def free_memory(self) -> None:
+        """Write out the rows that DuckDB still holds in memory, if they are many."""
+        unwritten = _write_ahead_log(self.path)
+        if unwritten.exists() and unwritten.stat().st_size > _MOST_UNWRITTEN_BYTES:
+            self.connection.execute("CHECKPOINT")
 
     def publish(self) -> None:
         """Put the copy in the warehouse's place. Whoever has the old file open keeps reading it."""

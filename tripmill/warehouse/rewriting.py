@@ -12,6 +12,7 @@ from tripmill.project import Project
 from tripmill.warehouse.connection import Database, attach, reading
 from tripmill.warehouse.publishing import Draft, locked, next_run_id, refuse_foreign_tables
 from tripmill.warehouse.schema import TABLES
+from tripmill.warehouse.sparse import add_columns_of
 
 
 def prune(project: Project, keep: int) -> list[int]:
@@ -63,5 +64,6 @@ def _published_as_old(project: Project, draft: Draft) -> Iterator[Database]:
     with reading(project) as published:
         refuse_foreign_tables(published)
         attach(draft.connection, Path(published.record("warehouse/path")["path"]), "old")
+        add_columns_of(draft.connection, "old")
         yield published
         draft.connection.execute("DETACH old")

@@ -7,9 +7,12 @@ from importlib.resources import files
 from typing import NamedTuple
 
 SQL = files("tripmill.sql")
-# A line such as `    lat DOUBLE NOT NULL,  -- Degrees north.`, and one such as `-- extends trips by trip_id`.
+# Lines such as `    lat DOUBLE NOT NULL,  -- Degrees north.`, `-- extends trips by trip_id`, `-- packed: geometry` and
+# `-- sparse: hdop, satellites`.
 _COLUMN = re.compile(r'^\s+"?(\w+)"? (\w+)( NOT NULL)?,?\s+-- (.+)$', re.MULTILINE)
 _EXTENDS = re.compile(r"^-- extends (\w+) by (\w+)\n", re.MULTILINE)
+_STORAGE = re.compile(r"^-- (packed|sparse): (.+)\n", re.MULTILINE)
+_LINE_AS_WKB = (SQL / "warehouse/line_as_wkb.sql").read_text("utf-8")
 _SPAN_COLUMNS = (("time", "time"), ("started_at", "finished_at"), ("entered_at", "left_at"))
 
 
@@ -19,6 +22,23 @@ class Column:
     type: str
     required: bool
     meaning: str
+    is_packed: bool = False
+    """Whether it holds line strings that are stored as two `lists`. Rows of format 1 have their WKB in the column."""
+    is_sparse: bool = False
+    """Whether the stored table lacks it until some row has a value."""
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        """The stored columns of a packed column's longitudes and latitudes."""
+        return (f"{self.name}_lons", f"{self.name}_lats") if self.is_packed else ()
+
+    @property
+    def value(self) -> str:
+        """The SQL that gives the column from a stored row."""
+        if not self.is_packed:
+            return f'"{self.name}"'
+        lons, lats = self.lists
+        return f'coalesce("{self.name}", {_LINE_AS_WKB.format(lons=lons, lats=lats)}) AS "{self.name}"'
 
 
 class Extension(NamedTuple):
@@ -46,6 +66,29 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def packed_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.is_packed]
+
+    @property
+    def sparse_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.is_sparse]
+
+    @property
+    def stored_types(self) -> dict[str, str]:
+        """The columns that `history.<name>` may have, with their types, other than the runs that added and retired a row."""
+        lists = {name: "DOUBLE[]" for column in self.columns for name in column.lists}
+        return {column.name: column.type for column in self.columns} | lists
+
+    @property
+    def stored_rows(self) -> str:
+        """A query for every stored row, in the table's own columns. A WHERE may follow, and may name the runs."""
+        stored = f"history.{self.name}"
+        if self.sparse_columns:
+            empty_columns = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in self.sparse_columns)
+            stored = f"(FROM {stored} UNION ALL BY NAME SELECT {empty_columns} WHERE false)"
+        return f"SELECT {', '.join(column.value for column in self.columns)} FROM {stored}"
 
     @property
     def is_log(self) -> bool:
@@ -77,7 +120,7 @@ class Table:
 
         If it is `public`, it joins on the columns of the table's `extensions`.
         """
-        own_rows = f"SELECT {listed(self.names)} FROM history.{self.name} WHERE {standing(run)}"
+        own_rows = f"{self.stored_rows} WHERE {standing(run)}"
         if not (public and self.extensions):
             return own_rows
         values = {column.name: f'own."{column.name}"' for column in self.columns}
@@ -108,10 +151,18 @@ def listed(columns: Iterable[str]) -> str:
 
 def _parse(name: str, text: str) -> Table:
     extends = _EXTENDS.search(text)
-    comment, body = _EXTENDS.sub("", text).split("CREATE TABLE")
+    storage = {name: kind for kind, names in _STORAGE.findall(text) for name in names.split(", ")}
+    comment, body = _STORAGE.sub("", _EXTENDS.sub("", text)).split("CREATE TABLE")
     meaning = " ".join(line.removeprefix("-- ") for line in comment.splitlines())
     columns = tuple(
-        Column(column, sql_type, bool(not_null), column_meaning)
+        Column(
+            name=column,
+            type=sql_type,
+            required=bool(not_null),
+            meaning=column_meaning,
+            is_packed=storage.get(column) == "packed",
+            is_sparse=storage.get(column) == "sparse",
+        )
         for column, sql_type, not_null, column_meaning in _COLUMN.findall(body)
     )
     return Table(name, meaning, columns, Extension(*extends.groups()) if extends else None)

@@ -14,6 +14,7 @@ from tripmill.digests import digest
 from tripmill.project import Project
 from tripmill.warehouse.connection import Connection, attach
 from tripmill.warehouse.schema import TABLES
+from tripmill.warehouse.sparse import add_columns_of
 
 SMALLEST_BYTES = 200_000_000  # a smaller file is copied in less time than it takes to look at every table
 
@@ -49,6 +50,7 @@ def catch_up(connection: Connection, published: Path) -> bool:
     """Make an open standby equal to the published file. False if it cannot be, and the file is then of no use."""
     attach(connection, published, "published")
     [(last_run,)] = connection.execute("SELECT coalesce(max(run_id), 0) FROM history.runs").fetchall()
+    add_columns_of(connection, "published")
     has_caught_up = all(_catch_up_table(connection, name, last_run) for name in TABLES)
     connection.execute("DETACH published")
     return has_caught_up

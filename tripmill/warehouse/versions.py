@@ -7,7 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from tripmill.warehouse.connection import Database
+from tripmill.warehouse.lines import with_packed_lines
 from tripmill.warehouse.schema import TABLES, Table, listed
+from tripmill.warehouse.sparse import make_room
 
 Rows: TypeAlias = pd.DataFrame | pa.Table | str
 """A frame, an Arrow table, or the name of a temporary table or view."""
@@ -27,7 +29,8 @@ class Writer(Database):
 
     def append(self, table: str, rows: Rows) -> int:
         """Add rows, and count them. A log's `run_id` is filled in."""
-        return self._insert(table, self.typed_query(TABLES[table], rows))
+        query, _ = self._storable(table, rows)
+        return self._insert(table, query)
 
     def retire(self, table: str, within: Rows | None = None) -> int:
         """Retire all of a table's rows, or those `within`, and count them."""
@@ -35,14 +38,14 @@ class Writer(Database):
 
     def replace(self, table: str, rows: Rows, within: Rows | None = None) -> int:
         """Make `rows` the table's rows, or those `within`, and count them. Only the difference is written."""
-        schema = TABLES[table]
-        standing_rows = f"SELECT own.rowid AS row_id, own.* {self._standing(schema, within)}"
+        query, columns = self._storable(table, rows)
+        standing_rows = f"SELECT own.rowid AS row_id, own.* {self._standing(TABLES[table], within)}"
         stored_count = self._changed_rows(f"CREATE OR REPLACE TEMP TABLE stored_rows AS {standing_rows}")
         if not stored_count:
-            return self.append(table, rows)
+            return self._insert(table, query)
 
-        fresh = f"({self.typed_query(schema, rows)}) AS fresh"
-        is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in schema.names)
+        fresh = f"({query}) AS fresh"
+        is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in columns)
         only_stored = f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}"
         only_fresh = f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}"
         retired_count = self._retire(table, only_stored)
@@ -51,7 +54,7 @@ class Writer(Database):
 
     def changes(self, table: str) -> str:
         """A query for the rows that this run has added to a table or retired from it."""
-        select = f"SELECT {listed(TABLES[table].names)} FROM history.{table}"
+        select = TABLES[table].stored_rows
         return f"{select} WHERE added_run = {self.run_id:d} UNION ALL {select} WHERE retired_run = {self.run_id:d}"
 
     def changed(self, *tables: str) -> bool:
@@ -61,6 +64,12 @@ class Writer(Database):
     def storage_of(self, table: str) -> str:
         """The name in SQL of the table in which rows are written."""
         return f"history.{table}"
+
+    def _storable(self, table: str, rows: Rows) -> tuple[str, list[str]]:
+        """A query for the rows in the columns that the stored table has, and those columns."""
+        typed = self.typed_query(TABLES[table], rows)
+        columns = make_room(self.connection, self.storage_of(table), TABLES[table], typed)
+        return f"SELECT {listed(columns)} FROM ({typed})", columns
 
     def _insert(self, table: str, query: str) -> int:
         stamped = f"SELECT *, {self.run_id:d} AS added_run FROM ({query})"
@@ -83,16 +92,22 @@ class Writer(Database):
         return name, list(rows.columns if isinstance(rows, pd.DataFrame) else rows.column_names)
 
     def typed_query(self, table: Table, rows: Rows) -> str:
-        """A query for the rows in the table's columns and types."""
+        """A query for the rows in the table's stored columns and types."""
         if isinstance(rows, pd.DataFrame):
-            rows = with_wkb(rows[[name for name in table.names if name in rows]])
+            own_columns = [name for name in table.names if name in rows]
+            rows = with_packed_lines(with_wkb(rows[own_columns]), table.packed_columns)
         source, given_columns = self._source(rows, "given_rows")
         values = {"run_id": str(self.run_id)} | {name: f'"{name}"' for name in given_columns}
-        lacking = [column.name for column in table.columns if column.required and column.name not in values]
+        lacking = [
+            column.name
+            for column in table.columns
+            if column.required and values.keys().isdisjoint([column.name, *column.lists])
+        ]
         if lacking:
             raise KeyError(f"the rows for {table.name} have no {', '.join(lacking)}")
         casts = [
-            f'CAST({values.get(column.name, "NULL")} AS {column.type}) AS "{column.name}"' for column in table.columns
+            f'CAST({values.get(name, "NULL")} AS {sql_type}) AS "{name}"'
+            for name, sql_type in table.stored_types.items()
         ]
         return f"SELECT {', '.join(casts)} FROM {source}"
 

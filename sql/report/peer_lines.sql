@@ -1,0 +1,2 @@
+-- The tracks of the rides $trip_ids of the peers' model, in that order.
+SELECT geometry FROM peer_rides WHERE list_contains($trip_ids, trip_id) ORDER BY list_position($trip_ids, trip_id);

@@ -251,7 +251,7 @@ def read(path: Path) -> int:
     settings = InputSettings()
     with tempfile.TemporaryDirectory() as scratch:
         sources = Inbox(path.parent, Path(scratch)).find([path.name])
-        reading = Reading(sources, Formats(settings, Path(scratch), sources), settings)
+        reading = Reading(sources, Formats(settings, Path(scratch), lambda: sources), settings)
         return sum(table["problem"].null_count for _, table in reading.records())
 
 

@@ -8,9 +8,10 @@ from tripmill.tasks.clean import clean
 from tripmill.tasks.corrections import corrections
 from tripmill.tasks.costs import costs
 from tripmill.tasks.deliveries import deliveries
+from tripmill.tasks.diarists import diarists
 from tripmill.tasks.evaluate import evaluate
 from tripmill.tasks.features import features
-from tripmill.tasks.fleet import fleet
+from tripmill.tasks.fleet import fleet, hours
 from tripmill.tasks.flows import flows
 from tripmill.tasks.graph import StageGraph
 from tripmill.tasks.ingest import ingest
@@ -38,6 +39,7 @@ GRAPH = StageGraph(
         deliveries,
         clean,
         arrivals,
+        diarists,
         attributes,
         corrections,
         features,
@@ -57,6 +59,7 @@ GRAPH = StageGraph(
         anomalies,
         verdicts,
         rates,
+        hours,
         fleet,
         survey,
         flows,
@@ -65,5 +68,5 @@ GRAPH = StageGraph(
     )
 )
 
-CHECKING_STAGES = (*GRAPH.ancestors(arrivals), arrivals, audit)
+CHECKING_STAGES = (*GRAPH.ancestors(arrivals), arrivals, diarists, audit)
 """The stages that check new files, and compute no results."""

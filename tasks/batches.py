@@ -21,6 +21,7 @@ Frames = Mapping[str, pd.DataFrame]
 EARLIEST = pd.Timestamp("0001-01-02", tz="UTC")
 LATEST = pd.Timestamp("9999-12-30", tz="UTC")
 _ONE_DAY = pd.Timedelta(days=1)
+_DEPTHS_DAYS = [1, 4, 30]  # how much further back than most a window may reach in each kind of batch
 _FIXES_WORTH_A_CUT = 100  # to slice a table takes about as long as to sort so many rows
 _ONLY_HEALTHY_DAYS = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
 
@@ -96,13 +97,10 @@ def _split(work: Work, scope: Batch) -> list[Batch]:
     The few windows that reach much further back than most get batches of their own, so that only those read old nights.
     """
     windows = work.query("scope/sizes", windows=scope.windows)
-    if work.rebuild:
-        groups = [windows]
-    else:
-        reaches_far_back = windows.first_fix_at < windows.first_fix_at.median() - _ONE_DAY
-        groups = [windows[~reaches_far_back], windows[reaches_far_back]]
+    days_further_back = (windows.first_fix_at.median() - windows.first_fix_at) / _ONE_DAY
+    depth = np.digitize(days_further_back.fillna(0), [] if work.rebuild else _DEPTHS_DAYS)
     batches = []
-    for group in groups:
+    for _, group in windows.groupby(depth):
         fixes_before = group.fixes.cumsum() - group.fixes
         for _, part in group.groupby(fixes_before // work.settings.run.fixes_per_batch):
             part_windows = part[["subject", "since", "until"]].reset_index(drop=True)

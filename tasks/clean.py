@@ -5,10 +5,13 @@ from functools import partial
 import pandas as pd
 
 from tripmill.cleaning import REACH_S, Cleaned, clean_diary, judge_records
-from tripmill.tasks.batches import log_progress
+from tripmill.clock import seconds
+from tripmill.settings import Settings
+from tripmill.tasks.batches import Frames, log_progress
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 from tripmill.tasks.workers import computed
+from tripmill.tracks import numbered
 
 # Where files are ordered by time, every batch scans all the records. With more batches than this, a sort costs less.
 _MOST_BATCHES_UNSORTED = 32
@@ -46,8 +49,8 @@ def _clean_tracks(work: Work) -> int:
         work.execute("clean/cluster")
     filled_columns = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
 
-    inputs = ({"raw": _records(work, batch, subjects, filled_columns)} for batch, subjects in subjects_by_batch.items())
-    results = computed(partial(judge_records, settings=work.settings), inputs, work.settings.run)
+    inputs = (_read(work, batch, subjects, filled_columns) for batch, subjects in subjects_by_batch.items())
+    results = computed(partial(_judged, settings=work.settings), inputs, work.settings.run)
     fixes = 0
     for finished, (batch, cleaned) in enumerate(zip(subjects_by_batch, results, strict=True), 1):
         fixes += _store(work, batch, cleaned)
@@ -55,22 +58,25 @@ def _clean_tracks(work: Work) -> int:
     return fixes
 
 
-def _records(work: Work, batch: int, subjects: list[str], columns: list[str]) -> pd.DataFrame:
+def _read(work: Work, batch: int, subjects: list[str], columns: list[str]) -> Frames:
     records = work.query("clean/records", number=batch, given=columns, first=subjects[0], last=subjects[-1])
     records["subject"] = pd.Categorical.from_codes(records.pop("subject_number"), subjects)
-    return records
+    return {"records": records, "windows": work.query("clean/bounds", number=batch).set_axis(subjects)}
+
+
+def _judged(records: pd.DataFrame, windows: pd.DataFrame, settings: Settings) -> Cleaned:
+    """Fixes outside their subject's window were judged without all their neighbours, and are left out."""
+    cleaned = judge_records(records, settings)
+    fixes = cleaned.fixes
+    window = numbered(fixes.subject, windows.index)
+    time_s = seconds(fixes.time)
+    is_within = (time_s >= windows.since_s.to_numpy()[window]) & (time_s <= windows.until_s.to_numpy()[window])
+    return cleaned if is_within.all() else cleaned._replace(fixes=fixes[is_within])
 
 
 def _store(work: Work, batch: int, cleaned: Cleaned) -> int:
     """Store one batch's results, and count its fixes."""
-    work.execute(
-        "clean/results",
-        number=batch,
-        cleaned_fixes=cleaned.fixes,
-        cleaned_rejects=cleaned.rejects,
-        cleaned_coverage=cleaned.coverage,
-    )
-    fixes = work.replace("fixes", "fresh_fixes", within="stale_fixes")
+    work.execute("clean/results", number=batch, cleaned_rejects=cleaned.rejects, cleaned_coverage=cleaned.coverage)
     work.replace("rejects", "fresh_rejects", within="stale_rejects")
     work.replace("coverage", "fresh_coverage", within="stale_coverage")
-    return fixes + work.append("fixes", "later_fixes")
+    return work.replace("fixes", cleaned.fixes, within="stale_fixes")

@@ -30,8 +30,8 @@ def deliveries(work: Work) -> Result:
     work.execute("deliveries/in_use")
     moved = sum(_restore(work, tables) for tables in RECORD_TABLES.values())
 
-    work.execute("deliveries/replacers", run=work.run_id, all=work.rebuild)
-    work.execute("deliveries/replaced_fixes", silence_s=SILENCE_S)
+    if work.record("deliveries/replacers", run=work.run_id, all=work.rebuild)["replacers"]:
+        work.execute("deliveries/replaced_fixes", silence_s=SILENCE_S)
     work.execute("deliveries/replaced_diary")
     moved += _retain(work, RECORD_TABLES["gps"], "replaced_fixes")
     moved += _retain(work, RECORD_TABLES["diary"], "replaced_diary")

@@ -41,7 +41,7 @@ def frozen_model(
     that data has changed, and when the caller knows that the model `is_stale`.
     """
     stored = stored_model(work, name)
-    if stored and not (is_stale or _is_refit_due(work, stored, training_size)):
+    if stored and not (is_stale or is_refit_due(work, stored, training_size)):
         return stored
     fitted = fit()
     content = json.dumps(fitted, sort_keys=True)
@@ -53,7 +53,8 @@ def frozen_model(
     return FrozenModel(name, version, training_size, json.loads(content), changed)
 
 
-def _is_refit_due(work: Work, stored: FrozenModel, training_size: float) -> bool:
+def is_refit_due(work: Work, stored: FrozenModel, training_size: float) -> bool:
+    """Whether `frozen_model` would fit the model again."""
     smaller, larger = sorted([training_size, stored.training_size])
     is_resized = larger > 0 and larger >= REFIT_FACTOR * smaller
     has_new_lineage = work.record("warehouse/model", name=stored.name)["lineage"] != work.lineage

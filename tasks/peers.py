@@ -11,6 +11,8 @@ from tripmill.tasks.scopes import gather
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 from tripmill.tracks import ordered
+from tripmill.warehouse.connection import as_frame
+from tripmill.warehouse.lines import unpacked
 
 
 @stage(
@@ -47,7 +49,12 @@ def peers(work: Work) -> Result:
 def peers_of(work: Work) -> Peers | None:
     """The project's peers, if they have been learned. The stage must declare the model, and the table `peer_rides`."""
     model = stored_model(work, "peers")
-    return None if model is None else Peers.from_json(model.content, work.query("peers/rides"))
+    if model is None:
+        return None
+    stored = work.execute("peers/rides").to_arrow_table()
+    rides = as_frame(stored.drop_columns(["geometry_lons", "geometry_lats"]))
+    rides["geometry"] = unpacked(stored["geometry_lons"], stored["geometry_lats"])
+    return Peers.from_json(model.content, rides)
 
 
 def _summaries(min_halt_s: float, fixes: pd.DataFrame, trips: pd.DataFrame) -> pd.DataFrame:

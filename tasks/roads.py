@@ -17,7 +17,7 @@ from tripmill.tasks.work import Work
 
 
 @stage(
-    version=2,
+    version=3,
     writes=("edges", "road_map"),
     settings=("roads",),
     consults=("match.modes", "match.vehicle", "modes.fixed"),

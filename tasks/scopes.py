@@ -35,11 +35,11 @@ def per_trip(work: Work, compute: Compute, *tables: str | Columns) -> int:
     keyed_by_time = [name for name in work.stage.reads if name not in (*keyed_by_trip, "coverage")]
     changes = [f"SELECT subject, trip_id FROM ({work.changes(name)})" for name in keyed_by_trip]
     _make_view(work, "changed_trips", " UNION ".join(changes))
-    trips = work.query("scope/trips", touched=_touched_windows(work, ["trips", *keyed_by_time]))
+    trips = work.query("scope/trips", touched=touched_windows(work, ["trips", *keyed_by_time]))
     return _store(work, compute, tables, _scope_of(trips, "trip_id"))
 
 
-def per_timeline(work: Work, compute: Compute, *tables: str) -> int:
+def per_timeline(work: Work, compute: Compute, *tables: str | Columns) -> int:
     """For rows, such as stops, that follow each other in time and depend on their neighbours.
 
     A *seam* is the nearest stored row before, or after, the time that this run has touched. The window that is
@@ -50,7 +50,7 @@ def per_timeline(work: Work, compute: Compute, *tables: str) -> int:
         return _store(work, compute, tables, _whole_histories(work, [*tables, *work.stage.writes]))
     stored = [f"SELECT subject, started_at, finished_at FROM {name}" for name in work.stage.writes]
     _make_view(work, "timeline", " UNION ALL ".join(stored))
-    touched = _touched_windows(work, work.stage.reads)
+    touched = touched_windows(work, work.stage.reads)
     seams = work.query("scope/seams", touched=touched, earliest=EARLIEST, latest=LATEST)
 
     rows = 0
@@ -81,7 +81,7 @@ def _store_between_seams(work: Work, frames: Frames, seams: pd.DataFrame) -> int
     since = seams.left_start.fillna(EARLIEST)
     until = seams.right_start.fillna(LATEST)
     windows = pd.DataFrame({"subject": seams.subject, "since": since, "until": until})
-    return _replace_all(work, {table: _starting_in(rows, windows) for table, rows in frames.items()}, windows)
+    return _replace_all(work, {table: starting_in(rows, windows) for table, rows in frames.items()}, windows)
 
 
 def _replace_all(work: Work, frames: Frames, within: pd.DataFrame) -> int:
@@ -89,25 +89,29 @@ def _replace_all(work: Work, frames: Frames, within: pd.DataFrame) -> int:
     return counts.get(work.stage.writes[0], 0)
 
 
-def _starting_in(rows: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
+def starting_in(rows: pd.DataFrame, windows: pd.DataFrame) -> pd.DataFrame:
     """The rows that start in their subject's window."""
     window_of_row = windows.set_index("subject").reindex(rows.subject.astype("str")).set_axis(rows.index)
     return rows[rows.started_at.between(window_of_row.since, window_of_row.until)]
 
 
-def _whole_histories(work: Work, tables: Iterable[str]) -> Batch:
+def _whole_histories(work: Work, tables: Iterable[str | Columns]) -> Batch:
     """The scope of all time, for every subject in the tables."""
-    queries = [f"SELECT DISTINCT subject FROM {name}" for name in tables if "subject" in TABLES[name]]
+    names = [table.table if isinstance(table, Columns) else table for table in tables]
+    queries = [f"SELECT DISTINCT subject FROM {name}" for name in names if "subject" in TABLES[name]]
     subjects = fetched(work.connection.sql(" UNION ".join(queries))).subject
     return Batch(all_time(subjects.dropna()))
 
 
-def _touched_windows(work: Work, tables: Iterable[str]) -> pd.DataFrame:
+def touched_windows(work: Work, tables: Iterable[str]) -> pd.DataFrame:
     """For each subject, the window (`since`, `until`) that holds all this run's changes to the tables."""
     changes = []
     for name in tables:
         if span := TABLES[name].span:
             changes.append(f"SELECT subject, {span[0]} AS since, {span[1]} AS until FROM ({work.changes(name)})")
+        elif "trip_id" in TABLES[name]:
+            changed_trips = f"trips SEMI JOIN ({work.changes(name)}) USING (trip_id)"
+            changes.append(f"SELECT subject, started_at AS since, finished_at AS until FROM {changed_trips}")
     _make_view(work, "changes", " UNION ALL ".join(changes))
     return work.query("scope/touched")
 

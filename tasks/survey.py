@@ -8,16 +8,17 @@ from tripmill.pois.layers import read_layer
 from tripmill.quality.checks import Check, Concern
 from tripmill.readers import read_weights
 from tripmill.readers.side_files import BadLines
-from tripmill.survey import SurveyTables, survey_tables
 from tripmill.survey.arguments import checked_inputs, weights_among
 from tripmill.survey.corrections import idle_corrections
 from tripmill.survey.groups import too_fine
+from tripmill.survey.people import PersonTables, person_tables
+from tripmill.survey.pooled import PooledTables, Sources, pooled_tables
 from tripmill.tasks.bad_lines import bad_lines_check
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
+from tripmill.warehouse.connection import fetched
 
-_TABLES = ("coverage", "stops", "trips", "legs", "diary", "anchors", "visits", "corrections", "features")
-_WRITTEN = tuple(name for name in SurveyTables._fields if name != "flows")  # `flows` has a stage of its own
+_OF_PEOPLE = ("coverage", "stops", "trips", "legs", "diary", "anchors", "visits", "corrections")
 
 CORRECTIONS_APPLY = Concern(
     name="corrections_apply",
@@ -50,9 +51,10 @@ VALID_DAYS = Concern(
 
 
 @stage(
-    version=5,
-    reads=(*_TABLES, "subject_attributes", "overruled_stops", "fixes", "forgotten"),
-    writes=_WRITTEN,
+    version=6,
+    reads=(*_OF_PEOPLE, "diarist_slots", "overruled_stops", "forgotten"),
+    rebuilds_on=("subject_attributes", "features"),
+    writes=(*PersonTables._fields, *PooledTables._fields),
     settings=(
         *("survey", "stops", "modes.main_mode", "modes.priority", "input.encoding"),
         *("pois.zone_column", "pois.period_starts_h", "subjects.path"),
@@ -68,25 +70,18 @@ def survey(work: Work) -> Result:
     bad_lines = BadLines()
     weights = _weights(work, attributes, bad_lines)
 
-    inputs = checked_inputs(
-        fixes=work.query("survey/diarists_minutes"),
-        attributes=attributes,
-        weights=weights,
-        zones=_zones(work),
-        **{name: work.read(name) for name in _TABLES},
-    )
-    result = survey_tables(inputs, work.settings)
-    for table in _WRITTEN:
-        work.replace(table, getattr(result, table))
+    rows = _store_people(work, attributes, weights)
+    days = work.read("days")
+    _store_pooled(work, days, attributes)
 
     person_file = work.settings.subjects.path
-    checks = [*_corrections_apply(work, "days"), _valid_days(result.days)]
+    checks = [*_corrections_apply(work, "days"), _valid_days(days)]
     if settings.weights:
         checks.append(bad_lines_check(work, "weights", settings.weights, bad_lines))
     if weights is not None:
-        checks.append(_people_listed(PEOPLE_WEIGHTED, result.days, weights.index, settings.weights or person_file))
+        checks.append(_people_listed(PEOPLE_WEIGHTED, days, weights.index, settings.weights or person_file))
     if person_file:
-        checks.append(_people_listed(PEOPLE_DESCRIBED, result.days, pd.Index(attributes.subject), person_file))
+        checks.append(_people_listed(PEOPLE_DESCRIBED, days, pd.Index(attributes.subject), person_file))
     failures = {check.name: check.failed for check in checks}
     counts = {
         "idle_corrections": failures.get(CORRECTIONS_APPLY.name, 0),
@@ -94,7 +89,42 @@ def survey(work: Work) -> Result:
     }
     unsplit = too_fine(attributes, settings.max_groups)
     notes = [f"not split by {', '.join(unsplit)}; see survey.max_groups"] if unsplit else []
-    return Result(rows=len(result.days), figures=work.figures("survey/figures") | counts, checks=checks, notes=notes)
+    return Result(rows=rows, figures=work.figures("survey/figures") | counts, checks=checks, notes=notes)
+
+
+def _store_people(work: Work, attributes: pd.DataFrame, weights: pd.Series | None) -> int:
+    """Replace the rows of the people whom this run has touched, and count their days."""
+    if work.rebuild:
+        tables = [*_OF_PEOPLE, *PersonTables._fields]
+    else:
+        tables = [f"({work.changes(name)})" for name in (*_OF_PEOPLE, "diarist_slots")]
+    subjects = " UNION ".join(f"SELECT subject FROM {table}" for table in tables)
+    work.connection.execute(f"CREATE TEMP TABLE touched AS {subjects}")
+
+    def rows_of_touched(table: str) -> pd.DataFrame:
+        return fetched(work.connection.sql(f"FROM {table} SEMI JOIN touched USING (subject) ORDER BY ALL"))
+
+    inputs = checked_inputs(
+        fixes=work.query("survey/diarists_minutes"),
+        attributes=attributes,
+        weights=weights,
+        zones=_zones(work),
+        features=work.read("features"),
+        **{name: rows_of_touched(name) for name in _OF_PEOPLE},
+    )
+    people = person_tables(inputs, work.settings)
+    for table, rows in people._asdict().items():
+        work.replace(table, rows, within="touched")
+    return len(people.days)
+
+
+def _store_pooled(work: Work, days: pd.DataFrame, attributes: pd.DataFrame) -> None:
+    trips = work.query("survey/diarists_trips")
+    sources = Sources(trips, work.query("survey/pooled_legs"), work.read("diary"), attributes)
+    survey_trips = work.query("survey/pooled_trips")
+    pooled = pooled_tables(days, survey_trips, work.query("survey/reconciliation"), sources, work.settings)
+    for table, rows in pooled._asdict().items():
+        work.replace(table, rows)
 
 
 def _weights(work: Work, attributes: pd.DataFrame, bad_lines: BadLines) -> pd.Series | None:

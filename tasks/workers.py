@@ -3,7 +3,7 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -62,20 +62,37 @@ def _in_background(compute: Callable[..., Output], inputs: Inputs) -> Iterator[O
 
 
 def _on_workers(compute: Callable[..., Output], inputs: Inputs) -> Iterator[Output]:
-    """Each worker has one batch in hand. Dask repeats what a lost worker held."""
-    from distributed import Client
-
-    client = Client.current()
-    # `compute` may hold a road map. So it is sent once and unpickled on the cluster, where every batch refers to it.
-    remote_compute = client.submit(pickle.loads, pickle.dumps(compute), pure=False)
-    pending: deque[Any] = deque()
-    for frames in inputs:
-        pending.append(client.submit(_apply, remote_compute, pickle.dumps(frames, protocol=5), pure=False))
-        if len(pending) > len(client.nthreads()):
+    """Each worker has one batch in hand, and one more batch waits."""
+    workers = Workers()
+    pending: deque[Future[Output]] = deque()
+    for arguments in inputs:
+        pending.append(workers.submit(compute, **arguments))
+        if len(pending) > workers.count:
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
 
 
-def _apply(compute: Callable[..., Output], frames: bytes) -> Output:
-    return compute(**pickle.loads(frames))
+class Workers(Executor):
+    """The run's Dask cluster. Dask repeats what a lost worker held."""
+
+    def __init__(self) -> None:
+        from distributed import Client
+
+        self._client = Client.current()
+        self._executor = self._client.get_executor(pure=False)
+        self._sent_functions: dict[Callable[..., Any], Any] = {}
+        self.count = max(1, len(self._client.nthreads()))
+
+    def submit(self, function: Callable[..., Output], /, *args: Any, **kwargs: Any) -> Future[Output]:
+        """A function may hold a road map, so it is sent only once. Pickling keeps Dask from searching the arguments."""
+        if function not in self._sent_functions:
+            self._sent_functions[function] = self._client.submit(pickle.loads, pickle.dumps(function), pure=False)
+        arguments = pickle.dumps((args, kwargs), protocol=5)
+        future: Future[Output] = self._executor.submit(_apply, self._sent_functions[function], arguments)
+        return future
+
+
+def _apply(function: Callable[..., Output], arguments: bytes) -> Output:
+    args, kwargs = pickle.loads(arguments)
+    return function(*args, **kwargs)

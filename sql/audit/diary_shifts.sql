@@ -29,16 +29,9 @@ reported_days AS (
     SELECT DISTINCT subject, slot // slots_per_day() + unnest([-1, 0, 1]) AS utc_day FROM reported_slots
 ),
 
--- The slots of those days in which the track moves over 0.002 degrees, which is about 200 m.
+-- The slots of those days in which the track moves.
 tracked_slots AS (
-    FROM (
-        SELECT subject, epoch_ms(time) // slot_ms() AS slot
-        FROM fixes
-        WHERE subject IN (SELECT subject FROM reported_days)
-            AND time >= (SELECT epoch_ms(min(utc_day) * slots_per_day() * slot_ms())::TIMESTAMPTZ FROM reported_days)
-        GROUP BY ALL
-        HAVING max(lat) - min(lat) + (max(lon) - min(lon)) * cos(radians(min(lat))) > 0.002
-    ) AS slots
+    FROM (SELECT DISTINCT subject, epoch_ms(time) // slot_ms() AS slot FROM diarist_slots WHERE has_moved) AS slots
     SEMI JOIN reported_days ON reported_days.subject = slots.subject AND utc_day = slot // slots_per_day()
 ),
 

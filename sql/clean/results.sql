@@ -1,16 +1,7 @@
--- For each table, `fresh_<table>` holds the batch's results, and `stale_<table>` the stored rows that they replace.
+-- `fresh_<table>` holds the batch's results, and `stale_<table>` the stored rows that they replace.
 -- Results outside the windows were judged without all their neighbours, and are left out.
 CREATE OR REPLACE TEMP TABLE batch AS
 FROM batches WHERE number = $number;
-
-CREATE OR REPLACE TEMP VIEW fresh_fixes AS
-FROM cleaned_fixes AS fix
-SEMI JOIN batch ON fix.subject = batch.subject AND fix.time BETWEEN since AND least(until, stored_until);
-
--- Most of a night's fixes come after the subject's last stored one. They replace nothing, and are simply appended.
-CREATE OR REPLACE TEMP VIEW later_fixes AS
-FROM cleaned_fixes AS fix
-SEMI JOIN batch ON fix.subject = batch.subject AND fix.time > stored_until AND fix.time BETWEEN since AND until;
 
 CREATE OR REPLACE TEMP VIEW stale_fixes AS
 SELECT subject, since, until FROM batch WHERE since <= stored_until;

@@ -47,7 +47,7 @@ FROM kept_fixes
 JOIN nearby_hours ON replacer_id = delivery_id AND hour = epoch_us(time) // hour_us()
 WHERE subject IS NOT NULL;
 
-CREATE TEMP TABLE replaced_fixes AS
+INSERT INTO replaced_fixes
 -- Each time at which the replacer has a record of a subject. A stretch is a run of such times with no silence in it.
 WITH times AS (
     SELECT

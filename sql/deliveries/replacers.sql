@@ -14,3 +14,8 @@ CREATE TEMP TABLE predecessors AS
 SELECT in_use.delivery_id, replacer_id, replacers.revision AS replacer_revision
 FROM replacers
 JOIN in_use ON in_use.file = replacers.file AND in_use.revision < replacers.revision;
+
+-- The records that they restate. replaced_fixes.sql fills it.
+CREATE TEMP TABLE replaced_fixes (delivery_id BIGINT, line BIGINT, replaced_by BIGINT);
+
+SELECT count(*) AS replacers FROM replacers;

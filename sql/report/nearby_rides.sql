@@ -5,6 +5,7 @@ CREATE OR REPLACE TEMP MACRO degrees_apart(lat, lon, other_lat, other_lon) AS
 
 SELECT * EXCLUDE (geometry)
 FROM peer_rides
-WHERE degrees_apart(origin_lat, origin_lon, $origin_lat, $origin_lon) <= $within
+WHERE origin_lat BETWEEN $origin_lat - $within AND $origin_lat + $within  -- this rules out most rides quickly
+    AND degrees_apart(origin_lat, origin_lon, $origin_lat, $origin_lon) <= $within
     AND degrees_apart(destination_lat, destination_lon, $destination_lat, $destination_lon) <= $within
 ORDER BY subject, started_at;

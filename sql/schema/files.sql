@@ -7,7 +7,7 @@ CREATE TABLE files (
     format VARCHAR,                   -- What the file was recognised as, such as delimited or gpx.
     records BIGINT NOT NULL,          -- The records read from it; 0 if it is unreadable.
     problem VARCHAR,                  -- Why the file is unreadable, and what to change.
-    stamp VARCHAR NOT NULL,           -- Its size and times of change, by which a later run passes over it unread.
+    stamp VARCHAR NOT NULL,           -- Its size and times of change, or its archive's, by which a later run passes over it unread.
     checksum VARCHAR NOT NULL,        -- The size and CRC-32 of its content.
     relative_path VARCHAR,            -- The path from the project, which stays the same when both are moved together.
     arrived_run INTEGER NOT NULL,     -- The run that first read this version.

@@ -17,5 +17,5 @@ quarters AS (
 SELECT subject, time, lat, lon
 FROM fixes
 SEMI JOIN quarters ON fixes.subject = quarters.subject AND quarter_of(epoch_us(time)) = quarter
-WHERE is_frozen IS NOT TRUE
+WHERE is_frozen IS NOT TRUE AND time >= (SELECT make_timestamptz(min(first_quarter) * 15 * 60 * 1000000) FROM bounds)
 ORDER BY subject, time

@@ -9,7 +9,7 @@ _FOR_DETOURS = ("road_map", "routes", "traversals", "anomalies", "verdicts")
 
 
 @stage(
-    version=2,
+    version=3,
     reads=(*_FOR_STOPS, "pois", *_FOR_DETOURS),
     settings=("pois", "costs", "match.vehicle", "modes.fixed", "input.encoding"),
     files=("pois.names",),

@@ -6,10 +6,12 @@ from tripmill.survey.stays import SLACK, possible_stays
 from tripmill.survey.stop_scores import Truth
 from tripmill.tasks.work import Work
 
+MOST_DIARY_ROWS = 20_000  # the newest, so that a night's evaluation does not grow with the history
+
 
 def figures(work: Work) -> dict[str, float]:
     """Precision and recall, by overlap in time and by the paper's measure."""
-    diary = work.read("diary")
+    diary = work.query("stops/newest_diary", most=MOST_DIARY_ROWS)
     if diary.empty:
         return {}
     slack_us = SLACK // pd.Timedelta(microseconds=1)

@@ -8,7 +8,6 @@ present settings is chosen. So no setting can lose a record, even of a file now 
 """
 
 import json
-import os
 from dataclasses import fields
 
 import pandas as pd
@@ -19,9 +18,9 @@ from tripmill.quality.checks import Concern
 from tripmill.readers.formats import Formats
 from tripmill.readers.inbox import Inbox, own_files
 from tripmill.readers.reading import Outcome
-from tripmill.readers.sources import Source
 from tripmill.settings import Settings
-from tripmill.tasks.ingest.ledger import Delivery, FoundFile, Ledger, Version
+from tripmill.tasks.ingest.finding import unsettled
+from tripmill.tasks.ingest.ledger import Delivery, Ledger, Version
 from tripmill.tasks.ingest.loading import Loader
 from tripmill.tasks.records import RAW, RETAINED, changed_settings
 from tripmill.tasks.stage import Result, stage
@@ -51,16 +50,16 @@ INPUTS_FOUND = Concern(
 def ingest(work: Work) -> Result:
     """Read new and changed files."""
     forgotten = Forgotten.of(work.read("forgotten").digest)
-    ledger = Ledger(Delivery(**row) for row in work.records("ingest/ledger"))
-    inbox = Inbox(work.project.folder, work.scratch, own_files(work.settings))
-    sources = inbox.find(work.settings.input.gps, work.settings.input.diary)
-    if not sources and not list(ledger):
-        inbox.require_all()
+    inbox = _inbox(work)
+    found = unsettled(work, inbox, forgotten)
+    ledger = found.ledger
 
-    loader = Loader(work, Formats(work.settings.input, work.scratch, sources), forgotten)
+    settings = work.settings.input
+    formats = Formats(settings, work.scratch, lambda: _inbox(work).find(settings.gps, settings.diary))
+    loader = Loader(work, formats, forgotten)
     if withdrawal := work.run.request.withdrawal:
         loader.retire(ledger.withdraw(withdrawal))
-    versions = ledger.versions_of([_found(work, source, forgotten) for source in sources])
+    versions = ledger.versions_of(found.files, found.checksums)
     due = _due(work, ledger, versions)
     changed = _confirm_unchanged(work, loader, ledger, due)
     records = _load(work, loader, ledger, changed)
@@ -73,9 +72,8 @@ def ingest(work: Work) -> Result:
     return Result(rows=records, figures=work.record("ingest/figures"), checks=checks)
 
 
-def _found(work: Work, source: Source, forgotten: Forgotten) -> FoundFile:
-    relative_path = os.path.relpath(work.project.folder / source.name, work.project.folder)
-    return FoundFile(source, forgotten.masked(source.name), forgotten.masked(relative_path))
+def _inbox(work: Work) -> Inbox:
+    return Inbox(work.project.folder, work.scratch, own_files(work.settings))
 
 
 def _reading_key(work: Work, file: str) -> str:
@@ -188,6 +186,6 @@ def _fit(work: Work, reading: Delivery) -> tuple[bool, bool]:
 def _save(work: Work, ledger: Ledger) -> None:
     rows = pd.DataFrame(map(vars, ledger), columns=[field.name for field in fields(Delivery)])
     if rows.empty:
-        work.retire("files")
+        work.retire("files", within="in_ledger")
     else:
-        work.replace("files", rows)
+        work.replace("files", rows, within="in_ledger")

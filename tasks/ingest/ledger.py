@@ -1,7 +1,7 @@
 """The ledger of deliveries, which is the table `files`: telling new files from changed, moved and unchanged ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -63,20 +63,18 @@ class Version(NamedTuple):
 
 
 class Ledger:
-    """Every delivery, under the name of its file."""
+    """The deliveries that a run may change, under the names of their files. `stored_ids` are those of all."""
 
-    def __init__(self, deliveries: Iterable[Delivery]) -> None:
+    def __init__(self, stored_ids: Container[int]) -> None:
         self._by_file: dict[str, list[Delivery]] = defaultdict(list)
-        self._ids: set[int] = set()
-        for delivery in deliveries:
-            self.add(delivery)
+        self._stored_ids = stored_ids
+        self._new_ids: set[int] = set()
 
     def __iter__(self) -> Iterator[Delivery]:
         return iter([delivery for deliveries in self._by_file.values() for delivery in deliveries])
 
     def add(self, delivery: Delivery) -> None:
         self._by_file[delivery.file].append(delivery)
-        self._ids.add(delivery.delivery_id)
 
     def remove(self, delivery: Delivery) -> None:
         self._by_file[delivery.file].remove(delivery)
@@ -87,14 +85,17 @@ class Ledger:
             text = f"{version.found.name}\0{version.checksum}\0{version.revision}" + "\0" * attempt
             hashed = blake2b(text.encode(), digest_size=8).digest()
             delivery_id = int.from_bytes(hashed) >> 1  # 63 bits fit a signed BIGINT
-            if delivery_id not in self._ids:
+            if delivery_id not in self._stored_ids and delivery_id not in self._new_ids:
                 break
-        self._ids.add(delivery_id)
+        self._new_ids.add(delivery_id)
         return delivery_id
 
-    def versions_of(self, found_files: list[FoundFile]) -> list[Version]:
+    def checksums(self, found_files: list[FoundFile]) -> dict[str, str]:
+        """The checksum of each file, by its name."""
+        return {found.name: self._checksum(found) for found in found_files}
+
+    def versions_of(self, found_files: list[FoundFile], checksums: dict[str, str]) -> list[Version]:
         """The version that each file now holds. The ledger follows moved files, and notes which versions are there."""
-        checksums = {found.name: self._checksum(found) for found in found_files}
         self._follow_moves(found_files, checksums)
         for delivery in self:
             delivery.is_present = False

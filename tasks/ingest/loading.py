@@ -16,6 +16,7 @@ from tripmill.readers.sources import Role
 from tripmill.tasks.ingest.ledger import FoundFile
 from tripmill.tasks.records import RECORD_TABLES, make_kept_views
 from tripmill.tasks.work import Work
+from tripmill.tasks.workers import Workers
 from tripmill.warehouse import TABLES
 
 _ROWS_PER_WRITE = 1_000_000  # enough row groups for DuckDB to write on all cores
@@ -75,7 +76,9 @@ class Loader:
     def _reading(self, files: Mapping[int, FoundFile]) -> Reading:
         sources = [found.source for found in files.values()]
         is_forgotten = self.forgotten.includes if self.forgotten else None
-        return Reading(sources, self.formats, self.work.settings.input, self.work.threads, is_forgotten)
+        workers = Workers() if self.work.settings.run.dask else None
+        threads = workers.count if workers else self.work.threads
+        return Reading(sources, self.formats, self.work.settings.input, threads, is_forgotten, executor=workers)
 
     def _fingerprints(self, records: str, wanted: pd.DataFrame) -> list[tuple[int, int]]:
         return self.work.execute("ingest/fingerprints", records=records, wanted=wanted).fetchall()

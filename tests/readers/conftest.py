@@ -41,7 +41,7 @@ class Folder:
     def _read_as_the_pipeline_does(self, settings):
         with tempfile.TemporaryDirectory() as scratch:
             sources = Inbox(self.path, Path(scratch)).find(["."])
-            reading = Reading(sources, Formats(settings, Path(scratch), sources), settings)
+            reading = Reading(sources, Formats(settings, Path(scratch), lambda: sources), settings)
             return reading, [table for _, table in reading.records()]
 
     def diary(self, content=None, name="diary.csv", **settings):

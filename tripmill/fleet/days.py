@@ -2,18 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from tripmill.arguments import checked_settings
 from tripmill.checked_tables import TRIP_ENDS, checked_spans
-from tripmill.clock import seconds
-from tripmill.fleet.hours import STATES, local_hours, vehicle_hours
-from tripmill.fleet.rates import tallies
+from tripmill.fleet.hours import STATES, vehicle_hours
 from tripmill.settings import Settings
 from tripmill.tracks import ordered
-
-_CASE_COUNTS = ["judged", "detours", "multi_stops"]
 
 
 class FleetTables(NamedTuple):
@@ -33,28 +28,17 @@ def tabulate_fleet(
     """Sum up each vehicle's days and the fleet's hours. Without `anomalies`, no trip counts as judged."""
     stops = checked_spans(stops, "stops")
     trips = checked_spans(trips, "trips", ["trip_id", "status"], numeric=["distance_m", *TRIP_ENDS])
-    hours = vehicle_hours(ordered(fixes), trips, stops, checked_settings(settings))
-    if anomalies is None:
-        return sum_up(hours, None)
-    return sum_up(hours, anomalies.merge(trips[["trip_id", "origin_lat", "origin_lon"]], on="trip_id"))
+    hours = vehicle_hours(ordered(fixes), trips, stops, anomalies, checked_settings(settings))
+    return sum_up(hours)
 
 
-def sum_up(hours: pd.DataFrame, judged: pd.DataFrame | None) -> FleetTables:
-    """From rows of `vehicle_hours`, and rows of `anomalies` with their trips' `origin_lat` and `origin_lon`."""
-    hours = hours.assign(**dict.fromkeys(_CASE_COUNTS, 0))
-    if judged is not None and len(judged):
-        origins = np.array(judged.origin_lat), np.array(judged.origin_lon)
-        counts = tallies(judged)[_CASE_COUNTS].astype(np.int64)
-        counts = counts.assign(subject=judged.subject, local_hour=local_hours(seconds(judged.started_at), *origins))
-        by_hour = counts.groupby(["subject", "local_hour"]).sum()
-        keys = pd.MultiIndex.from_frame(hours[["subject", "local_hour"]])
-        hours[_CASE_COUNTS] = by_hour.reindex(keys, fill_value=0).to_numpy()
-
-    local_hour = hours.pop("local_hour").to_numpy()
-    hours["day"] = (local_hour // 24).astype("datetime64[D]")
+def sum_up(hours: pd.DataFrame) -> FleetTables:
+    """From all the rows of `vehicle_hours` of some days."""
+    hours = hours.drop(columns=["started_at", "finished_at"])
+    hours = hours.groupby(["subject", "day", "hour"], as_index=False).sum()  # an hour can recur by a time zone's border
     hours["in_use_s"] = (sum(hours[f"{state}_s"] for state in STATES) - hours.parked_s).clip(lower=0)
-    days = hours.groupby(["subject", "day"], as_index=False).sum()
-    of_fleet = hours.drop(columns="subject").assign(hour=local_hour % 24, vehicles=hours.in_use_s > 0)
+    days = hours.drop(columns="hour").groupby(["subject", "day"], as_index=False).sum()
+    of_fleet = hours.drop(columns="subject").assign(vehicles=hours.in_use_s > 0)
     of_fleet = of_fleet.groupby(["day", "hour"], as_index=False).sum()
     return FleetTables(
         _with_shares(days), _with_shares(of_fleet).assign(case_rate=_share(of_fleet.detours, of_fleet.judged))

@@ -9,6 +9,7 @@ import pandas as pd
 from tripmill.clock import local_seconds, seconds
 from tripmill.detours.exclusions import unpaid_reasons
 from tripmill.detours.fares import fares
+from tripmill.fleet.rates import tallies
 from tripmill.geodesy import distance_m
 from tripmill.kernels import Flags, Floats, Ints, kernel
 from tripmill.ragged import group_of_items
@@ -19,11 +20,14 @@ from tripmill.trips.runs import TripMark, meter_states
 
 HOUR_S = 3600
 STATES = ("occupied", "vacant", "unknown")
+_CASE_COUNTS = ["judged", "detours", "multi_stops"]
 _JITTER_M = 20.0  # as for a trip's length: a receiver at rest wanders about this far
 
 
-def vehicle_hours(fixes: Ordered, trips: pd.DataFrame, stops: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """A row for each `subject` and `local_hour` in which it has a fix. The hours are counted from 1970."""
+def vehicle_hours(
+    fixes: Ordered, trips: pd.DataFrame, stops: pd.DataFrame, anomalies: pd.DataFrame | None, settings: Settings
+) -> pd.DataFrame:
+    """A frame like the table `vehicle_hours`. A column `verdict` in `anomalies` overrules `is_detour`."""
     tracks = fixes.tracks
     track = group_of_items(tracks.bounds)
     local_hour = local_hours(tracks.time_s, tracks.lat, tracks.lon)
@@ -31,15 +35,18 @@ def vehicle_hours(fixes: Ordered, trips: pd.DataFrame, stops: pd.DataFrame, sett
     begins_hour[1:] = (track[1:] != track[:-1]) | (local_hour[1:] != local_hour[:-1])
     row_of_fix = np.cumsum(begins_hour) - 1
     first_fix = np.flatnonzero(begins_hour)
+    last_fix = np.append(first_fix, len(track))[1:] - 1
 
-    rows = pd.DataFrame({"subject": fixes.subjects[track[first_fix]], "local_hour": local_hour[first_fix]})
+    rows = Spans.of(track[first_fix], tracks.time_s[first_fix], tracks.time_s[last_fix]).frame(fixes.subjects)
+    day, hour = np.divmod(local_hour[first_fix], 24)
+    rows = rows.assign(day=day.astype("datetime64[D]"), hour=hour)
     state = _states(fixes, trips, track)
     for name, per_fix in _running(fixes, trips, stops, track, state, begins_hour, settings).items():
         rows[name] = np.rint(np.bincount(row_of_fix, per_fix, len(rows))).astype(np.int64)
-    start_fix, per_trip = _fares(fixes, trips, state, settings)
+    start_fix, per_trip = _trip_amounts(fixes, trips, anomalies, state, settings)
     for name, amount in per_trip.items():
         rows[name] = np.rint(np.bincount(row_of_fix[start_fix], amount, len(rows))).astype(np.int64)
-    return rows.groupby(["subject", "local_hour"], as_index=False).sum()  # an hour recurs when the clocks go back
+    return rows
 
 
 def local_hours(time_s: Floats, lat: Floats, lon: Floats) -> Ints:
@@ -115,7 +122,9 @@ def _steps_without_jitter_m(tracks: Tracks, is_anchor: Flags) -> Floats:
     return step_m
 
 
-def _fares(fixes: Ordered, trips: pd.DataFrame, state: Ints, settings: Settings) -> tuple[Ints, dict[str, Floats]]:
+def _trip_amounts(
+    fixes: Ordered, trips: pd.DataFrame, anomalies: pd.DataFrame | None, state: Ints, settings: Settings
+) -> tuple[Ints, dict[str, Floats]]:
     """The first fix of each trip, and what the trip adds to the hour of that fix."""
     first, past = fixes.spans(trips)
     has_fixes = past > first
@@ -126,4 +135,14 @@ def _fares(fixes: Ordered, trips: pd.DataFrame, state: Ints, settings: Settings)
     is_seen_to_begin = trips.status.isin(["cut", "meter_stuck"]).to_numpy(bool) & follows_vacancy
     taken_s = seconds(trips.finished_at) - seconds(trips.started_at)
     cents = np.rint(100 * fares(trips.distance_m.to_numpy(), taken_s, settings.tariff))
-    return first, {"fares": 1.0 * is_fare, "pick_ups": 1.0 * (is_fare | is_seen_to_begin), "cents": cents * is_fare}
+    amounts = {"fares": 1.0 * is_fare, "pick_ups": 1.0 * (is_fare | is_seen_to_begin), "cents": cents * is_fare}
+    return first, amounts | _case_counts(trips, anomalies)
+
+
+def _case_counts(trips: pd.DataFrame, anomalies: pd.DataFrame | None) -> dict[str, Floats]:
+    """Whether each trip counts as judged, as a detour, and as a ride with several stops."""
+    if anomalies is None:
+        return {name: np.zeros(len(trips)) for name in _CASE_COUNTS}
+    counts = tallies(anomalies)[_CASE_COUNTS].astype(np.float64).set_axis(anomalies.trip_id)
+    counts = counts.reindex(trips.trip_id, fill_value=0)
+    return {name: counts[name].to_numpy() for name in _CASE_COUNTS}

@@ -6,18 +6,18 @@ import pandas as pd
 from tripmill.arguments import checked_frame
 
 _Z_95 = 1.959964  # standard errors that hold 95% of a normal distribution
-_NEEDED_COLUMNS = ["subject", "detour_score", "is_detour", "reason", "excess_m", "excess_fare"]
+TALLIED_COLUMNS = ["detour_score", "is_detour", "reason", "excess_m", "excess_fare"]
 
 
 def rate_vehicles(anomalies: pd.DataFrame) -> pd.DataFrame:
     """A frame like the table `vehicle_rates`. A column `verdict` in `anomalies` overrules `is_detour`."""
-    anomalies = checked_frame(anomalies, "anomalies", _NEEDED_COLUMNS)
+    anomalies = checked_frame(anomalies, "anomalies", ["subject", *TALLIED_COLUMNS])
     return _rates(tallies(anomalies), anomalies.subject)
 
 
 def rate_drivers(anomalies: pd.DataFrame) -> pd.DataFrame:
     """A frame like the table `driver_rates`, over the trips that have a `driver`."""
-    anomalies = checked_frame(anomalies, "anomalies", [*_NEEDED_COLUMNS, "driver"])
+    anomalies = checked_frame(anomalies, "anomalies", ["subject", *TALLIED_COLUMNS, "driver"])
     rates = _rates(tallies(anomalies), anomalies.driver)
     vehicles = anomalies.groupby("driver").subject.nunique()
     return rates.assign(vehicles=vehicles.reindex(rates.driver).to_numpy())

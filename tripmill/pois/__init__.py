@@ -1,31 +1,22 @@
 """Points of interest, the visits to them, and the flows between them."""
 
-from functools import partial
-
 import pandas as pd
 
 from tripmill.arguments import checked_frame, checked_settings, checked_threads
 from tripmill.attributes import reported_attributes, subject_attributes
 from tripmill.checked_tables import checked_corrections
-from tripmill.clock import seconds
-from tripmill.kernels import Floats
 from tripmill.modes import correct_legs, infer_modes, main_modes
-from tripmill.pois.anchors import find_anchors
-from tripmill.pois.depots import are_depots
-from tripmill.pois.describe import described, ranked
-from tripmill.pois.dmdo import EvidenceThresholds, dmdo
-from tripmill.pois.evidence import PoiEvidence, checked_stops, checked_trips, choose_thresholds, points_of
-from tripmill.pois.flows import WHOLE_TRIPS, Locator, count_flows
-from tripmill.pois.layers import checked_layer, names_of, zones_at
+from tripmill.pois.evidence import PoiEvidence, checked_stops, checked_trips, choose_thresholds
+from tripmill.pois.land import places_of
+from tripmill.pois.layers import checked_layer
 from tripmill.pois.stop_points import choose_speeds, speed_counts, sum_stop_points
 from tripmill.pois.tables import PoiTables, UserLayers
 from tripmill.settings import Settings
-from tripmill.settings.pois import PoiSettings
 from tripmill.stops import detect_corrected_stops
 from tripmill.tracks import FIX_COLUMNS, ordered
 from tripmill.trips.corrected import detect_corrected_timeline
 
-__all__ = ["PoiTables", "find_pois", "places_of"]
+__all__ = ["PoiTables", "find_pois"]
 
 
 def find_pois(
@@ -76,7 +67,7 @@ def find_pois(
     layers = UserLayers(names, zones)
     if not rules.voyages:
         observed = PoiEvidence.of(stops, trips, stop_points, rules, corrections)
-        return places_of(observed, choose_thresholds(observed.evidence, rules), rules, layers)
+        return places_of(observed, choose_thresholds(observed.evidence, rules), rules, layers).tables
 
     from tripmill.ships.coast import Coast
     from tripmill.ships.places import SeaEvidence, sea_tables
@@ -98,42 +89,3 @@ def _trips_with_main_modes(
     inferred_legs = infer_modes(fixes, stops, trips, settings, threads=threads)
     legs = correct_legs(inferred_legs, trips, corrections, fixes if settings.modes.fixed == "none" else None)
     return trips.merge(main_modes(legs, settings)[["trip_id", "main_mode"]], how="left", on="trip_id")
-
-
-def places_of(
-    observed: PoiEvidence, thresholds: EvidenceThresholds, settings: PoiSettings, layers: UserLayers
-) -> PoiTables:
-    """The tables of `find_pois` for people and fleets, under thresholds that are already chosen."""
-    regions = dmdo(points_of(observed.evidence, settings), thresholds, settings)
-    visits = regions.inside(observed.halts)
-    visits["duration_s"] = seconds(visits.finished_at) - seconds(visits.started_at)
-    pois = described(regions, visits, regions.inside(observed.evidence))
-    visits["poi_id"] = pois.poi_id.array[visits.region]
-    if settings.evidence == "fares":
-        pois["kind"] = pd.Series("depot", pois.index, "str").where(are_depots(pois, visits))
-    if layers.names is not None:
-        pois["name"] = names_of(pois, layers.names, settings.name_radius_m)
-
-    def poi_at(lat: Floats, lon: Floats) -> pd.Index:
-        return pd.Index(pois.poi_id.reindex(regions.locate(lat, lon)))
-
-    counted = observed.trips[observed.trips.status.isin(WHOLE_TRIPS)]
-    place_at = poi_at if layers.zones is None else partial(zones_at, layers.zones)
-    stops = observed.halts[observed.halts.kind == "stop"]
-    anchors = find_anchors(stops if settings.anchors else stops.head(0), settings.anchor_days)
-    return PoiTables.of(
-        pois=ranked(pois),
-        visits=visits,
-        anchors=_with_poi_ids(anchors, poi_at),
-        flows=count_flows(counted, place_at, settings.period_starts_h),
-    )
-
-
-def _with_poi_ids(anchors: pd.DataFrame, poi_at: Locator) -> pd.DataFrame:
-    """The anchors with the poi in which each home and each workplace lies."""
-    anchors = anchors.copy()
-    for kind in ("home", "work"):
-        known = anchors.dropna(subset=f"{kind}_lat")
-        poi_id = poi_at(known[f"{kind}_lat"].to_numpy(), known[f"{kind}_lon"].to_numpy())
-        anchors[f"{kind}_poi_id"] = pd.Series(poi_id, known.index)
-    return anchors

@@ -9,34 +9,37 @@ from tripmill.ids import content_ids
 from tripmill.kernels import Floats
 from tripmill.pois.dmdo import Regions
 from tripmill.pois.grid import DEGREE_DECIMALS, squares
+from tripmill.warehouse.connection import query_frames
 
 IMPORTANCE_LEVELS = pd.Index(["low", "medium", "high"])
 # An id is made from a subject and a time. One subject can do two of these at one instant, so each shifts the time.
 _ID_SHIFTS_S = {"stop": 0.0, "pick_up": 1e-6, "drop_off": 2e-6, "stop_point": 3e-6, "turnaround": 4e-6}
 _ROUNDING_ERROR = 1e-9
+_COUNTED_COLUMNS = ["subject", "kind", "status", "duration_s"]
 
 
 def described(regions: Regions, visits: pd.DataFrame, evidence: pd.DataFrame) -> pd.DataFrame:
     """One row for each region, in their order. Every row of `visits` and `evidence` must have its `region`."""
-    count = len(regions.lat)
-    index = pd.RangeIndex(count)
-    presences = pd.concat([visits[["region", "subject"]], evidence[["region", "subject"]]])
-    kind = visits.kind.to_numpy()
-    whole_stays = visits[(kind == "stop") & (visits.status == "complete")]
+    index = pd.RangeIndex(len(regions.lat))
     columns = {
         "poi_id": _ids(visits, evidence),
         "name": pd.Series(None, index, "str"),
         "lat": regions.lat.round(DEGREE_DECIMALS),
         "lon": regions.lon.round(DEGREE_DECIMALS),
-        "subjects": presences.groupby("region").subject.nunique(),
-        "visits": np.bincount(visits.region, minlength=count),
-        "pick_ups": np.bincount(visits.region[kind == "pick_up"], minlength=count),
-        "drop_offs": np.bincount(visits.region[kind == "drop_off"], minlength=count),
-        "typical_stay_s": whole_stays.groupby("region").duration_s.median(),
         "evidence": regions.evidence.round(3),
         "geometry": shapely.to_wkb(outlines(regions)),
     }
-    return pd.DataFrame(columns, index)
+    pois = pd.DataFrame(columns, index)
+    visits = visits[_COUNTED_COLUMNS].assign(poi_id=pois.poi_id.array[visits.region])
+    sightings = evidence[["subject"]].assign(poi_id=pois.poi_id.array[evidence.region])
+    return with_counts(pois, query_frames("pois/counts", visits=visits, sightings=sightings))
+
+
+def with_counts(pois: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+    """The pois with the columns of `sql/pois/counts.sql`. A poi that has no row there counts nothing."""
+    counts = counts.set_index("poi_id").reindex(pois.poi_id).set_axis(pois.index)
+    whole_numbers = counts.drop(columns="typical_stay_s").fillna(0).astype(np.int64)
+    return pois.assign(**whole_numbers, typical_stay_s=counts.typical_stay_s)
 
 
 def ranked(pois: pd.DataFrame) -> pd.DataFrame:

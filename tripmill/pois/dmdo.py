@@ -52,21 +52,26 @@ class Regions(NamedTuple):
     evidence: Floats
 
     def locate(self, lat: Floats, lon: Floats) -> Ints:
-        """The region that covers each position, or -1.
-
-        Where several do, it is that of the position's own cell, or else that of the heaviest cell nearby.
-        """
-        # Numba would compile the kernel again for arrays that are read-only or not contiguous.
-        lat = np.require(np.asarray(lat), np.float64, ["C", "W"])
-        lon = np.require(np.asarray(lon), np.float64, ["C", "W"])
-        cell, keys = pd.factorize(keys_of(self.cells.grid, lat, lon))
-        regions: Ints = covering_regions(self.cells, self.region, self.width // 2, keys)[cell]
-        return regions
+        """The region that covers each position, or -1."""
+        return regions_at(self.cells, self.region, self.width, lat, lon)
 
     def inside(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows whose `lat, lon` lies in some region, each with the number of that `region`."""
         region = self.locate(rows.lat, rows.lon)
         return rows.assign(region=region)[region >= 0]
+
+
+def regions_at(cells: OccupiedCells, region: Ints, width: int, lat: Floats, lon: Floats) -> Ints:
+    """The `region` of the dilated cell that covers each position, or -1.
+
+    Where several do, it is that of the position's own cell, or else that of the heaviest cell nearby.
+    """
+    # Numba would compile the kernel again for arrays that are read-only or not contiguous.
+    lat = np.require(np.asarray(lat), np.float64, ["C", "W"])
+    lon = np.require(np.asarray(lon), np.float64, ["C", "W"])
+    cell, keys = pd.factorize(keys_of(cells.grid, lat, lon))
+    regions: Ints = covering_regions(cells, region, width // 2, keys)[cell]
+    return regions
 
 
 def dmdo(points: Points, thresholds: EvidenceThresholds, settings: PoiSettings) -> Regions:

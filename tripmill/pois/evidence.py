@@ -87,6 +87,7 @@ def halts_of(stops: pd.DataFrame, trips: pd.DataFrame, settings: PoiSettings) ->
     pick_ups = _fare_ends(fares, "pick_up", fares.started_at, fares.origin_lat, fares.origin_lon)
     drop_offs = _fare_ends(fares, "drop_off", fares.finished_at, fares.destination_lat, fares.destination_lon)
     halts = pd.concat([stop_rows, pick_ups, drop_offs])
+    halts["duration_s"] = seconds(halts.finished_at) - seconds(halts.started_at)
     return halts.sort_values(["subject", "started_at", "kind"], ignore_index=True)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from tripmill.clock import local_seconds, seconds
 from tripmill.kernels import Floats, Ints
 from tripmill.pois.local_time import DAY_S, HOUR_S, is_weekday
+from tripmill.warehouse.connection import query_frames
 
 WHOLE_TRIPS = ["complete", "paid", "given"]
 """The statuses of trips whose two ends were seen."""
@@ -16,17 +17,18 @@ Locator = Callable[[Floats, Floats], pd.Index]
 """Gives the name of the place at each latitude and longitude, or a null."""
 
 
-def count_flows(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[int, ...]) -> pd.DataFrame:
-    """A frame like `flows`. Every trip is counted once, so the table sums to the trips that are given."""
+def placed_trips(trips: pd.DataFrame, place_at: Locator, period_starts_h: tuple[int, ...]) -> pd.DataFrame:
+    """A frame like `placed_trips`, which has each trip whose two ends were seen."""
+    trips = trips[trips.status.isin(WHOLE_TRIPS)]
     origin = place_at(np.array(trips.origin_lat, float), np.array(trips.origin_lon, float))
     destination = place_at(np.array(trips.destination_lat, float), np.array(trips.destination_lon, float))
-    return flows_between(trips.assign(origin=origin, destination=destination), period_starts_h)
+    return with_flow_keys(trips.assign(origin=origin, destination=destination), period_starts_h)
 
 
-def flows_between(trips: pd.DataFrame, period_starts_h: tuple[int, ...], by: Sequence[str] = ()) -> pd.DataFrame:
-    """The same, for trips that have their `origin` and `destination`. The flows are also split `by` other columns."""
-    start_s = seconds(trips.started_at)
-    local_start_s = local_seconds(start_s, np.array(trips.origin_lat, float), np.array(trips.origin_lon, float))
+def with_flow_keys(trips: pd.DataFrame, period_starts_h: tuple[int, ...], by: Sequence[str] = ()) -> pd.DataFrame:
+    """The same, for trips that have their `origin` and `destination`. Flows will also be split `by` other columns."""
+    origins = np.array(trips.origin_lat, float), np.array(trips.origin_lon, float)
+    local_start_s = local_seconds(seconds(trips.started_at), *origins)
     day, time_of_day_s = np.divmod(local_start_s.astype(np.int64), DAY_S)
     keys = {
         "origin": trips.origin,
@@ -36,13 +38,13 @@ def flows_between(trips: pd.DataFrame, period_starts_h: tuple[int, ...], by: Seq
         "mode": pd.Index(trips.get("main_mode", [None] * len(trips)), dtype="str"),
         **{column: trips[column] for column in by},
     }
-    rows = trips[["subject", "distance_m"]].assign(**keys, duration_s=seconds(trips.finished_at) - start_s)
-    return rows.groupby(list(keys), dropna=False, as_index=False).agg(
-        trips=("subject", "size"),
-        subjects=("subject", "nunique"),
-        median_duration_s=("duration_s", "median"),
-        median_distance_m=("distance_m", "median"),
-    )
+    rows = trips[["subject", "started_at", "finished_at", "distance_m"]].assign(**keys)
+    return rows.astype(dict.fromkeys(keys, "str"))
+
+
+def count_flows(placed: pd.DataFrame) -> pd.DataFrame:
+    """A frame like `flows`, in which each of the placed trips counts once."""
+    return query_frames("pois/flows", placed_trips=placed)
 
 
 def periods_of(hour: Ints, period_starts_h: tuple[int, ...]) -> pd.Index:

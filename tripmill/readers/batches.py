@@ -1,4 +1,4 @@
-"""Gathering chunks into batches of a few megabytes, and parsing those on many threads.
+"""Gathering chunks into batches of a few megabytes, and parsing those on many threads or workers.
 
 A *small* file has one chunk, and is parsed together with other small files of its layout. A *large* file
 has several chunks, and shares its batches with no other file.
@@ -6,14 +6,14 @@ has several chunks, and shares its batches with no other file.
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from tripmill.kernels import Flags, Ints, cores
+from tripmill.kernels import Flags, Ints
 from tripmill.readers.cells import cells_of
 from tripmill.readers.chunks import Chunk
 from tripmill.readers.diaries import parse_diary
@@ -44,8 +44,8 @@ class ParsedChunk(NamedTuple):
     """What parsing showed about one chunk."""
 
     source: int
-    line: pa.Array
-    parse_problem: pa.DictionaryArray
+    rows: slice
+    """Its records in the batch."""
     settings_used: set[str]
 
 
@@ -56,6 +56,7 @@ class ParsedBatch(NamedTuple):
     role: Role
     table: pa.Table
     near_fold: Flags
+    parse_problem: pa.DictionaryArray
     chunks: list[ParsedChunk]
 
 
@@ -102,13 +103,16 @@ class _BatchFiller:
         return batches
 
 
-def parsed_in_threads(
-    batches: Iterable[ChunkBatch], mode_words: Mapping[str, str], threads: int | None
+def parsed_in_parallel(
+    batches: Iterable[ChunkBatch], mode_words: Mapping[str, str], width: int, executor: Executor | None = None
 ) -> Iterator[ParsedBatch]:
-    """The records of each batch that has any, in order, while threads work on the next few batches."""
-    most_waiting = _BATCHES_AHEAD + cores(threads)
+    """The records of each batch that has any, in order, while the next few batches are being parsed.
+
+    That is done by `width` workers of the `executor`, or else by as many threads.
+    """
+    most_waiting = _BATCHES_AHEAD + width
     waiting: deque[Future[ParsedBatch | None]] = deque()
-    with ThreadPoolExecutor(cores(threads)) as pool:
+    with executor or ThreadPoolExecutor(width) as pool:
         for batch in batches:
             waiting.append(pool.submit(_parsed, batch, mode_words))
             while waiting and (waiting[0].done() or len(waiting) > most_waiting):
@@ -128,14 +132,11 @@ def _parsed(batch: ChunkBatch, mode_words: Mapping[str, str]) -> ParsedBatch | N
     depends_on = {name: rows for name, rows in records.depends_on.items() if name in layout.from_settings}
 
     bounds: Ints = np.searchsorted(cells.chunk_of_row, np.arange(len(batch.chunks) + 1))
-    line = cells["line"]
     chunks = []
     for file_chunk, first, past in zip(batch.chunks, bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
         settings_used = {name for name, rows in depends_on.items() if rows[first:past].any()}
-        chunks.append(
-            ParsedChunk(file_chunk.source, line[first:past], records.parse_problem[first:past], settings_used)
-        )
+        chunks.append(ParsedChunk(file_chunk.source, slice(first, past), settings_used))
 
     source = np.repeat([file_chunk.source for file_chunk in batch.chunks], np.diff(bounds))
     table = records.table.append_column("source", pa.array(source))
-    return ParsedBatch(batch.group, layout.role, table, records.near_fold, chunks)
+    return ParsedBatch(batch.group, layout.role, table, records.near_fold, records.parse_problem, chunks)

@@ -4,9 +4,10 @@ import io
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -102,14 +103,15 @@ def _first_that_matches(kinds: Iterable[_Kind], text: str) -> _Kind | None:
 class Formats:
     """Opens files of any format.
 
-    Temporary files go under `scratch`. `present` is every file under the input paths, whether it is to be read or not.
+    Temporary files go under `scratch`. `present` lists every file under the input paths, whether it is to be read or
+    not. Few formats need that list.
     """
 
-    def __init__(self, settings: InputSettings, scratch: Path, present: Iterable[Source]) -> None:
+    def __init__(self, settings: InputSettings, scratch: Path, present: Callable[[], Iterable[Source]]) -> None:
         self.scratch = scratch
         self._settings = settings
         self._delimited = DelimitedReader(settings)
-        self._files_by_name = Counter(source.file_name for source in present)
+        self._files_by_name = cache(lambda: Counter(source.file_name for source in present()))
 
     def with_subject(self, header: str) -> "Formats":
         """These formats as they would be if `input.names` gave this header for the subject."""
@@ -222,7 +224,7 @@ class Formats:
     def _refuse_exports_of_one_name(self, source: Source, subject: str) -> None:
         """Google gives everyone's export the same name, which must not make one subject of them."""
         is_named_after_file = self._settings.subject_from == "name" and source.file_name.startswith(subject)
-        if is_named_after_file and self._files_by_name[source.file_name] > 1:
+        if is_named_after_file and self._files_by_name()[source.file_name] > 1:
             raise InputError('another export has the same name; rename it, or set input.subject_from to "folder"')
 
 

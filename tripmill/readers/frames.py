@@ -67,7 +67,7 @@ def _read(paths: list[str], role: Role, settings: InputSettings, threads: int | 
         inbox = Inbox(Path.cwd(), Path(scratch))
         sources = inbox.find(gps=paths) if role == "gps" else inbox.find(diary=paths)
         inbox.require_all()
-        formats = Formats(settings, Path(scratch), sources)
+        formats = Formats(settings, Path(scratch), lambda: sources)
         reading = Reading(sources, formats, settings, threads, in_memory=True)
         tables = [table for its_role, table in reading.records() if its_role == role]
     for source, outcome in zip(sources, reading.outcomes, strict=True):

@@ -54,14 +54,30 @@ class Inbox:
         self._skip = {self._absolute(path) for path in skip}
         self._named: set[str] = set()
         self._by_location: dict[str, Source] = {}
+        self._archive_paths: dict[str, str] = {}
         self._cached_archive = lru_cache(maxsize=limits.ARCHIVE_DEPTH)(ZipFile)
 
     def find(self, gps: Iterable[str] = (), diary: Iterable[str] = ()) -> list[Source]:
-        """The files in order of name. One that several paths lead to is found once, by the last of them."""
+        """The files in order of name, with each archive's members in its place."""
+        return self.unpacked(self.on_disk(gps, diary))
+
+    def on_disk(self, gps: Iterable[str] = (), diary: Iterable[str] = ()) -> list[Source]:
+        """The files, with no archive opened. One that several paths lead to is found once, by the last of them."""
+        self._by_location = {}
         for pattern in gps:
             self._add_pattern(pattern, "gps")
         for pattern in diary:
             self._add_pattern(pattern, "diary")
+        return self._without_summaries()
+
+    def unpacked(self, files: Iterable[Source]) -> list[Source]:
+        """Some of the files `on_disk` in order of name, with each archive's members in its place."""
+        self._by_location = {}
+        for source in files:
+            if path := self._archive_paths.get(source.location):
+                self._add_archive(source, path, depth=1, packed_bytes=source.size)
+            else:
+                self._add(source)
         return sorted(self._without_summaries(), key=lambda source: source.name)
 
     def _without_summaries(self) -> list[Source]:
@@ -130,10 +146,9 @@ class Inbox:
         except FileNotFoundError:  # it was moved away since it was listed
             return
         if path.lower().endswith(".zip"):
-            self._add_archive(source, path, depth=1, packed_bytes=source.size)
-        else:
-            companions = filter(os.path.exists, _shapefile_companions(path))
-            self._add(source, tuple(self._source(companion, role, by_relative_path) for companion in companions))
+            self._archive_paths[source.location] = path
+        companions = filter(os.path.exists, _shapefile_companions(path))
+        self._add(source, tuple(self._source(companion, role, by_relative_path) for companion in companions))
 
     def _source(self, path: str, role: Role, by_relative_path: bool) -> Source:
         status = os.stat(path)
@@ -148,8 +163,8 @@ class Inbox:
 
     def _add(self, source: Source, companions: tuple[Source, ...] = ()) -> None:
         if companions:
-            stamp = "+".join(part.stamp for part in (source, *companions))
-            source = replace(source, companions=companions, stamp=stamp)
+            stamps = dict.fromkeys(part.stamp for part in (source, *companions))  # an archive's members share one
+            source = replace(source, companions=companions, stamp="+".join(stamps))
         self._by_location[source.location] = source
 
     def _add_archive(self, archive: Source, path: str | None, *, depth: int, packed_bytes: int) -> int:
@@ -197,7 +212,7 @@ class Inbox:
             members[name] = Source(
                 name=f"{archive.name}/{name}",
                 role=archive.role,
-                stamp=f"{member.file_size}:{member.CRC:08x}",
+                stamp=archive.stamp,
                 size=member.file_size,
                 open_packed=partial(self._open_member, path, member.filename),
                 crc=member.CRC,

@@ -41,7 +41,7 @@ def preview(settings: Settings, project_dir: Path) -> Preview:
         inbox = Inbox(project_dir, Path(scratch), own_files(settings))
         sources = inbox.find(settings.input.gps, settings.input.diary)
         inbox.require_all()
-        formats = Formats(settings.input, Path(scratch), sources)
+        formats = Formats(settings.input, Path(scratch), lambda: sources)
         first_rows = cache(lambda source: _first_rows(source, formats, settings.input))
         examples = _examples(sources)
         descriptions = [_description(source, *first_rows(source), settings.input) for source in examples]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from tripmill.errors import InputError
-from tripmill.kernels import Floats
+from tripmill.kernels import Floats, cores
 from tripmill.readers import dates, mixed_tracks, values
-from tripmill.readers.batches import FileChunk, ParsedBatch, batches_of, parsed_in_threads
+from tripmill.readers.batches import FileChunk, ParsedBatch, batches_of, parsed_in_parallel
 from tripmill.readers.cells import cells_of, column_of
 from tripmill.readers.chunks import Chunk
 from tripmill.readers.fixes import parse_fixes
@@ -71,6 +72,8 @@ class Reading:
     first_chunk_only: bool = False
     in_memory: bool = False
     """Whether the caller keeps all the records in memory, so that none need wait on disk."""
+    executor: Executor | None = None
+    """What parses the text, in place of threads. `threads` is then the number of its workers."""
     outcomes: list[Outcome] = field(init=False)
     """What came of each of the `sources`. They are final once `records` has run out."""
 
@@ -86,7 +89,7 @@ class Reading:
         Every record is final, because none is handed out before its whole file has been parsed.
         """
         chunks = chain.from_iterable(map(self._chunks, range(len(self.sources))))
-        batches = parsed_in_threads(batches_of(chunks), self.settings.modes, self.threads)
+        batches = parsed_in_parallel(batches_of(chunks), self.settings.modes, cores(self.threads), self.executor)
         for (_, role), group in groupby(batches, key=lambda batch: (batch.group, batch.role)):
             scratch = None if self.in_memory else self.formats.scratch
             with WholeFiles(role, self.settings.timezone, scratch) as files:
@@ -134,9 +137,10 @@ class Reading:
         tallies: defaultdict[int, ProblemTally] = defaultdict(ProblemTally)
         unnamed: defaultdict[int, list[pa.Table]] = defaultdict(list)
         for batch in group:
+            lines = column_of(batch.table, "line")
             for chunk in batch.chunks:
                 tally = tallies[chunk.source]
-                tally.add(chunk.parse_problem, chunk.line)
+                tally.add(batch.parse_problem[chunk.rows], lines[chunk.rows])
                 outcome = self.outcomes[chunk.source]
                 outcome.problem = outcome.problem or tally.missing_setting()
                 outcome.settings_used |= chunk.settings_used

@@ -30,7 +30,7 @@ class Source:
     role: Role
     """The setting that led to it. Its content may show it to have the other role."""
     stamp: str
-    """Text that changes whenever the content may have changed, and that is known without reading the content."""
+    """Text that changes whenever the content may have changed, known without reading. A member has its archive's."""
     size: int
     open_packed: Callable[[], IO[bytes]]
     """Opens the bytes as they are stored, which may be gzipped."""

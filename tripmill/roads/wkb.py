@@ -1,20 +1,15 @@
-"""Paths as WKB line strings. They are written straight into an Arrow array, with no Python object for each line."""
+"""Paths on the roads as WKB line strings."""
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from tripmill.geodesy import DEGREE_DECIMALS, METRES_PER_DEGREE, cos_lat, wrapped
 from tripmill.kernels import Ints, Records, inner, lean
+from tripmill.line_strings import VERTEX, line_strings
 from tripmill.roads.edges import is_backward, street_of
 from tripmill.roads.paths import EdgePaths
 from tripmill.roads.shapes import StreetShapes, position_at, segment_at
 
-# The layout of a line string, from the OGC's Simple Features standard.
-_HEADER = np.dtype([("is_little_endian", "u1"), ("geometry_type", "<u4"), ("vertex_count", "<u4")])
-_VERTEX = np.dtype([("lon", "<f8"), ("lat", "<f8")])
-_LINE_STRING = 2
 _LONGEST_RUN = 16  # of vertices that one segment may stand for, which bounds the time spent on each
 
 
@@ -30,29 +25,14 @@ def paths_as_wkb(shapes: StreetShapes, paths: EdgePaths, tolerance_m: float = 0.
         to_m=np.array(paths.to_m, np.float64),
     )
     points_per_street = np.diff(shapes.bounds)
-    vertices = np.empty(points_per_street[street_of(paths.edge)].sum(), _VERTEX)
+    vertices = np.empty(points_per_street[street_of(paths.edge)].sum(), VERTEX)
     vertex_bounds = np.zeros(len(paths.bounds), np.int64)
     _list_vertices(shapes, paths, vertices, vertex_bounds)
     if tolerance_m:
         _drop_needless_vertices(vertices, vertex_bounds, tolerance_m)
     coordinates = vertices[: vertex_bounds[-1]].view(np.float64)
     coordinates.round(DEGREE_DECIMALS, out=coordinates)
-
-    headers = np.empty(len(vertex_bounds) - 1, _HEADER)
-    headers["is_little_endian"] = 1
-    headers["geometry_type"] = _LINE_STRING
-    headers["vertex_count"] = np.diff(vertex_bounds)
-    header_bytes = _as_binary(headers, np.arange(len(headers) + 1))
-    vertex_bytes = _as_binary(vertices, vertex_bounds)
-    no_separator = pa.scalar(b"", pa.large_binary())
-    return pd.arrays.ArrowExtensionArray(pc.binary_join_element_wise(header_bytes, vertex_bytes, no_separator))
-
-
-def _as_binary(records: Records, bounds: Ints) -> pa.Array:
-    """The bytes of each group of records, without a copy."""
-    byte_bounds = bounds * records.itemsize
-    buffers = [None, pa.py_buffer(byte_bounds), pa.py_buffer(records)]
-    return pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
+    return line_strings(vertices, vertex_bounds)
 
 
 @lean

@@ -9,7 +9,7 @@ from tripmill.attributes import ship_types
 from tripmill.exclusions import without_excluded_days
 from tripmill.pois.describe import described, ranked
 from tripmill.pois.dmdo import EvidenceThresholds, Regions
-from tripmill.pois.flows import flows_between
+from tripmill.pois.flows import count_flows, with_flow_keys
 from tripmill.pois.layers import zones_at
 from tripmill.pois.tables import PoiTables, UserLayers
 from tripmill.settings import Settings
@@ -126,4 +126,5 @@ def _flows(voyages: pd.DataFrame, layers: UserLayers, settings: Settings) -> pd.
         else:
             zone = zones_at(layers.zones, voyages[f"{end}_lat"].to_numpy(), voyages[f"{end}_lon"].to_numpy())
             voyages = voyages.assign(**{end: zone, f"{end}_name": zone})
-    return flows_between(voyages, settings.pois.period_starts_h, by=["ship_type", "origin_name", "destination_name"])
+    split_by = ["ship_type", "origin_name", "destination_name"]
+    return count_flows(with_flow_keys(voyages, settings.pois.period_starts_h, split_by))

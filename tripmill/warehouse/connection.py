@@ -88,6 +88,12 @@ class Database:
         self.connection.register(name, arrow)
 
 
+def query_frames(step: str, **values: Any) -> pd.DataFrame:
+    """The rows of a step that reads only the frames among the values. So the library runs the pipeline's own SQL."""
+    with connect() as connection:
+        return Database(connection).query(step, **values)
+
+
 def fetched(result: Relation) -> pd.DataFrame:
     """A result as a frame."""
     return as_frame(result.to_arrow_table())

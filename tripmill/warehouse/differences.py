@@ -43,9 +43,16 @@ def _changed_rows(database: Database, before: int, after: int) -> pd.DataFrame:
     added = f"count(*) FILTER ({standing(after)} AND NOT ({standing(before)})) AS added"
     retired = f"count(*) FILTER ({standing(before)} AND NOT ({standing(after)})) AS retired"
     names = [table.name for table in TABLES.values() if not table.is_log]
-    counts = [f"""SELECT '{name}' AS "table", {added}, {retired} FROM history.{name}""" for name in names]
+    since = min(before, after)
+    counts = [f"""SELECT '{name}' AS "table", {added}, {retired} FROM {_recent(name, since)}""" for name in names]
     query = f"FROM ({' UNION ALL '.join(counts)}) WHERE added + retired > 0 ORDER BY ALL"
     return fetched(database.connection.sql(query))
+
+
+def _recent(table: str, run: int) -> str:
+    """The rows that were added or retired after a run. Each half lets DuckDB pass over older nights."""
+    rows = f"SELECT added_run, retired_run FROM history.{table}"
+    return f"({rows} WHERE added_run > {run:d} UNION ALL {rows} WHERE retired_run > {run:d} AND added_run <= {run:d})"
 
 
 def _settings(database: Database, run: int) -> dict[str, Any]:

@@ -77,7 +77,7 @@ class Table:
 
     @property
     def stored_types(self) -> dict[str, str]:
-        """The columns that `history.<name>` may have, with their types, other than the runs that added and retired a row."""
+        """The types of the columns that `history.<name>` may have, other than `added_run` and `retired_run`."""
         lists = {name: "DOUBLE[]" for column in self.columns for name in column.lists}
         return {column.name: column.type for column in self.columns} | lists
 

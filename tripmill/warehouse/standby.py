@@ -17,12 +17,18 @@ from tripmill.warehouse.schema import TABLES
 from tripmill.warehouse.sparse import add_columns_of
 
 SMALLEST_BYTES = 200_000_000  # a smaller file is copied in less time than it takes to look at every table
+MOST_GROWTH_SHARE = 1 / 8  # to take over rows costs about eight times as much as to copy their bytes
 
 
 def keep_standby(project: Project, successor: Path) -> None:
-    """Give the published file a second name, under which it outlasts its replacement by `successor`."""
+    """Give the published file a second name, under which it outlasts its replacement by `successor`.
+
+    None is kept where a copy of the successor would be quicker.
+    """
     drop_standby(project)
-    if project.warehouse.stat().st_size < SMALLEST_BYTES:
+    size = project.warehouse.stat().st_size
+    successor_size = successor.stat().st_size
+    if size < SMALLEST_BYTES or successor_size - size > MOST_GROWTH_SHARE * successor_size:
         return
     project.standby.mkdir(mode=0o700)
     try:

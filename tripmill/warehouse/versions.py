@@ -44,12 +44,14 @@ class Writer(Database):
         if not stored_count:
             return self._insert(table, query)
 
-        fresh = f"({query}) AS fresh"
+        # Most of a night's rows start after all that they replace. Those need no comparing.
+        is_later = self._starts_after_stored_rows(TABLES[table])
+        fresh = f"(FROM ({query}) WHERE NOT {is_later}) AS fresh"
         is_same = " AND ".join(f'stored_rows."{name}" IS NOT DISTINCT FROM fresh."{name}"' for name in columns)
         only_stored = f"SELECT row_id FROM stored_rows ANTI JOIN {fresh} ON {is_same}"
         only_fresh = f"FROM {fresh} ANTI JOIN stored_rows ON {is_same}"
         retired_count = self._retire(table, only_stored)
-        added_count = self._insert(table, only_fresh)
+        added_count = self._insert(table, f"{only_fresh} UNION ALL FROM ({query}) WHERE {is_later}")
         return stored_count - retired_count + added_count
 
     def changes(self, table: str) -> str:
@@ -64,6 +66,13 @@ class Writer(Database):
     def storage_of(self, table: str) -> str:
         """The name in SQL of the table in which rows are written."""
         return f"history.{table}"
+
+    def _starts_after_stored_rows(self, table: Table) -> str:
+        """The condition that a row starts later than all of `stored_rows`."""
+        if not table.span:
+            return "false"
+        start = table.span[0]
+        return f"coalesce({start} > (SELECT max({start}) FROM stored_rows), false)"
 
     def _storable(self, table: str, rows: Rows) -> tuple[str, list[str]]:
         """A query for the rows in the columns that the stored table has, and those columns."""

@@ -5,35 +5,34 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tripmill.pois import places_of
 from tripmill.pois.dmdo import EvidenceThresholds
-from tripmill.pois.evidence import PoiEvidence, choose_thresholds
+from tripmill.pois.evidence import choose_thresholds
 from tripmill.pois.layers import read_layer
 from tripmill.pois.stop_points import BIN_TOPS_MPS, SpeedThresholds, choose_speeds, speed_counts, sum_stop_points
-from tripmill.pois.tables import PoiTables, UserLayers
+from tripmill.pois.tables import UserLayers
 from tripmill.readers.side_files import BadLines
 from tripmill.settings.pois import PoiSettings
 from tripmill.tasks.bad_lines import bad_lines_check
 from tripmill.tasks.batches import Frames
 from tripmill.tasks.models import FrozenModel, frozen_model
+from tripmill.tasks.pois.land import LAND_TABLES, PLACE_TABLES, on_land, store_places
 from tripmill.tasks.scopes import gather, per_day
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_TABLES = tuple("tracked_flows" if name == "flows" else name for name in PoiTables._fields)
 _SHIP_TABLES = ("moorings", "passages", "turnarounds", "heard_spans", "subject_attributes")
 
 
 @stage(
-    version=5,
+    version=6,
     reads=("fixes", "coverage", "corrections", "stops", "trips", "trip_modes", "forgotten", *_SHIP_TABLES),
-    writes=(*_TABLES, "stop_points"),
+    writes=(*PLACE_TABLES, *LAND_TABLES, "stop_points"),
     settings=("pois", "ships", "stops.silence_s", "input.encoding"),
     files=("pois.names", "pois.zones"),
     fits=("speeds", "pois"),
 )
 def pois(work: Work) -> Result:
-    """Find the places. Only new days' fixes are read; the clustering is redone whole, from small tables."""
+    """Find the places, and the visits and flows that belong to them."""
     settings = work.settings.pois
     bad_lines = BadLines()
     layers = _layers(work, bad_lines)
@@ -49,38 +48,27 @@ def pois(work: Work) -> Result:
         work.retire("stop_points")
     stop_points = work.read("stop_points") if settings.reads_fixes else None
 
-    places, model = (_at_sea if settings.voyages else _on_land)(work, stop_points, layers)
-    for table, rows in zip(_TABLES, places, strict=True):
-        work.replace(table, rows)
+    model = (_at_sea if settings.voyages else on_land)(work, stop_points, layers)
     thresholds = EvidenceThresholds(**model.content)
     figures |= {"min_cell_weight": thresholds.cell, "min_evidence": thresholds.region, **work.record("pois/figures")}
-    return Result(rows=len(places.pois), figures=figures, checks=checks, models=[*models, model])
+    return Result(rows=work.count("pois"), figures=figures, checks=checks, models=[*models, model])
 
 
-def _on_land(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) -> tuple[PoiTables, FrozenModel]:
-    settings = work.settings.pois
-    stops = work.query("pois/stops")
-    trips = work.query("pois/trips")
-    observed = PoiEvidence.of(stops, trips, stop_points, settings, work.read("corrections"))
-    model = _thresholds_model(work, observed.evidence)
-    return places_of(observed, EvidenceThresholds(**model.content), settings, layers), model
-
-
-def _at_sea(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) -> tuple[PoiTables, FrozenModel]:
+def _at_sea(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) -> FrozenModel:
     from tripmill.ships.places import SeaEvidence, sea_tables
     from tripmill.ships.tracks import ShipTracks
 
     settings = work.settings
     tracks = ShipTracks._make(work.read(table) for table in ShipTracks._fields)
     observed = SeaEvidence.of(work.query("pois/stop_positions"), tracks, stop_points, settings)
-    model = _thresholds_model(work, observed.evidence)
+    evidence = observed.evidence
+    model = frozen_model(work, "pois", len(evidence), lambda: choose_thresholds(evidence, settings.pois)._asdict())
     thresholds = EvidenceThresholds(**model.content)
     attributes = work.read("subject_attributes")
-    return sea_tables(observed, thresholds, settings, layers, attributes, work.read("corrections")), model
-
-
-def _thresholds_model(work: Work, evidence: pd.DataFrame) -> FrozenModel:
-    return frozen_model(work, "pois", len(evidence), lambda: choose_thresholds(evidence, work.settings.pois)._asdict())
+    store_places(work, sea_tables(observed, thresholds, settings, layers, attributes, work.read("corrections")))
+    for table in LAND_TABLES:
+        work.retire(table)
+    return model
 
 
 def _layers(work: Work, bad_lines: BadLines) -> UserLayers:

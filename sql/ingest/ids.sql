@@ -1,0 +1,2 @@
+-- The ids that are taken.
+SELECT delivery_id FROM files;

@@ -41,8 +41,8 @@ def anomalies(work: Work) -> Result:
     model = stored_model(work, "costs")
     costs = RoadCosts.from_json(model.content) if roads and model else None
     peers = peers_of(work) if settings.benefit_of_doubt and work.count("trips") else None
-    tables = ("fixes", "trips", *_MATCHED) if roads else ("fixes", "trips")
-    rows = per_trip(work, partial(_judged, roads, costs, peers, work.settings), *tables)
+    matched = _MATCHED if roads else []
+    rows = per_trip(work, partial(_judged, roads, costs, peers, work.settings), "fixes", "trips", *matched)
     if roads:
         roads.derived.clear()  # the routers of a large map take much memory
     shares = work.record("anomalies/figures", gamma=settings.gamma, published=not settings.benefit_of_doubt)

@@ -3,7 +3,7 @@ SELECT
     * EXCLUDE (subject, started_at, finished_at, distance_m),
     count(*) AS trips,
     count(DISTINCT subject) AS subjects,
-    median(epoch_us(finished_at) - epoch_us(started_at)) / 1e6 AS median_duration_s,
+    median(epoch_us(finished_at::TIMESTAMPTZ) - epoch_us(started_at::TIMESTAMPTZ)) / 1e6 AS median_duration_s,
     median(distance_m) AS median_distance_m
 FROM placed_trips
 GROUP BY ALL

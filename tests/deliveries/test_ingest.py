@@ -3,6 +3,7 @@
 import gzip
 import os
 from datetime import UTC, datetime
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -24,13 +25,16 @@ class Nights:
         self.put = files.put
         self.project = Project(files.path)
         self.warehouse = Writer(draft.connection, 0)
+        self.last_settings = None
 
     def run(self, start=None, **settings):
         """Ingest once. Says whether any record came or went."""
         self.warehouse = Writer(self.warehouse.connection, self.warehouse.run_id + 1)
+        is_stale = bool(start) or settings != self.last_settings  # as `perform` would find
+        self.last_settings = settings
         settings = Settings(input={"gps": ["."]} | settings)
         run = Run(self.project, self.warehouse.run_id, datetime.now(UTC), settings, Request(start=start))
-        with opened_for(ingest, run, rebuild=False, lineage="") as work:
+        with opened_for(ingest, run, rebuild=is_stale, lineage="") as work:
             ingest.body(work)
         return self.warehouse.changed("raw_fixes", "raw_diary")
 
@@ -73,6 +77,17 @@ def test_only_the_changed_members_of_an_archive_are_read(nights):
         nights.put("all.zip", zipped(members))
         nights.run()
     assert nights.deliveries() == [("all.zip/a", 1, 2), ("all.zip/b", 1, 2)]
+
+
+def test_an_archive_that_stands_as_it_was_is_not_opened(nights, monkeypatch):
+    nights.put("old.zip", zipped({"a": PLAIN}))
+    nights.run()
+    nights.put("new.zip", zipped({"a": timed(1706695200)}))
+    opened, open_zip = [], ZipFile.__init__
+    monkeypatch.setattr(ZipFile, "__init__", lambda self, file: opened.append(str(file)) or open_zip(self, file))
+    assert nights.run()
+    assert any("new.zip" in file for file in opened) and not any("old.zip" in file for file in opened)
+    assert nights["files"].set_index("file").is_present.to_dict() == {"new.zip/a": True, "old.zip/a": True}
 
 
 def test_other_settings_give_another_reading_of_the_files_that_are_still_there(nights):

@@ -65,7 +65,7 @@ def test_nights_of_days_agree_with_one_load(project):
     project.run()
     project.put("gps/late.csv", fixes[is_late])
     project.run()
-    assert project.metrics()["fleet.rows"] == 6 < len(project.table("vehicle_days"))
+    assert project.metrics()["fleet.rows"] == 4 < len(project.table("vehicle_days"))
     at_once = tables_of(fixes)
     for name in ("vehicle_days", "fleet_hours"):
         stored = project.table(name)

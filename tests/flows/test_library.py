@@ -15,6 +15,7 @@ OF_A_PROJECT = {
     *("files", "admissions", "quarantine", "forgotten", "findings", "models", "road_map", "edges"),
     *("raw_fixes", "raw_diary", "retained_fixes", "retained_diary", "corrections", "verdicts", "stop_points"),
     *("moorings", "passages", "turnarounds", "heard_spans", "coast", "features"),
+    *("diarist_slots", "poi_cells", "placed_trips", "vehicle_hours"),
 }
 
 

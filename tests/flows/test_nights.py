@@ -58,6 +58,21 @@ def test_a_small_night_touches_little_keeps_its_models_and_agrees_with_recomputi
     assert_same_results(project.results(), project.results(run=2))
 
 
+def test_a_night_of_one_diarist_tabulates_no_one_else_and_agrees_with_recomputing(prepare, inputs):
+    project, fixes, diary = prepare("people"), inputs["people"]["gps"], inputs["people"]["diary"]
+    diarist = diary.subject.iloc[0]
+    late = (fixes.subject == diarist) & (fixes.time > fixes.time.quantile(0.8))
+    project.put("gps/first.csv", fixes[~late])
+    project.put("diary/all.csv", diary)
+    project.run()
+    project.put("gps/late.csv", fixes[late])
+    project.run()
+    assert project.metrics()["survey.rows"] == (project.table("days").subject == diarist).sum()
+    assert 0 < project.metrics()["diarists.rows"] < (project.table("diarist_slots").subject == diarist).sum()
+    project.run(start="diarists")
+    assert_same_results(project.results(), project.results(run=2))
+
+
 def test_nothing_new_recomputes_nothing_even_when_a_file_has_left(loaded):
     project = loaded("people")
     (project.folder / "gps/all.csv").unlink()

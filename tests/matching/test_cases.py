@@ -230,3 +230,19 @@ def test_the_paper_extends_both_ends_to_their_junctions_and_keeps_to_one_way_rul
     assert town.names(traversals.edge_id) == ["AB", "BE", "EF", "FC", "CG"]
     assert traversals.length_m.tolist() == pytest.approx([200, 100, 200, 100, 160], abs=0.1)
     assert traversals.partial.tolist() == [True, False, False, False, True]
+
+
+def test_a_route_keeps_its_corners_and_leaves_out_the_junctions_that_it_runs_straight_through():
+    marks = {
+        "A": (0, 0),
+        "B": (200, 0.2),
+        "C": (400, 0),
+        "D": (400, 300),
+        "E": (200, -90),
+        "1": (20, 0),
+        "2": (400, 280),
+    }
+    town = DrawnTown(marks, "AB", "BC", "CD", "BE")
+    [line] = shapely.from_wkb(match(town.drive("1BC2"), town.roads).routes.geometry.map(bytes))
+    assert len(line.coords) == 3
+    assert line.coords[1][::-1] == pytest.approx(town.position(400, 0), abs=1e-6)

@@ -1,11 +1,12 @@
 """The stage, through the flow."""
 
 import pandas as pd
+import pytest
 
 from tests.projects import Sandbox
 from tripmill import find_pois
 from tripmill.pois import PoiTables
-from tripmill.simulator import make_town, simulate_people, simulate_ships
+from tripmill.simulator import make_town, simulate_people, simulate_ships, simulate_taxis
 from tripmill.tasks import pois as stage
 
 
@@ -35,6 +36,35 @@ def test_a_night_reads_only_its_own_fixes_and_a_retrain_equals_one_load(tmp_path
     nightly.run(retrain=True)
     for table in (*PoiTables._fields, "stop_points"):
         pd.testing.assert_frame_equal(nightly.table(table), whole.table(table), check_exact=True)
+
+
+@pytest.mark.parametrize("profile", ["people", "fleet"])
+def test_a_large_project_keeps_its_places_and_adds_each_night_to_them(project, monkeypatch, profile):
+    monkeypatch.setattr(stage.land, "MOST_CLUSTERED_NIGHTLY", 0)
+    town = make_town(blocks=10)
+    if profile == "people":
+        fixes = simulate_people(town, people=3, days=8, interval_s=60).fixes
+    else:
+        fixes = simulate_taxis(town, taxis=12, hours=8).fixes
+    is_late = fixes.time > fixes.time.quantile(0.9)
+    project.configure(profile)
+    project.put("gps/first.csv", fixes[~is_late])
+    project.only("pois").run()
+    project.put("gps/late.csv", fixes[is_late])
+    project.run()
+
+    before, pois, visits = project.table("pois", run=1), project.table("pois"), project.table("visits")
+    outlines = ["poi_id", "rank", "evidence", "geometry"]
+    pd.testing.assert_frame_equal(pois[outlines], before[outlines])
+    assert len(visits) > len(project.table("visits", run=1))
+    assert visits.poi_id.value_counts().to_dict() == pois.query("visits > 0").set_index("poi_id").visits.to_dict()
+    assert not visits.duplicated(["subject", "kind", "started_at"]).any()
+    whole_trips = project.table("trips").query("status in ('complete', 'paid')")
+    assert project.table("tracked_flows").trips.sum() == len(project.table("placed_trips")) == len(whole_trips)
+
+    project.run(retrain=True)
+    clustered_anew = find_pois(project.table("fixes"), settings=project.project.settings()).pois
+    assert sorted(project.table("pois").evidence) == sorted(clustered_anew.evidence) != sorted(before.evidence)
 
 
 def test_an_excluded_day_leaves_the_flows(project):

@@ -9,9 +9,10 @@ from tripmill import Settings
 from tripmill.errors import UsageError
 from tripmill.quality.suites import Rule, suites
 from tripmill.quality.validation import Validation
-from tripmill.warehouse import TABLES
+from tripmill.warehouse import TABLES, Writer
 from tripmill.warehouse.connection import connect
 from tripmill.warehouse.formats import create
+from tripmill.warehouse.schema import listed
 
 FILLERS = {"VARCHAR": "'a'", "BOOLEAN": "false", "DATE": "'2024-01-01'", "TIMESTAMPTZ": "'2024-01-01'", "BLOB": "''"}
 
@@ -28,8 +29,9 @@ def broken(warehouse, folder, table, *rows):
     warehouse.execute(f"DELETE FROM history.{table}")
     columns = TABLES[table].columns
     usual = {column.name: FILLERS.get(column.type, "1") if column.required else "NULL" for column in columns}
-    values = ", ".join(f"({', '.join((usual | row).values())}, 1, NULL)" for row in rows)
-    warehouse.execute(f"INSERT INTO history.{table} VALUES {values}")
+    values = ", ".join(f"({', '.join((usual | row).values())})" for row in rows)
+    warehouse.execute(f"CREATE OR REPLACE TEMP VIEW faulty ({listed(usual)}) AS VALUES {values}")
+    Writer(warehouse, 1).append(table, "faulty")
     rules = suites(folder)[table]
     outcomes = Validation(warehouse, Settings().quality.model_dump()).outcomes(table, rules, table)
     return {rule.meta.name for rule, outcome in zip(rules, outcomes, strict=True) if not outcome.passed}

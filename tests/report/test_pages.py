@@ -60,6 +60,12 @@ def test_later_runs_tell_what_changed_and_a_failed_one_shows_no_result(project):
     assert "What did we find?" not in text
 
 
+def test_the_records_of_a_quarantined_file_are_counted(checking_project):
+    rows = "".join(f"ann,2024-05-06T10:{minute:02}:00Z,{48 if minute < 9 else 999},11\n" for minute in range(57))
+    checking_project.put("gps/bad.csv", f"subject,time,lat,lon\n{rows}")
+    assert "Its file is in quarantine. 57" in text_of(checking_project.run_flow().report)
+
+
 def test_size_does_not_follow_the_number_of_fixes(people, project):
     shutil.copy(people.project.warehouse, project.project.warehouse)
     sizes = []

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -21,10 +22,11 @@ NOON = pd.Timestamp("2024-05-06 12:00", tz="UTC")
 def any_size():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(standby, "SMALLEST_BYTES", 0)
+        patch.setattr(standby, "MOST_GROWTH_SHARE", 1)
         yield
 
 
-def night(sandbox, minutes, *, publishes=True):
+def night(sandbox, minutes, *, publishes=True, **more_columns):
     """A run that leaves one subject a fix at each of these minutes. It says whether it worked on the standby."""
     project = sandbox.project
     waiting = [os.open(file, os.O_PATH) for file in project.standby.glob("*")]  # keeps its inode from being used anew
@@ -32,9 +34,8 @@ def night(sandbox, minutes, *, publishes=True):
         has_standby = any(os.path.samestat(os.fstat(file), draft.path.stat()) for file in waiting)
         writer = Writer(draft.connection, next_run_id(project, draft))
         time = NOON + pd.to_timedelta(sorted(minutes), "min")
-        writer.replace(
-            "fixes", pd.DataFrame({"subject": "a", "time": time, "lat": 1.0, "lon": 2.0, "day": NOON.date()})
-        )
+        fixes = pd.DataFrame({"subject": "a", "time": time, "lat": 1.0, "lon": 2.0, "day": NOON.date()})
+        writer.replace("fixes", fixes.assign(**more_columns))
         run = {"started_at": NOON, "finished_at": NOON, "status": "published", "settings": "{}", "code": ""}
         writer.append("runs", pd.DataFrame([run]))
         if publishes:
@@ -73,6 +74,20 @@ def test_rows_keep_their_order_over_many_row_groups(sandbox):
     assert night(sandbox, [0])
     with reading(sandbox.project, run=4) as database:
         assert minutes_in(database) == set(range(1000, 129_000))
+
+
+def test_no_standby_is_kept_behind_a_night_that_is_quicker_to_copy(sandbox, monkeypatch):
+    monkeypatch.setattr(standby, "MOST_GROWTH_SHARE", 0.01)
+    assert night(sandbox, range(100_000), accuracy_m=np.random.default_rng(0).random(100_000))
+    assert not sandbox.project.standby.exists()
+
+
+def test_a_column_that_is_first_filled_late_reaches_the_standby_and_outlasts_pruning(sandbox):
+    assert night(sandbox, {1, 2, 3}, driver=[None, None, "ann"])
+    assert night(sandbox, {1, 2, 3, 4}, driver=[None, None, "ann", "bob"])
+    assert sandbox.table("fixes", run=2).driver.isna().all()
+    prune(sandbox.project, 1)
+    assert sandbox.table("fixes").driver.fillna("").tolist() == ["", "", "ann", "bob"]
 
 
 def test_a_reader_of_an_old_file_keeps_what_it_opened(sandbox):

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -57,6 +58,33 @@ def test_a_window_limits_what_is_replaced(connection):
     assert standing(connection, None) == expected
     assert writer.changed("fixes")
     assert not Writer(connection, 3).changed("fixes")
+
+
+LINES = st.lists(st.tuples(st.floats(-180, 180), st.floats(-90, 90)), min_size=2, max_size=5).map(shapely.LineString)
+
+
+@settings(max_examples=10)
+@given(st.lists(LINES, max_size=4))
+def test_lines_read_back_as_they_were_given_and_are_stored_once(connection, lines):
+    connection.execute("DELETE FROM history.routes")
+    numbers = [column.name for column in TABLES["routes"].columns if column.type == "DOUBLE"]
+    routes = pd.DataFrame({"piece": range(len(lines)), "geometry": pd.Series(lines, dtype=object)})
+    routes = routes.assign(subject="a", trip_id="t", mode="car", started_at=NOON, finished_at=NOON)
+    for run in (1, 2):
+        Writer(connection, run).replace("routes", routes.assign(**dict.fromkeys(numbers, 0.0)))
+    stored = connection.sql("SELECT geometry FROM routes ORDER BY piece").fetchall()
+    assert [shapely.from_wkb(wkb) for (wkb,) in stored] == lines
+    assert connection.sql("SELECT count(*) FROM history.routes").fetchall() == [(len(lines),)]
+
+
+def test_a_column_is_stored_only_once_a_row_fills_it():
+    with closing(connect()) as connection:
+        formats.create(connection)
+        Writer(connection, 1).replace("fixes", fixes([("a", 0, None)]))
+        assert "trip" in connection.table("fixes").columns and "trip" not in connection.table("history.fixes").columns
+        Writer(connection, 2).replace("fixes", fixes([("a", 0, None), ("a", 1, "x")]))
+        assert connection.sql("SELECT trip FROM fixes ORDER BY time").fetchall() == [(None,), ("x",)]
+        assert connection.sql("SELECT count(*) FROM history.fixes").fetchall() == [(2,)]
 
 
 def test_every_column_in_the_schema_files_is_understood_and_commented(connection):

@@ -58,7 +58,7 @@ def catch_up(connection: Connection, published: Path) -> bool:
     [(last_run,)] = connection.execute("SELECT coalesce(max(run_id), 0) FROM history.runs").fetchall()
     add_columns_of(connection, "published")
     has_caught_up = all(_catch_up_table(connection, name, last_run) for name in TABLES)
-    connection.execute("DETACH published")
+    connection.execute("DROP TABLE IF EXISTS temp.retired; DETACH published")
     return has_caught_up
 
 
@@ -75,10 +75,11 @@ def _catch_up_table(connection: Connection, name: str, last_run: int) -> bool:
         return False
 
     retired = f"SELECT rowid AS row_id, retired_run FROM {newer} WHERE retired_run > {last_run} AND rowid < {own_rows}"
-    if connection.execute(f"{retired} LIMIT 1").fetchall():
-        connection.execute(
-            f"UPDATE {own} SET retired_run = retired.retired_run FROM ({retired}) AS retired WHERE rowid = row_id"
-        )
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE retired AS {retired}")
+    [(first_retired,)] = connection.execute("SELECT min(row_id) FROM retired").fetchall()
+    if first_retired is not None:
+        is_retired = f"own.rowid = row_id AND own.rowid >= {first_retired}"  # the bound passes over older nights
+        connection.execute(f"UPDATE {own} AS own SET retired_run = retired.retired_run FROM retired WHERE {is_retired}")
     if newer_rows > own_rows:
         added = f"FROM {newer} WHERE rowid >= {own_rows} AND added_run > {last_run}"
         own_rows += connection.execute(f"INSERT INTO {own} BY NAME {added}").fetchall()[0][0]

@@ -7,6 +7,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tripmill.errors import UsageError
 from tripmill.kernels import cores
 from tripmill.settings.run import RunSettings
@@ -22,12 +24,15 @@ def cluster(settings: RunSettings) -> Iterator[None]:
         yield
         return
     try:
+        import dask
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise UsageError("run.dask needs tripmill's `dask` extra: pip install '.[dask]' in its checkout") from None
-    local = {"cluster_kwargs": local_options(cores(settings.threads))}
+    local = {"cluster_kwargs": local_options(cores(settings.threads)), "client_kwargs": {"direct_to_workers": True}}
     options: dict[str, Any] = local if settings.dask == "local" else {"address": settings.dask}
-    with DaskTaskRunner(**options) as runner, runner.client.as_current():
+    # The workers share no disk with the run, so each batch has to travel in its task.
+    batches_may_be_large = dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"})
+    with batches_may_be_large, DaskTaskRunner(**options) as runner, runner.client.as_current():
         yield
 
 
@@ -85,14 +90,26 @@ class Workers(Executor):
         self.count = max(1, len(self._client.nthreads()))
 
     def submit(self, function: Callable[..., Output], /, *args: Any, **kwargs: Any) -> Future[Output]:
-        """A function may hold a road map, so it is sent only once. Pickling keeps Dask from searching the arguments."""
+        """A function may hold a road map, so it is sent only once."""
         if function not in self._sent_functions:
-            self._sent_functions[function] = self._client.submit(pickle.loads, pickle.dumps(function), pure=False)
-        arguments = pickle.dumps((args, kwargs), protocol=5)
-        future: Future[Output] = self._executor.submit(_apply, self._sent_functions[function], arguments)
+            self._sent_functions[function] = self._client.submit(_Parcel.opened, _Parcel(function), pure=False)
+        future: Future[Output] = self._executor.submit(_apply, self._sent_functions[function], _Parcel((args, kwargs)))
         return future
 
 
-def _apply(function: Callable[..., Output], arguments: bytes) -> Output:
-    args, kwargs = pickle.loads(arguments)
+class _Parcel:
+    """Something pickled, which Dask neither searches nor unpickles on its way. Its arrays travel without a copy."""
+
+    def __init__(self, content: object) -> None:
+        buffers: list[pickle.PickleBuffer] = []
+        outline = pickle.dumps(content, protocol=5, buffer_callback=buffers.append)
+        self._parts = [np.frombuffer(part, np.uint8) for part in (outline, *(buffer.raw() for buffer in buffers))]
+
+    def opened(self) -> Any:
+        outline, *buffers = self._parts
+        return pickle.loads(outline.data, buffers=buffers)
+
+
+def _apply(function: Callable[..., Output], arguments: _Parcel) -> Output:
+    args, kwargs = arguments.opened()
     return function(*args, **kwargs)

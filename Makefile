@@ -27,10 +27,10 @@ docs: .venv/installed
 versions: .venv/installed-dev
 	$(BIN)/python -m tests.stages.outputs
 
-# make bench DATA=folder; docs/benchmarks.md says what the folder holds.
+# make bench DATA=folder; docs/benchmarks.md says what the folder holds. SCRATCH=folder keeps the projects.
 bench: .venv/installed-dev $(PEERS)/installed
 	$(BIN)/python -m benchmarks $(or $(DATA),$(error give the data folder, as in `make bench DATA=folder`)) \
-		--peers $(PEERS)/bin/python --page docs/figures.md
+		--peers $(PEERS)/bin/python --page docs/figures.md $(if $(SCRATCH),--scratch $(SCRATCH))
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

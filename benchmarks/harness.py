@@ -83,8 +83,11 @@ class Bench:
 
     def project(self, name: str, *settings: str) -> Path:
         """A project that has run once on the set, with `KEY=VALUE` settings. Later calls find it ready."""
-        words = [self.data / word if (self.data / word).is_file() else word for word in SETS[name].split()]
-        return self.first_run(self.scratch / "-".join([name, *settings]), words, *settings)
+        return self.first_run(self.scratch / "-".join([name, *settings]), self.init_words(name), *settings)
+
+    def init_words(self, name: str) -> list:
+        """The arguments of `tripmill init` for a set."""
+        return [self.data / word if (self.data / word).is_file() else word for word in SETS[name].split()]
 
     def first_run(self, project: Path, init_words: list, *settings: str) -> Path:
         """Make a project and run it, unless that is done."""

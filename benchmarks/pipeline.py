@@ -1,17 +1,23 @@
 """Whole runs through the command line: each real set, the odd inputs, and what it costs just to start."""
 
+import io
+import os
 import shutil
+import subprocess
 import sys
+import tarfile
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 
 from benchmarks import odd
-from benchmarks.harness import Bench, Table, command, fastest, tripmill
+from benchmarks.harness import Bench, Cost, Table, command, fastest, tripmill
 
 EMPTY_FLOW = "import os; os.environ['DO_NOT_TRACK'] = '1'; import prefect; prefect.flow(lambda: None, name='empty')()"
-REAL = ("geolife", "bayarea", "ships", "shanghai", "detours", "routes-1s")
+REAL = ("geolife", "bayarea", "ships", "shanghai", "sanfrancisco", "detours", "routes-1s")
+FIRST_RELEASE = "1061f3a"
 
 
 def measure(bench: Bench) -> Iterator[Table]:
@@ -20,6 +26,8 @@ def measure(bench: Bench) -> Iterator[Table]:
     yield _beside_trackintel(bench)
     projects = {name: bench.project(name) for name in REAL}
     yield _stages(bench, "Seconds by stage", "A first `tripmill run` on each set.", projects)
+    yield _beside_first_release(bench)
+    yield _memory(bench)
     method = (
         "The same on simulated inputs that nothing was tuned to: one subject with 20 M fixes, 200,000 subjects "
         "with 50 fixes each, and 50,000 rides on a map of a million edges."
@@ -66,6 +74,45 @@ def _beside_trackintel(bench: Bench) -> Table:
         "Both GeoLife archives, from files to results; ours with checks, training and report.",
         rows,
     )
+
+
+def _beside_first_release(bench: Bench) -> Table:
+    source = bench.scratch / "0.1.0"
+    shutil.rmtree(source, ignore_errors=True)
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[1])
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        tar.extractall(source, filter="data")
+
+    def released(*words: object) -> Cost:
+        with patch.dict(os.environ, PYTHONPATH=str(source)):
+            return command(sys.executable, "-m", "tripmill", *words, cwd=source)
+
+    released("demo")  # compiles its kernels
+    rows = []
+    for name in ("sanfrancisco", "shanghai", "geolife"):
+        old, new = source / name, bench.project(name)
+        released("init", old, *bench.init_words(name))
+        runs = [("0.1.0", old, released("run", old)), ("this version", new, bench.cost(new))]
+        for version, project, cost in runs:
+            fixes = bench.query(project, "SELECT count(*) AS n FROM raw_fixes").n[0]
+            rows.append(
+                {
+                    "set": name,
+                    "version": version,
+                    "seconds": cost.seconds,
+                    "peak GB": cost.peak_gb,
+                    "bytes a fix": round((project / "warehouse.duckdb").stat().st_size / fixes),
+                }
+            )
+    shutil.rmtree(source)
+    return Table("Beside 0.1.0", "A first `tripmill run`, with each version's own defaults and stages.", rows)
+
+
+def _memory(bench: Bench) -> Table:
+    projects = {1.5: ["run.memory_gb=1.5"], 2.0: [], 4.0: ["run.memory_gb=4"]}
+    costs = {gb: bench.cost(bench.project("sanfrancisco", *settings)) for gb, settings in projects.items()}
+    rows = [{"`run.memory_gb`": gb, "peak GB": cost.peak_gb, "seconds": cost.seconds} for gb, cost in costs.items()]
+    return Table("Memory", "A first `tripmill run` on `sanfrancisco`.", rows)
 
 
 def _odd_projects(bench: Bench) -> Iterator[tuple[str, Path]]:

@@ -38,7 +38,11 @@ def zones(lat: Floats, lon: Floats) -> pd.Categorical:
 
 def local_seconds(time_s: Floats, lat: Floats, lon: Floats) -> Floats:
     """What the local clock showed at each time and position, as seconds since it showed 1970."""
-    zone = zones(lat, lon)
+    return local_seconds_in(zones(lat, lon), time_s)
+
+
+def local_seconds_in(zone: pd.Categorical, time_s: Floats) -> Floats:
+    """The same, for times that each have a named zone."""
     if len(zone.categories) == 1:
         return time_s + _utc_offsets_s(time_s, zone.categories[0])
     local_s = time_s.copy()

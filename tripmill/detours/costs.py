@@ -18,7 +18,7 @@ from tripmill.detours.matches import MIN_CONFIDENCE, MatchedFrames, check_matche
 from tripmill.detours.periods import PERIODS, periods_on_edges
 from tripmill.detours.shrinkage import shrunken_means
 from tripmill.digests import model_version
-from tripmill.kernels import Floats, Ints
+from tripmill.kernels import Floats, Ints, kernel
 from tripmill.matching.selection import trip_mode
 from tripmill.roads.network import Roads, checked_roads
 from tripmill.settings import Settings
@@ -176,29 +176,15 @@ def fit_costs_by_mode(traversals: pd.DataFrame, roads: Roads, settings: CostSett
 
 def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mode: str) -> RoadCosts:
     """One mode's costs from `mode, edge_id, entered_at, left_at, partial` and the trip's `confidence`, in any order."""
-    least_confidence = MIN_CONFIDENCE if settings.robust else 0.0
-    is_usable = (traversals["mode"] == mode) & ~traversals.partial & (traversals.confidence >= least_confidence)
-    usable = traversals.loc[is_usable, ["edge_id", "entered_at", "left_at"]]
-    edge = edge_rows(roads, usable.edge_id)
-    entered_s = seconds(usable.entered_at)
-    taken_s = seconds(usable.left_at) - entered_s
-    if settings.by_period:
-        period_names = PERIODS
-        period = periods_on_edges(roads, edge, entered_s)
-    else:
-        period_names = ["all"]
-        period = np.zeros(len(edge), np.int64)
-
-    # Each matrix has a row for each period, and a column for each edge that was driven.
-    column, driven_edges = pd.factorize(edge, sort=True)
-    cell = period * len(driven_edges) + column  # each traversal's index in such a matrix, once it is flattened
+    period_names = PERIODS if settings.by_period else ["all"]
+    driven_edges, cell, taken_s = _samples(traversals, roads, settings, mode)
     nominal_s = np.tile(nominal_times_s(roads, mode)[driven_edges], (len(period_names), 1))
     road_class = roads.road_class[driven_edges]
 
     if settings.robust:
         expected_s = nominal_s
         for _ in range(_ROBUST_ROUNDS):
-            kept_cell, capped_s = _winsorised(cell, taken_s, expected_s)
+            kept_cell, capped_s = _winsorised(cell, taken_s, expected_s.ravel())
             estimates = shrunken_means(kept_cell, capped_s, nominal_s, road_class, settings.prior_samples)
             expected_s = estimates.time_s
     else:
@@ -216,9 +202,35 @@ def fit_costs(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mo
     )
 
 
+def _samples(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mode: str) -> tuple[Ints, Ints, Floats]:
+    """The edges that were driven, and the cell and the seconds of each usable traversal.
+
+    A cell is an index in a flattened matrix that has a row for each period, and a column for each of those edges.
+    """
+    least_confidence = MIN_CONFIDENCE if settings.robust else 0.0
+    is_usable = (traversals["mode"] == mode) & ~traversals.partial & (traversals.confidence >= least_confidence)
+    usable = is_usable.to_numpy(bool)
+    entered_s = seconds(traversals.entered_at)[usable]
+    taken_s = seconds(traversals.left_at)[usable] - entered_s
+    column, edge_ids = pd.factorize(traversals.edge_id.to_numpy()[usable])
+    driven_edges, column_in_order = np.unique(edge_rows(roads, pd.Series(edge_ids)), return_inverse=True)
+    column = column_in_order[column]
+    if not settings.by_period:
+        return driven_edges, column, taken_s
+    period = periods_on_edges(roads, driven_edges[column], entered_s)
+    return driven_edges, period * len(driven_edges) + column, taken_s
+
+
+@kernel
 def _winsorised(cell: Ints, taken_s: Floats, expected_s: Floats) -> tuple[Ints, Floats]:
     """The samples without those of parked vehicles, and with each time held near its cell's expected time."""
-    usual_s = expected_s.ravel()[cell]
-    is_moving = taken_s < _CAP_FACTOR * usual_s + _PARKED_EXTRA_S
-    capped_s = taken_s.clip(usual_s / _CAP_FACTOR, _CAP_FACTOR * usual_s + _CAP_EXTRA_S)
-    return cell[is_moving], capped_s[is_moving]
+    kept_cell = np.empty_like(cell)
+    capped_s = np.empty_like(taken_s)
+    count = 0
+    for sample in range(len(cell)):
+        usual_s = expected_s[cell[sample]]
+        if taken_s[sample] < _CAP_FACTOR * usual_s + _PARKED_EXTRA_S:
+            kept_cell[count] = cell[sample]
+            capped_s[count] = min(max(taken_s[sample], usual_s / _CAP_FACTOR), _CAP_FACTOR * usual_s + _CAP_EXTRA_S)
+            count += 1
+    return kept_cell[:count], capped_s[:count]

@@ -1,8 +1,9 @@
 """The periods of the week within which traffic is taken to be alike."""
 
 import numpy as np
+import pandas as pd
 
-from tripmill.clock import local_seconds
+from tripmill.clock import local_seconds, local_seconds_in, zones
 from tripmill.kernels import Floats, Ints
 from tripmill.roads import Roads
 from tripmill.roads.edges import street_of
@@ -26,13 +27,17 @@ def _period_by_hour_of_week() -> Ints:
 
 def periods_at(time_s: Floats, lat: Floats, lon: Floats) -> Ints:
     """The index in `PERIODS` of each time, by the local clock at its position."""
-    local_hour = (local_seconds(time_s, lat, lon) // 3600).astype(np.int64)
-    hour_of_week = (local_hour + _HOUR_OF_WEEK_AT_EPOCH) % (7 * 24)
-    return np.asarray(_period_by_hour_of_week()[hour_of_week])
+    return _periods_of(local_seconds(time_s, lat, lon))
 
 
 def periods_on_edges(roads: Roads, edge: Ints, time_s: Floats) -> Ints:
     """The index in `PERIODS` of each time, by the local clock on its edge."""
-    points = roads.shapes.points
-    first_point = roads.shapes.bounds[street_of(edge)]
-    return periods_at(time_s, points["lat"][first_point], points["lon"][first_point])
+    row_of_edge, distinct_edges = pd.factorize(edge)
+    starts = roads.shapes.points[roads.shapes.bounds[street_of(distinct_edges)]]
+    zone = zones(starts["lat"], starts["lon"]).take(row_of_edge)
+    return _periods_of(local_seconds_in(zone, time_s))
+
+
+def _periods_of(local_s: Floats) -> Ints:
+    local_hour = np.floor(local_s / 3600).astype(np.int64)
+    return np.asarray(_period_by_hour_of_week()[(local_hour + _HOUR_OF_WEEK_AT_EPOCH) % (7 * 24)])

@@ -12,6 +12,7 @@ from threading import Thread
 from typing import Self
 
 import duckdb
+import pyarrow as pa
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tripmill.errors import TripmillError
@@ -92,7 +93,8 @@ class Draft(Database):
         self.connection.close()
 
     def free_memory(self) -> None:
-        """Write out the rows that DuckDB still holds in memory, if they are many."""
+        """Give back Arrow's spare memory, and write out the rows that DuckDB still holds, if they are many."""
+        pa.default_memory_pool().release_unused()
         unwritten = _write_ahead_log(self.path)
         if unwritten.exists() and unwritten.stat().st_size > _MOST_UNWRITTEN_BYTES:
             self.connection.execute("CHECKPOINT")

@@ -13,8 +13,8 @@ from tripmill.tasks.work import Work
 from tripmill.tasks.workers import computed
 from tripmill.tracks import numbered
 
-# Where files are ordered by time, every batch scans all the records. With more batches than this, a sort costs less.
-_MOST_BATCHES_UNSORTED = 32
+# Where files are ordered by time, every batch scans all the records. With more scans than this, a sort costs less.
+_MOST_SCANS = 32
 
 
 @stage(
@@ -45,7 +45,7 @@ def _clean_tracks(work: Work) -> int:
     work.execute("clean/split", size=batch_size, reach_s=REACH_S)
     # This step makes `batches` and `recent_records`, from which each batch's records are read.
     subjects_by_batch = dict(work.execute("clean/batches", size=batch_size).fetchall())
-    if len(subjects_by_batch) > _MOST_BATCHES_UNSORTED:
+    if len(subjects_by_batch) > _MOST_SCANS and work.record("clean/scans")["scans"] > _MOST_SCANS:
         work.execute("clean/cluster")
     filled_columns = [column for column, has_values in work.record("clean/given_columns").items() if has_values]
 

@@ -14,6 +14,8 @@ from tripmill.tasks.scopes import per_trip
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
+MOST_CHECKED_TRIPS = 100_000  # the map is judged by the newest, so that the checks do not grow with the history
+
 
 @stage(
     version=3,
@@ -30,8 +32,9 @@ def match(work: Work) -> Result:
     tables = ("fixes", "trips", "legs") if work.settings.match.modes else ("fixes", "trips")
     rows = per_trip(work, partial(_matched, roads=roads, settings=work.settings), *tables)
     roads.derived.clear()  # later stages have no use for the costed maps
-    counts = work.record("match/off_map", share=OFF_MAP_FIX_SHARE)
-    breaks = work.query("match/breaks", max_gap_s=work.settings.match.max_gap_s)
+    since = work.record("match/newest", most=MOST_CHECKED_TRIPS)["since"]
+    counts = work.record("match/off_map", since=since, share=OFF_MAP_FIX_SHARE)
+    breaks = work.query("match/breaks", since=since, max_gap_s=work.settings.match.max_gap_s)
     checks = [coverage_check(counts["trips"], counts["off_map"]), holes_check(breaks, counts["trips"], roads)]
     return Result(rows=rows, figures=work.record("match/figures"), checks=checks)
 

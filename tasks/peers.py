@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from tripmill.detours.peers import Peers, fit_peers, paid_rides, summarise_rides
+from tripmill.detours.peers import MOST_RIDES, Peers, fit_peers, paid_rides, summarise_rides
+from tripmill.tasks.batches import EARLIEST
 from tripmill.tasks.models import frozen_model, stored_model
 from tripmill.tasks.scopes import gather
 from tripmill.tasks.stage import Result, stage
@@ -34,8 +35,10 @@ def peers(work: Work) -> Result:
         return Result(skipped="no trips")
 
     def fit() -> dict[str, Any]:
-        summaries = gather(work, partial(_summaries, settings.min_halt_s), "fixes", "trips")
-        fitted = fit_peers(pd.concat(summaries))
+        # Twice as many trips are read as the model can hold, since some are too short to count.
+        since = work.record("peers/newest", most=2 * MOST_RIDES, earliest=EARLIEST)["since"]
+        summaries = pd.concat(gather(work, partial(_summaries, settings.min_halt_s), "fixes", "trips", since=since))
+        fitted = fit_peers(summaries[summaries.started_at >= since])
         work.replace("peer_rides", fitted.rides)
         return fitted.to_json()
 

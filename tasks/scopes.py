@@ -5,6 +5,7 @@ frame for each table that the stage writes. The function stores those, and count
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import TypeVar
 
 import pandas as pd
@@ -64,9 +65,10 @@ def per_timeline(work: Work, compute: Compute, *tables: str | Columns) -> int:
     return rows + _store(work, compute, tables, whole_histories)
 
 
-def gather(work: Work, compute: Callable[..., Summary], *tables: str) -> list[Summary]:
-    """What `compute` makes of each batch of whole histories. It stores nothing, and serves to train models."""
-    return [summary for _, summary in in_batches(work, compute, tables, _whole_histories(work, tables))]
+def gather(work: Work, compute: Callable[..., Summary], *tables: str, since: datetime = EARLIEST) -> list[Summary]:
+    """What `compute` makes of each batch of histories. It stores nothing, and serves to train models."""
+    windows = _whole_histories(work, tables).windows.assign(since=since)
+    return [summary for _, summary in in_batches(work, compute, tables, Batch(windows))]
 
 
 def _store(work: Work, compute: Compute, tables: Sequence[str | Columns], scope: Batch) -> int:

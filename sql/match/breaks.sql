@@ -1,5 +1,5 @@
 -- The points at which a route ends and the next route of its leg resumes, unless a silence of over $max_gap_s may be why.
--- The stored lists give a line's ends without building the line.
+-- Only routes $since a time count. The stored lists give a line's ends without building the line.
 WITH broken AS (
     SELECT
         trip_id, piece, leg_id, started_at, finished_at,
@@ -8,7 +8,8 @@ WITH broken AS (
         geometry_lats[-1] AS last_lat,
         geometry_lons[-1] AS last_lon
     FROM history.routes
-    WHERE retired_run IS NULL AND trip_id IN (SELECT trip_id FROM routes WHERE piece = 1)
+    WHERE retired_run IS NULL AND started_at >= $since
+        AND trip_id IN (SELECT trip_id FROM routes WHERE piece = 1 AND started_at >= $since)
 )
 
 SELECT

@@ -13,4 +13,5 @@ strides AS (
 SELECT delivery_id, lat, lon
 FROM kept_fixes
 JOIN strides USING (delivery_id)
-WHERE hash(line) % stride::UBIGINT = 0 AND problem IS NULL AND lat IS NOT NULL;
+WHERE hash(line) % stride::UBIGINT = 0 AND problem IS NULL AND lat IS NOT NULL
+    AND delivery_id >= (SELECT min(delivery_id) FROM strides);  -- lets DuckDB pass over older deliveries

@@ -3,6 +3,10 @@
 CREATE OR REPLACE TEMP VIEW counted_trips AS
 WITH excluded_days AS (
     FROM days WHERE status = 'excluded'
+),
+-- The public view would join on each trip's modes, which is slow.
+trips AS NOT MATERIALIZED (
+    FROM history.trips WHERE retired_run IS NULL
 )
 FROM trips SEMI JOIN survey_trips USING (trip_id)
 UNION ALL

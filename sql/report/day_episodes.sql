@@ -1,6 +1,12 @@
 -- The first $most stops, legs, gaps and diary entries of each day in the frame `wanted`.
 -- `kind` says which of these a row is, and `look` how it is drawn and named.
 WITH
+own_trips AS (
+    FROM trips WHERE subject IN (SELECT subject FROM wanted)
+),
+own_legs AS (
+    FROM legs WHERE subject IN (SELECT subject FROM wanted)
+),
 stop_episodes AS (
     SELECT
         subject, started_at, finished_at, lat, lon, radius_m, observed_s, purpose, name, status,
@@ -19,13 +25,13 @@ leg_episodes AS (
         if(mode = 'other' AND confidence = 1, 'travel', mode) AS look,
         if(inferred_mode <> mode, inferred_mode, NULL) AS corrected_from,
         if(inferred_mode = mode AND confidence <> 1, confidence, NULL) AS confidence,
-        trip_id IN (SELECT trip_id FROM trips WHERE is_added) AS is_added
-    FROM legs
+        trip_id IN (SELECT trip_id FROM own_trips WHERE is_added) AS is_added
+    FROM own_legs
 ),
 -- A trip that has no legs is shown as one leg.
 trip_episodes AS (
     SELECT subject, started_at, finished_at, distance_m, trip_id, 'leg' AS kind, 'travel' AS look
-    FROM trips ANTI JOIN legs USING (trip_id)
+    FROM own_trips ANTI JOIN own_legs USING (trip_id)
 ),
 gap_episodes AS (
     SELECT subject, started_at, finished_at, 'gap' AS kind, 'untracked' AS look

@@ -1,10 +1,12 @@
 -- All that is known of the trips $trip_ids, in that order.
 WITH
+wanted AS (
+    SELECT unnest($trip_ids) AS trip_id
+),
 -- Each trip's matched routes, with the confidence of the least sure.
 matched AS (
     SELECT trip_id, list(geometry ORDER BY piece) AS routes, min(confidence) AS confidence
-    FROM routes
-    WHERE list_contains($trip_ids, trip_id)
+    FROM routes SEMI JOIN wanted USING (trip_id)
     GROUP BY trip_id
 )
 SELECT
@@ -18,10 +20,9 @@ SELECT
     vehicle_rates.detours,
     driver_rates.judged AS driver_judged,
     driver_rates.detours AS driver_detours
-FROM trips
-LEFT JOIN anomalies USING (trip_id)
+FROM (FROM trips SEMI JOIN wanted USING (trip_id)) AS trips
+LEFT JOIN (FROM anomalies SEMI JOIN wanted USING (trip_id)) AS anomalies USING (trip_id)
 LEFT JOIN matched USING (trip_id)
 LEFT JOIN vehicle_rates ON vehicle_rates.subject = trips.subject
 LEFT JOIN driver_rates ON driver_rates.driver = anomalies.driver
-WHERE list_contains($trip_ids, trip_id)
 ORDER BY list_position($trip_ids, trip_id)

@@ -43,7 +43,7 @@ class Auditor:
     def make_views(self, table: str) -> int:
         """Make the views `all_<table>` and `new_<table>`, and count the new rows. On a rebuild every row is new."""
         rows = TABLES[table].select(public=False)
-        if table in RAW:
+        if table in RAW and self.work.count("quarantine"):
             rows += " AND delivery_id NOT IN (SELECT delivery_id FROM quarantine)"
         first_run = 0 if self.work.rebuild else self.work.run_id
         self.work.connection.execute(f"CREATE TEMP VIEW all_{table} AS {rows}")

@@ -14,6 +14,7 @@ from tripmill.tasks.work import Work
 from tripmill.warehouse.connection import fetched
 
 MOST_CLUSTERED_NIGHTLY = 250_000  # stops and trips; so many are clustered in about half a second
+MOST_CLUSTERED = 1_000_000  # the newest stops and trips; this bounds the memory of a refit
 PLACE_TABLES = tuple("tracked_flows" if name == "flows" else name for name in PoiTables._fields)
 LAND_TABLES = ("poi_cells", "placed_trips")
 
@@ -28,12 +29,21 @@ def on_land(work: Work, stop_points: pd.DataFrame | None, layers: UserLayers) ->
         return stored
 
     settings = work.settings.pois
-    observed = _observed(work, "stops", "trips", stop_points)
+    is_too_large = stop_points is None and size > MOST_CLUSTERED
+    if is_too_large:
+        work.execute("pois/newest", most=MOST_CLUSTERED)
+        observed = _observed(work, "newest_stops", "newest_trips")
+    else:
+        observed = _observed(work, "stops", "trips", stop_points)
     model = frozen_model(work, "pois", size, lambda: choose_thresholds(observed.evidence, settings)._asdict())
     places = places_of(observed, EvidenceThresholds(**model.content), settings, layers)
-    store_places(work, places.tables)
     work.replace("poi_cells", places.poi_map.cells)
-    work.replace("placed_trips", places.placed_trips)
+    if is_too_large:
+        _place_everything(work, places.poi_map, layers)
+        _count(work, places.tables.pois)
+    else:
+        store_places(work, places.tables)
+        work.replace("placed_trips", places.placed_trips)
     return model
 
 
@@ -49,6 +59,18 @@ def _add_to_places(work: Work, layers: UserLayers) -> None:
     windows = touched_windows(work, ["stops", "trips", "trip_modes"])
     corrected = fetched(work.connection.sql(work.changes("corrections"))).subject
     windows = pd.concat([all_time(corrected), windows]).drop_duplicates("subject")
+    _place(work, poi_map, windows, layers)
+    _count(work, work.read("pois"))
+
+
+def _place_everything(work: Work, poi_map: PoiMap, layers: UserLayers) -> None:
+    """Place all stops and trips anew, some subjects at a time."""
+    subjects = work.query("pois/subjects")
+    for _, some in subjects.groupby(subjects["size"].cumsum() // (MOST_CLUSTERED // 2)):
+        _place(work, poi_map, all_time(some.subject), layers)
+
+
+def _place(work: Work, poi_map: PoiMap, windows: pd.DataFrame, layers: UserLayers) -> None:
     work.execute("pois/wanted", windows=windows)
     observed = _observed(work, "wanted_stops", "wanted_trips")
     work.replace("visits", starting_in(poi_map.visits(observed.halts), windows), windows)
@@ -57,8 +79,11 @@ def _add_to_places(work: Work, layers: UserLayers) -> None:
         anchors = poi_map.anchors(work.query("pois/stops", stops="stops_of_touched"))
         work.replace("anchors", anchors, windows[["subject"]])
 
+
+def _count(work: Work, pois: pd.DataFrame) -> None:
+    """Store the pois and the flows, with the counts of what is placed."""
     no_sightings = pd.DataFrame(columns=["poi_id", "subject"], dtype="str")
-    work.replace("pois", with_counts(work.read("pois"), work.query("pois/counts", sightings=no_sightings)))
+    work.replace("pois", with_counts(pois, work.query("pois/counts", sightings=no_sightings)))
     work.replace("tracked_flows", work.query("pois/flows"))
 
 

@@ -67,6 +67,20 @@ def test_a_large_project_keeps_its_places_and_adds_each_night_to_them(project, m
     assert sorted(project.table("pois").evidence) == sorted(clustered_anew.evidence) != sorted(before.evidence)
 
 
+def test_a_very_large_project_finds_its_places_in_its_newest_rows_and_counts_them_all(project, monkeypatch):
+    monkeypatch.setattr(stage.land, "MOST_CLUSTERED", 100)
+    project.put("gps/all.csv", simulate_people(make_town(blocks=10), people=3, days=10, interval_s=60).fixes)
+    project.only("pois").run()
+    stops, trips, visits = (project.table(name) for name in ("stops", "trips", "visits"))
+    from_all = find_pois(project.table("fixes"))
+    assert len(stops) + len(trips) > 150
+    assert project.table("pois").evidence.sum() < from_all.pois.evidence.sum()
+    assert visits.started_at.min() == stops.started_at.min()
+    assert project.table("pois").visits.sum() == len(visits)
+    assert project.table("tracked_flows").trips.sum() == from_all.flows.trips.sum()
+    assert project.table("anchors").home_lat.tolist() == from_all.anchors.home_lat.tolist()
+
+
 def test_an_excluded_day_leaves_the_flows(project):
     project.put(
         "gps/all.csv", simulate_people(make_town(blocks=10), people=1, days=2, interval_s=30).fixes.assign(subject="a")

@@ -26,7 +26,8 @@ def rate_drivers(anomalies: pd.DataFrame) -> pd.DataFrame:
 def tallies(anomalies: pd.DataFrame) -> pd.DataFrame:
     """What each trip adds to its vehicle's counts and sums.
 
-    A trip counts as a detour if a reviewer upheld it, or if it is a case that no reviewer has cleared.
+    A trip counts as a detour if a reviewer upheld it, or if it is a case that no reviewer has cleared. With a
+    column `trips`, a row stands for that many, and has the sums of their excess.
     """
     verdict = anomalies.reindex(columns=["verdict"]).verdict
     is_upheld = (verdict == "detour").to_numpy(bool)
@@ -43,7 +44,11 @@ def tallies(anomalies: pd.DataFrame) -> pd.DataFrame:
         "cleared": is_case & is_honest,
         "multi_stops": (anomalies.reason == "multi_stop") & ~is_honest & ~is_upheld,
     }
-    return pd.DataFrame(columns, index=anomalies.index)
+    amounts = pd.DataFrame(columns, index=anomalies.index)
+    if "trips" in anomalies:
+        counted = amounts.columns.drop(["excess_m", "excess_fare"])
+        amounts[counted] = amounts[counted].mul(anomalies.trips, axis=0).astype(np.int64)
+    return amounts
 
 
 def _rates(per_trip: pd.DataFrame, owner: pd.Series) -> pd.DataFrame:

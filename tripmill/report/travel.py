@@ -46,11 +46,10 @@ def travel(database: Database) -> TravelSection | None:
     )
 
 
-def _length_chart(trips_by_band: dict[int, int]) -> Figure:
+def _length_chart(trips_by_bound: dict[float, int]) -> Figure:
     """The bands run up to the last that has a trip."""
-    bands = max(trips_by_band) + 1
-    labels = [*_LENGTH_BOUNDS_KM, "more"][:bands]
-    counts = [trips_by_band.get(band, 0) for band in range(bands)]
+    counts = np.trim_zeros([trips_by_bound[bound] for bound in sorted(trips_by_bound)], "b")
+    labels = [*_LENGTH_BOUNDS_KM, "more"][: len(counts)]
     return columns(labels, Series("Trips", counts), axis="Up to this many kilometres")
 
 

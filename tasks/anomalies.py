@@ -17,7 +17,7 @@ from tripmill.tasks.scopes import per_trip
 from tripmill.tasks.stage import Result, stage
 from tripmill.tasks.work import Work
 
-_MATCHED = [Columns(table, ["trip_id", *names]) for table, names in MATCHED_COLUMNS.items()]
+_MATCHED = [Columns(table, ["trip_id", *names], is_large=True) for table, names in MATCHED_COLUMNS.items()]
 
 
 @stage(

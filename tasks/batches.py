@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tripmill.spans import moments_of
 from tripmill.tasks.work import Work
 from tripmill.tasks.workers import computed
 from tripmill.warehouse import TABLES, Table
@@ -22,7 +23,6 @@ EARLIEST = pd.Timestamp("0001-01-02", tz="UTC")
 LATEST = pd.Timestamp("9999-12-30", tz="UTC")
 _ONE_DAY = pd.Timedelta(days=1)
 _DEPTHS_DAYS = [1, 4, 30]  # how much further back than most a window may reach in each kind of batch
-_FIXES_WORTH_A_CUT = 100  # to slice a table takes about as long as to sort so many rows
 _ONLY_HEALTHY_DAYS = "ANTI JOIN (SELECT subject, day FROM coverage WHERE health != 'ok') USING (subject, day)"
 
 
@@ -33,6 +33,8 @@ class Columns(NamedTuple):
     names: Sequence[str]
     order: Sequence[str] = ()
     """The columns by which each subject's rows are sorted. With none, the rows come in any order."""
+    is_large: bool = False
+    """Whether to hand over the subjects as categories, which take far less memory than text."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def in_batches(
     outputs = computed(compute, map(read, batches), work.settings.run)
     for finished, (batch, output) in enumerate(zip(batches, outputs, strict=True), 1):
         yield batch, output
+        pa.default_memory_pool().release_unused()
         log_progress(work, finished, len(batches))
 
 
@@ -116,7 +119,7 @@ def _usual_columns(work: Work, table: Table) -> Columns:
         return Columns(table.name, names, order=list(dict.fromkeys([*(table.span or ()), *names])))
     optional = [column.name for column in table.columns if not column.required]
     filled = [name for name in optional if work.connection.sql(f"FROM fixes WHERE {name} NOT NULL LIMIT 1").fetchall()]
-    return Columns("fixes", ["time", "lat", "lon", *filled])
+    return Columns("fixes", ["time", "lat", "lon", *filled], is_large=True)
 
 
 def _read(work: Work, columns: Columns, batch: Batch) -> pd.DataFrame:
@@ -149,27 +152,14 @@ def _read(work: Work, columns: Columns, batch: Batch) -> pd.DataFrame:
         query += f" ORDER BY subject_number, {listed(columns.order)}"
     rows = work.connection.sql(query, params=values).to_arrow_table()
     frame = as_frame(_in_order_of_time(rows) if is_fixes else rows)
-    frame.insert(0, "subject", subjects.array.take(frame.pop("subject_number").to_numpy()))
+    number = frame.pop("subject_number").to_numpy()
+    subject = pd.Categorical.from_codes(number, subjects) if columns.is_large else subjects.array.take(number)
+    frame.insert(0, "subject", subject)
     return frame
 
 
 def _in_order_of_time(fixes: pa.Table) -> pa.Table:
-    """Sort by subject and time. Fixes are stored in long sorted stretches, so as a rule only whole stretches move."""
-    subject = fixes["subject_number"].to_numpy()
-    time = fixes["time"].to_numpy().view(np.int64)
-    begins_stretch = np.ones(len(fixes), bool)
-    begins_stretch[1:] = (subject[1:] != subject[:-1]) | (time[1:] < time[:-1])
-    first = np.flatnonzero(begins_stretch)
-    past = np.append(first, len(fixes))[1:]
-    order = np.lexsort([time[first], subject[first]])
-    first = first[order]
-    past = past[order]
-
-    overlaps_the_next = (subject[first[:-1]] == subject[first[1:]]) & (time[past[:-1] - 1] > time[first[1:]])
-    cuts = np.flatnonzero(past[:-1] != first[1:])
-    if overlaps_the_next.any() or len(cuts) > len(fixes) // _FIXES_WORTH_A_CUT:
-        return fixes.sort_by([("subject_number", "ascending"), ("time", "ascending")])
-    if not len(cuts):
-        return fixes
-    parts = zip(first[[0, *cuts + 1]], past[[*cuts, -1]], strict=True)
-    return pa.concat_tables(fixes[start:end] for start, end in parts)
+    """Sort by subject and time. Fixes are stored in long sorted stretches, which NumPy's stable sort only merges."""
+    moments = moments_of(fixes["subject_number"].to_numpy(), fixes["time"].to_numpy().view(np.int64))
+    is_sorted = (moments[1:] >= moments[:-1]).all()
+    return fixes if is_sorted else fixes.take(np.argsort(moments, kind="stable"))

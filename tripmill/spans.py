@@ -23,7 +23,10 @@ _TICK_S = 1e-6  # times are stored to the microsecond
 
 def moments_of(track: Ints, time_s: Floats) -> Moments:
     """The moments made of each subject's number and a time."""
-    return track + 1j * time_s
+    moments = np.empty(np.broadcast(track, time_s).shape, np.complex128)
+    moments.real = track
+    moments.imag = time_s
+    return moments
 
 
 def track_of(moments: Moments) -> Ints:

@@ -14,7 +14,7 @@ from tripmill.tasks.work import Work
 from tripmill.warehouse.connection import fetched
 
 MOST_CLUSTERED_NIGHTLY = 250_000  # stops and trips; so many are clustered in about half a second
-MOST_CLUSTERED = 1_000_000  # the newest stops and trips; this bounds the memory of a refit
+MOST_CLUSTERED = 500_000  # the newest stops and trips; this bounds the memory of a refit
 PLACE_TABLES = tuple("tracked_flows" if name == "flows" else name for name in PoiTables._fields)
 LAND_TABLES = ("poi_cells", "placed_trips")
 

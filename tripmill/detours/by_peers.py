@@ -87,11 +87,13 @@ def compare_with_peers(
     peer_pace = peers.rides.usual_s.to_numpy() / peers.straight_m
     search = PeerSearch.of(rides, peers)
     summary = np.empty(len(rides.trips), _SUMMARY)
+    length_m = courses.length_m
+    straight_m = courses.straight_m
 
     def summarise(rows: Ints) -> None:
         chosen, offset_m = search.choose(rows)
         part = np.zeros(len(rows), _SUMMARY)
-        _summarise(chosen, offset_m, peer_circuity, peer_pace, courses.length_m[rows], courses.straight_m[rows], part)
+        _summarise(chosen, offset_m, peer_circuity, peer_pace, length_m[rows], straight_m[rows], part)
         summary[rows] = part
 
     in_threads(summarise, search.in_parts(), threads)

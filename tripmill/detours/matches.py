@@ -60,26 +60,17 @@ def edge_rows(roads: Roads, edge_ids: pd.Series) -> Ints:
 def trip_rows(trips: pd.DataFrame, frame: pd.DataFrame) -> Ints:
     """The row of `trips` that each row of a frame belongs to, by `subject` and `trip_id`, or -1.
 
-    The frame may have millions of rows, so the two are joined by a number for each pair, and not by their text.
+    The frame may have millions of rows, but a trip's rows mostly follow each other. So one of each run is looked up.
     """
-    # Number the distinct pairs of a subject and a trip id in the frame.
-    subject_code, subjects = pd.factorize(frame.subject)
-    id_code, trip_ids = pd.factorize(frame.trip_id)
-    row_key = subject_code * len(trip_ids) + id_code
-    pair_of_row, pair_keys = pd.factorize(row_key)
-
-    # Find the pair of each trip, or -1 if the frame does not have it.
-    trip_subject_code = subjects.astype("str").get_indexer(trips.subject)
-    trip_id_code = trip_ids.astype("str").get_indexer(trips.trip_id)
-    is_known = (trip_subject_code >= 0) & (trip_id_code >= 0)
-    trip_key = np.where(is_known, trip_subject_code * len(trip_ids) + trip_id_code, -1)
-    pair_of_trip = pd.Index(pair_keys).get_indexer(trip_key)
-
-    # Invert that, to go from each row to its pair, and on to its trip.
-    trips_in_frame = np.flatnonzero(pair_of_trip >= 0)
-    trip_of_pair = np.full(len(pair_keys), -1)
-    trip_of_pair[pair_of_trip[trips_in_frame]] = trips_in_frame
-    return np.asarray(trip_of_pair[pair_of_row])
+    keys = ["subject", "trip_id"]
+    begins_run = np.arange(len(frame)) == 0
+    for key in keys:
+        values = frame[key].array
+        begins_run[1:] |= np.asarray(values[1:] != values[:-1], bool)
+    first = np.flatnonzero(begins_run)
+    numbered_trips = trips[keys].astype("str").assign(row=np.arange(len(trips))).drop_duplicates(keys, keep="last")
+    runs = frame.loc[begins_run, keys].astype("str").merge(numbered_trips, how="left", on=keys)
+    return np.repeat(runs.row.fillna(-1).to_numpy(np.int64), np.diff(first, append=len(frame)))
 
 
 def matched_paths(trips: pd.DataFrame, traversals: pd.DataFrame, roads: Roads) -> EdgePaths:

@@ -103,7 +103,8 @@ class _Parcel:
     def __init__(self, content: object) -> None:
         buffers: list[pickle.PickleBuffer] = []
         outline = pickle.dumps(content, protocol=5, buffer_callback=buffers.append)
-        self._parts = [np.frombuffer(part, np.uint8) for part in (outline, *(buffer.raw() for buffer in buffers))]
+        parts = [memoryview(outline), *(buffer.raw() for buffer in buffers)]
+        self._parts = [np.frombuffer(part, np.uint8) for part in parts]
 
     def opened(self) -> Any:
         outline, *buffers = self._parts

@@ -117,7 +117,7 @@ def _holder(project: Path) -> str:
 def _contents(project: Path) -> dict[str, list]:
     """A digest of each table, but for the logs and for when each file arrived."""
     with reading(project) as database:
-        columns = "COLUMNS(lambda name: name NOT IN ('arrived_run', 'arrived_at'))"
+        columns = "COLUMNS(lambda name: name NOT IN ('arrived_run', 'arrived_at', 'stamp'))"
         digest = f"SELECT count(*), sum(hash(whole)) FROM (SELECT {columns} FROM {{}}) AS whole"
         tables = [name for name, table in TABLES.items() if not table.is_log]
         return {name: database.connection.sql(digest.format(name)).fetchall() for name in tables}

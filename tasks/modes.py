@@ -50,7 +50,8 @@ def modes(work: Work) -> Result:
 def _fit(work: Work, label_count: int, transit: Transit | None) -> dict[str, Any]:
     if not label_count:
         return ModeModel.built_in(work.settings.modes).to_json()
-    batches = gather(work, partial(_measure, transit=transit, settings=work.settings), "fixes", "stops", "trips")
+    measure = partial(_measure, transit=transit, settings=work.settings)
+    batches = gather(work, measure, "fixes", "stops", "trips", of="diary")
     return train(pd.concat(batches, ignore_index=True), work.read("diary"), work.settings.modes).to_json()
 
 

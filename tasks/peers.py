@@ -37,7 +37,8 @@ def peers(work: Work) -> Result:
     def fit() -> dict[str, Any]:
         # Twice as many trips are read as the model can hold, since some are too short to count.
         since = work.record("peers/newest", most=2 * MOST_RIDES, earliest=EARLIEST)["since"]
-        summaries = pd.concat(gather(work, partial(_summaries, settings.min_halt_s), "fixes", "trips", since=since))
+        summarise = partial(_summaries, settings.min_halt_s)
+        summaries = pd.concat(gather(work, summarise, "fixes", "trips", of="trips", since=since))
         fitted = fit_peers(summaries[summaries.started_at >= since])
         work.replace("peer_rides", fitted.rides)
         return fitted.to_json()

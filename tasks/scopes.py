@@ -65,9 +65,14 @@ def per_timeline(work: Work, compute: Compute, *tables: str | Columns) -> int:
     return rows + _store(work, compute, tables, whole_histories)
 
 
-def gather(work: Work, compute: Callable[..., Summary], *tables: str, since: datetime = EARLIEST) -> list[Summary]:
-    """What `compute` makes of each batch of histories. It stores nothing, and serves to train models."""
-    windows = _whole_histories(work, tables).windows.assign(since=since)
+def gather(
+    work: Work, compute: Callable[..., Summary], *tables: str, of: str = "", since: datetime = EARLIEST
+) -> list[Summary]:
+    """What `compute` makes of each batch of histories. It stores nothing, and serves to train models.
+
+    If a table is named as `of`, only the subjects in that table are read.
+    """
+    windows = _whole_histories(work, [of] if of else tables).windows.assign(since=since)
     return [summary for _, summary in in_batches(work, compute, tables, Batch(windows))]
 
 

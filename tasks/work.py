@@ -82,8 +82,8 @@ def _make_views(connection: Connection, stage: Stage) -> None:
     filters = dict.fromkeys([*stage.inputs, *stage.writes], "true")
     filters["models"] = f"list_contains({[*stage.models, *stage.fits]}, name)"
     filters["findings"] = f"stage = '{stage.name}'"
-    statements = ["CREATE SCHEMA history"]
+    statements = ["BEGIN", "CREATE SCHEMA history"]
     for name, condition in filters.items():
         statements.append(f"CREATE VIEW history.{name} AS FROM warehouse.history.{name} WHERE {condition}")
         statements.append(f"CREATE VIEW {name} AS {TABLES[name].select(public=False)}")
-    connection.execute(";".join(statements))
+    connection.execute(";".join([*statements, "COMMIT"]))

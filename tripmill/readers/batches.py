@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from tripmill.readers.cells import cells_of
 from tripmill.readers.chunks import Chunk
 from tripmill.readers.diaries import parse_diary
 from tripmill.readers.fixes import parse_fixes
+from tripmill.readers.records import table_of, without_empty_columns
 from tripmill.readers.sources import Role
 
 BATCH_BYTES = 3_750_000  # a little less than a whole chunk of text, so that such a chunk is a batch by itself
@@ -58,6 +59,14 @@ class ParsedBatch(NamedTuple):
     near_fold: Flags
     parse_problem: pa.DictionaryArray
     chunks: list[ParsedChunk]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker sends a batch back without its empty columns, which would be most of its bytes."""
+        return _restored, (self.table.schema, without_empty_columns(self.table), tuple(self._replace(table=None)))
+
+
+def _restored(schema: pa.Schema, columns: dict[str, pa.ChunkedArray], fields: tuple[Any, ...]) -> ParsedBatch:
+    return ParsedBatch._make(fields)._replace(table=table_of(columns, schema))
 
 
 def batches_of(chunks: Iterable[FileChunk]) -> Iterator[ChunkBatch]:

@@ -87,11 +87,16 @@ def as_frame(tables: list[pa.Table], role: Role) -> pd.DataFrame:
     schema = pa.schema(types)
     if tables:
         records = pa.concat_tables(tables)
-        table = records.drop_columns("source").cast(schema)
+        table = pa.table([_as_type(records[field.name], field.type) for field in schema], schema=schema)
         table = _in_order(table, records["source"].to_numpy(), records["line"].to_numpy())
     else:
         table = schema.empty_table()
     return table.to_pandas(types_mapper=_NULLABLE_TYPES.get)
+
+
+def _as_type(column: pa.ChunkedArray, wanted: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    """Most files leave most columns empty, and a cast would go through those cell by cell."""
+    return pa.nulls(len(column), wanted) if column.null_count == len(column) else column.cast(wanted)
 
 
 def _in_order(table: pa.Table, source: np.ndarray, line: np.ndarray) -> pa.Table:

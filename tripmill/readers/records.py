@@ -1,5 +1,6 @@
 """The tables of records that the readers give, and the helpers that build them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -88,8 +89,22 @@ def micros_of(fixes: pa.Table) -> Ints:
 def table_of(columns: dict[str, pa.Array], schema: pa.Schema) -> pa.Table:
     """A table with all the columns of a schema. Those that are not given are null."""
     rows = len(columns["line"])
-    filled = [columns[field.name] if field.name in columns else pa.nulls(rows, field.type) for field in schema]
+    filled = [columns[field.name] if field.name in columns else _nulls(rows, field.type) for field in schema]
     return pa.Table.from_arrays(filled, schema=schema)
+
+
+def _nulls(rows: int, kind: pa.DataType) -> pa.Array:
+    """Most columns are empty, and Arrow would fill each with zeros. So they are slices of a few shared ones."""
+    return _shared_nulls(1 << rows.bit_length(), kind)[:rows]
+
+
+_shared_nulls = lru_cache(maxsize=32)(pa.nulls)
+
+
+def without_empty_columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """The columns that `table_of` needs to make the table again."""
+    needed = ("line", "problem")
+    return {name: table[name] for name in table.column_names if name in needed or table[name].null_count < len(table)}
 
 
 def with_times(fixes: pa.Table, micros: Ints, problems: dict[str, Flags]) -> pa.Table:

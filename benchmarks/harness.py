@@ -1,7 +1,6 @@
 """What every benchmark needs: the data sets, projects made from them, the scorer, the peers and a stopwatch."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -28,6 +27,14 @@ SETS = {
         for rate in (1, 10, 30, 60)
     },
 }
+# A process's peak memory starts at its parent's. So a small process starts each command, and prints what it took.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(f"\\n{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}")
+sys.exit(status)
+"""
 
 
 class Table(NamedTuple):
@@ -59,13 +66,13 @@ def fastest(work: Callable[[], object], repeat: int = 3) -> float:
 
 def command(*words: object, cwd: Path | None = None) -> Cost:
     """Run a command to its end. Its memory is that of its largest process."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, words)), cwd=cwd, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{words} failed:\n{output}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1e6, output)
+    launch = [sys.executable, "-c", STOPWATCH, *map(str, words)]
+    finished = subprocess.run(launch, cwd=cwd, stdout=subprocess.PIPE, text=True, check=False)
+    if finished.returncode:
+        raise RuntimeError(f"{words} failed:\n{finished.stdout}")
+    output, _, figures = finished.stdout.rstrip().rpartition("\n")
+    seconds, peak_kb = map(float, figures.split())
+    return Cost(seconds, peak_kb / 1e6, output)
 
 
 def tripmill(*words: object) -> Cost:

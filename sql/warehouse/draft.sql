@@ -6,3 +6,5 @@ SET GLOBAL checkpoint_threshold = '2GB';
 SET GLOBAL max_vacuum_tasks = 0;
 -- A join with up to so many subjects looks for them in each row group's dictionary, and so passes over most of history.
 SET GLOBAL dynamic_or_filter_threshold = 200;
+-- pandas keeps text with 64-bit offsets, and would otherwise copy each column to get them.
+SET GLOBAL arrow_large_buffer_size = true;

@@ -25,7 +25,8 @@ from tripmill.settings import Settings
 from tripmill.settings.costs import CostSettings
 
 MOST_TRAVERSALS = 5_000_000
-"""Costs are learned from at most this many traversals, the newest. Learning from them takes about 1 GB."""
+"""Costs are learned from at most this many traversals, the newest. Learning from them takes about 0.7 GB."""
+_TRAVERSALS_AT_ONCE = 250_000  # this affects only memory and speed
 
 # What `costs.robust` does. The values are judgements; `evaluation.py` measures the error that they give.
 _CAP_FACTOR = 3.0  # a traversal counts as at most this many times as slow, or as quick, as expected
@@ -207,18 +208,25 @@ def _samples(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mod
 
     A cell is an index in a flattened matrix that has a row for each period, and a column for each of those edges.
     """
+    firsts = range(0, max(len(traversals), 1), _TRAVERSALS_AT_ONCE)
+    parts = (_usable(traversals[first : first + _TRAVERSALS_AT_ONCE], roads, settings, mode) for first in firsts)
+    edge, period, taken_s = map(np.concatenate, zip(*parts, strict=True))
+    is_driven = np.bincount(edge, minlength=len(roads.length_m)) > 0
+    column_of_edge = np.cumsum(is_driven) - 1
+    cell = period * np.int64(is_driven.sum())
+    cell += column_of_edge[edge]
+    return np.flatnonzero(is_driven), cell, taken_s
+
+
+def _usable(traversals: pd.DataFrame, roads: Roads, settings: CostSettings, mode: str) -> tuple[np.ndarray, ...]:
+    """The edge, the period and the seconds of each traversal that costs may be learned from."""
     least_confidence = MIN_CONFIDENCE if settings.robust else 0.0
     is_usable = (traversals["mode"] == mode) & ~traversals.partial & (traversals.confidence >= least_confidence)
-    usable = is_usable.to_numpy(bool)
-    entered_s = seconds(traversals.entered_at)[usable]
-    taken_s = seconds(traversals.left_at)[usable] - entered_s
-    column, edge_ids = pd.factorize(traversals.edge_id.to_numpy()[usable])
-    driven_edges, column_in_order = np.unique(edge_rows(roads, pd.Series(edge_ids)), return_inverse=True)
-    column = column_in_order[column]
-    if not settings.by_period:
-        return driven_edges, column, taken_s
-    period = periods_on_edges(roads, driven_edges[column], entered_s)
-    return driven_edges, period * len(driven_edges) + column, taken_s
+    usable = traversals.loc[is_usable, ["edge_id", "entered_at", "left_at"]]
+    edge = edge_rows(roads, usable.edge_id)
+    entered_s = seconds(usable.entered_at)
+    period = periods_on_edges(roads, edge, entered_s) if settings.by_period else np.zeros(len(edge))
+    return edge.astype(np.int32), period.astype(np.int8), seconds(usable.left_at) - entered_s
 
 
 @kernel

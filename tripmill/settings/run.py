@@ -9,7 +9,7 @@ from tripmill.settings.group import Group
 # These were measured on the cabs of San Francisco, whose many short rides need the most memory for each fix.
 _LIBRARIES_GB = 0.7  # what a run takes with no data
 _DUCKDB_SHARE = 0.3  # of the rest
-_BATCH_FIXES_PER_GB = 540_000  # of the same
+_BATCH_FIXES_PER_GB = 470_000  # of the same
 _LEAST_WORKING_GB = 0.5
 
 

@@ -15,13 +15,19 @@ import pandas as pd
 from benchmarks import odd
 from benchmarks.harness import Bench, Cost, Table, command, fastest, tripmill
 
-EMPTY_FLOW = "import os; os.environ['DO_NOT_TRACK'] = '1'; import prefect; prefect.flow(lambda: None, name='empty')()"
+EMPTY_FLOW = """
+import os
+os.environ.update(DO_NOT_TRACK="1", PREFECT_SERVER_ANALYTICS_ENABLED="false")
+import prefect
+prefect.flow(lambda: None, name="empty")()
+"""
 REAL = ("geolife", "bayarea", "ships", "shanghai", "sanfrancisco", "detours", "routes-1s")
 FIRST_RELEASE = "1061f3a"
 
 
 def measure(bench: Bench) -> Iterator[Table]:
     tripmill("demo", bench.scratch / "demo")  # compiles the kernels and makes Prefect's database
+    bench.first_run(bench.scratch / "warm-up", bench.init_words("ships"))  # the demo has no ships to compile for
     yield _starting(bench)
     yield _beside_trackintel(bench)
     projects = {name: bench.project(name) for name in REAL}

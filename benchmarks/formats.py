@@ -52,7 +52,7 @@ def measure(bench: Bench, names: Iterable[str] = ()) -> Iterator[Table]:
     for name in names or SAMPLES:
         file = bench.scratch / name
         run = partial(command, sys.executable, "-m", "benchmarks.formats", name, file)
-        run("write")  # a process starts with the peak memory of its parent, which must therefore stay small
+        run("write")
         ours = run("tripmill")
         cpu_s, fixes = json.loads(ours.output)
         bare_s, _ = json.loads(run("bare").output)
